@@ -1,0 +1,33 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
+ARFLAGS = cr
+LDADD = libpinwheel.a $(DEPS_LIBS)
+
+noinst_LIBRARIES = libpinwheel.a
+libpinwheel_a_SOURCES =
+check_PROGRAMS = $(unit_tests)
+unit_tests =
+TESTS = $(unit_tests)
+EXTRA_DIST = src/base/embed.sh
+CLEANFILES = embedded.c
+
+# Files that are compiled in, so that an installed program needs no checkout.
+embedded_files =
+EXTRA_DIST += $(embedded_files)
+nodist_libpinwheel_a_SOURCES = embedded.c
+embedded.c: src/base/embed.sh $(embedded_files) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/base/embed.sh $(embedded_files)) >$@.new && mv $@.new $@
+
+include src/base/sources.am
+include src/pep/sources.am
+include src/model/sources.am
+include src/net/sources.am
+include src/input/sources.am
+include src/crawl/sources.am
+include src/resolve/sources.am
+include src/pool/sources.am
+include src/db/sources.am
+include src/site/sources.am
+include src/publish/sources.am
+include src/ops/sources.am
+include src/cli/sources.am

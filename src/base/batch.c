@@ -1,0 +1,226 @@
+#include "base/batch.h"
+
+#include "base/fs.h"
+#include "base/stop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SCRATCH_NAME ".pinwheel-tmp"
+#define COPY_SIZE (16 * 1024 * 1024)
+/* syncfs is one wait instead of many, but it waits for other programs' writes too. */
+#define MOST_SINGLE_FLUSHES 48
+
+typedef struct {
+    char *source; /* NULL for a removal */
+    char *path;
+    char *original; /* what `source` is a copy of, if the commit is to remove it */
+} Step;
+
+struct PwBatch {
+    char *top;
+    char *scratch;
+    bool has_scratch;
+    dev_t device;
+    GArray *steps;
+};
+
+static void clear_step(void *data)
+{
+    Step *step = data;
+    g_free(step->source);
+    g_free(step->path);
+    g_free(step->original);
+}
+
+PwBatch *pw_batch_new(const char *top)
+{
+    PwBatch *batch = g_new0(PwBatch, 1);
+    batch->top = g_strdup(top);
+    batch->scratch = g_build_filename(top, SCRATCH_NAME, NULL);
+    batch->steps = g_array_new(false, false, sizeof(Step));
+    g_array_set_clear_func(batch->steps, clear_step);
+    return batch;
+}
+
+void pw_batch_free(PwBatch *batch)
+{
+    if (batch->has_scratch)
+        pw_fs_remove_tree(batch->scratch, NULL);
+    g_array_unref(batch->steps);
+    g_free(batch->scratch);
+    g_free(batch->top);
+    g_free(batch);
+}
+
+static bool make_scratch(PwBatch *batch, GError **error)
+{
+    struct stat info;
+    if (batch->has_scratch)
+        return true;
+    if (!pw_fs_make_dirs(batch->scratch, error))
+        return false;
+    if (stat(batch->scratch, &info) != 0)
+        return pw_fail_errno(error, "cannot read %s", batch->scratch);
+    batch->device = info.st_dev;
+    batch->has_scratch = true;
+    return true;
+}
+
+static void add_step(PwBatch *batch, const char *source, const char *path, const char *original)
+{
+    Step step = {g_strdup(source), g_strdup(path), g_strdup(original)};
+    g_array_append_val(batch->steps, step);
+}
+
+static char *next_temporary(const PwBatch *batch)
+{
+    return g_strdup_printf("%s/%u", batch->scratch, batch->steps->len);
+}
+
+bool pw_batch_write(PwBatch *batch, const char *path, const void *data, size_t size, GError **error)
+{
+    g_autofree char *temporary = next_temporary(batch);
+    if (!make_scratch(batch, error) || !pw_fs_write(temporary, data, size, error))
+        return pw_fail_prefix(error, "%s", path);
+    add_step(batch, temporary, path, NULL);
+    return true;
+}
+
+static bool add_copy(PwBatch *batch, const char *source, const char *path, bool move,
+                     GError **error)
+{
+    g_autofree char *temporary = next_temporary(batch);
+    g_auto(PwFd) from = pw_fs_open(source, O_RDONLY, error);
+    if (from < 0 || !make_scratch(batch, error))
+        return false;
+    g_auto(PwFd) to = pw_fs_open(temporary, O_WRONLY | O_CREAT | O_TRUNC, error);
+    if (to < 0)
+        return false;
+    ssize_t copied;
+    while ((copied = sendfile(to, from, NULL, COPY_SIZE)) > 0)
+        if (!pw_stop_check(error))
+            return false;
+    if (copied < 0)
+        return pw_fail_errno(error, "cannot copy %s to %s", source, path);
+    add_step(batch, temporary, path, move ? source : NULL);
+    return true;
+}
+
+bool pw_batch_copy(PwBatch *batch, const char *source, const char *path, GError **error)
+{
+    return add_copy(batch, source, path, false, error);
+}
+
+bool pw_batch_move(PwBatch *batch, const char *source, const char *path, GError **error)
+{
+    struct stat info;
+    if (!make_scratch(batch, error))
+        return false;
+    if (stat(source, &info) != 0)
+        return pw_fail_errno(error, "cannot read %s", source);
+    if (info.st_dev != batch->device)
+        return add_copy(batch, source, path, true, error);
+    add_step(batch, source, path, NULL);
+    return true;
+}
+
+void pw_batch_remove(PwBatch *batch, const char *path)
+{
+    add_step(batch, NULL, path, NULL);
+}
+
+static bool flush(const char *path, int (*call)(int), GError **error)
+{
+    g_auto(PwFd) fd = pw_fs_open(path, O_RDONLY, error);
+    return fd >= 0 && (call(fd) == 0 || pw_fail_errno(error, "cannot flush %s to disk", path));
+}
+
+static bool flush_all(const PwBatch *batch, const GPtrArray *paths, GError **error)
+{
+    if (paths->len > MOST_SINGLE_FLUSHES)
+        return flush(batch->top, syncfs, error);
+    for (unsigned i = 0; i < paths->len; i++)
+        if (!flush(paths->pdata[i], fsync, error))
+            return false;
+    return true;
+}
+
+static bool flush_sources(const PwBatch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    for (unsigned i = 0; i < batch->steps->len; i++)
+        if (g_array_index(batch->steps, Step, i).source)
+            g_ptr_array_add(sources, g_array_index(batch->steps, Step, i).source);
+    return flush_all(batch, sources, error);
+}
+
+/* Any directory between a file and the top may be new, so each is flushed. */
+static bool flush_directories(const PwBatch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) directories = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < batch->steps->len && directories->len <= MOST_SINGLE_FLUSHES; i++) {
+        g_autofree char *path = g_strdup(g_array_index(batch->steps, Step, i).path);
+        for (char *slash; strlen(path) > strlen(batch->top) && (slash = strrchr(path, '/'));) {
+            *slash = '\0';
+            if (!g_ptr_array_find_with_equal_func(directories, path, g_str_equal, NULL) &&
+                g_file_test(path, G_FILE_TEST_IS_DIR))
+                g_ptr_array_add(directories, g_strdup(path));
+        }
+    }
+    return flush_all(batch, directories, error);
+}
+
+/* Two mounts of one filesystem share a device number, yet refuse a rename between them. */
+static bool copy_across_mounts(const PwBatch *batch, const Step *step, GError **error)
+{
+    g_autoptr(PwBatch) single = pw_batch_new(batch->scratch);
+    if (!add_copy(single, step->source, step->path, true, error) || !flush_sources(single, error))
+        return false;
+    if (rename(g_array_index(single->steps, Step, 0).source, step->path) != 0)
+        return pw_fail_errno(error, "cannot write %s", step->path);
+    unlink(step->source);
+    return true;
+}
+
+static bool take_step(const PwBatch *batch, const Step *step, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(step->path);
+    if (!step->source) {
+        if (unlink(step->path) != 0 && errno != ENOENT)
+            return pw_fail_errno(error, "cannot remove %s", step->path);
+        pw_fs_prune_dirs(directory, batch->top);
+        return true;
+    }
+    if (!pw_fs_make_dirs(directory, error))
+        return false;
+    if (rename(step->source, step->path) != 0)
+        return errno == EXDEV ? copy_across_mounts(batch, step, error)
+                              : pw_fail_errno(error, "cannot write %s", step->path);
+    if (step->original)
+        unlink(step->original);
+    return true;
+}
+
+bool pw_batch_commit(PwBatch *batch, GError **error)
+{
+    if (!flush_sources(batch, error))
+        return false;
+    for (unsigned i = 0; i < batch->steps->len; i++)
+        if (!take_step(batch, &g_array_index(batch->steps, Step, i), error))
+            return false;
+    if (!flush_directories(batch, error))
+        return false;
+    g_array_set_size(batch->steps, 0);
+    return true;
+}
+
+bool pw_batch_sweep(const char *top, GError **error)
+{
+    g_autofree char *scratch = g_build_filename(top, SCRATCH_NAME, NULL);
+    return pw_fs_remove_tree(scratch, error);
+}

@@ -1,0 +1,24 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+char *pw_clock_format(gint64 unix_seconds)
+{
+    char text[64];
+    struct tm parts;
+    time_t time = (time_t)unix_seconds;
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &parts));
+    return g_strdup(text);
+}
+
+char *pw_clock_now(void)
+{
+    return pw_clock_format(g_get_real_time() / G_USEC_PER_SEC);
+}
+
+gint64 pw_clock_parse(const char *text)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
+    return time ? g_date_time_to_unix(time) : -1;
+}

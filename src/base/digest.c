@@ -1,0 +1,81 @@
+#include "base/digest.h"
+
+#include "base/fs.h"
+#include "base/stop.h"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#define READ_SIZE (256 * 1024)
+
+struct PwDigest {
+    EVP_MD_CTX *context;
+};
+
+PwDigest *pw_digest_new(const char *algorithm)
+{
+    g_autoptr(PwDigest) digest = g_new(PwDigest, 1);
+    digest->context = EVP_MD_CTX_new();
+    const EVP_MD *type = EVP_get_digestbyname(algorithm);
+    return type && EVP_DigestInit(digest->context, type) ? g_steal_pointer(&digest) : NULL;
+}
+
+void pw_digest_update(PwDigest *digest, const void *data, size_t size)
+{
+    EVP_DigestUpdate(digest->context, data, size);
+}
+
+char *pw_digest_finish(PwDigest *digest)
+{
+    unsigned char bytes[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    EVP_DigestFinal(digest->context, bytes, &size);
+    char *hex = g_malloc0(2 * size + 1);
+    for (size_t i = 0; i < size; i++) {
+        hex[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
+        hex[2 * i + 1] = "0123456789abcdef"[bytes[i] & 15];
+    }
+    return hex;
+}
+
+void pw_digest_free(PwDigest *digest)
+{
+    EVP_MD_CTX_free(digest->context);
+    g_free(digest);
+}
+
+static bool digest_stream(PwDigest *digest, int fd, const char *path, GError **error)
+{
+    g_autofree char *buffer = g_malloc(READ_SIZE);
+    ssize_t size;
+    while ((size = read(fd, buffer, READ_SIZE)) > 0) {
+        if (!pw_stop_check(error))
+            return false;
+        pw_digest_update(digest, buffer, (size_t)size);
+    }
+    return size == 0 || pw_fail_errno(error, "cannot read %s", path);
+}
+
+char *pw_digest_file(const char *algorithm, const char *path, GError **error)
+{
+    g_autoptr(PwDigest) digest = pw_digest_new(algorithm);
+    if (!digest) {
+        pw_fail(error, PW_ERROR_FAILED, "unknown hash %s", algorithm);
+        return NULL;
+    }
+    g_auto(PwFd) fd = pw_fs_open(path, O_RDONLY, error);
+    return fd >= 0 && digest_stream(digest, fd, path, error) ? pw_digest_finish(digest) : NULL;
+}
+
+char *pw_sha256(const void *data, size_t size)
+{
+    g_autoptr(PwDigest) digest = pw_digest_new("sha256");
+    pw_digest_update(digest, data, size);
+    return pw_digest_finish(digest);
+}
+
+bool pw_sha256_is_valid(const char *text)
+{
+    return text && strspn(text, "0123456789abcdef") == 64 && !text[64];
+}

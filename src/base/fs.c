@@ -1,0 +1,119 @@
+#include "base/fs.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OPEN_DIRECTORIES 16
+
+void pw_fd_clear(PwFd *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+PwFd pw_fs_open(const char *path, int flags, GError **error)
+{
+    int fd = open(path, flags | O_CLOEXEC, 0666);
+    if (fd < 0)
+        pw_fail_errno(error, "cannot %s %s", (flags & O_ACCMODE) == O_RDONLY ? "read" : "write",
+                      path);
+    return fd;
+}
+
+static bool read_all(int fd, GString *content, size_t limit, const char *path, GError **error)
+{
+    char buffer[64 * 1024];
+    ssize_t size;
+    while ((size = read(fd, buffer, sizeof buffer)) > 0) {
+        if (content->len + (size_t)size > limit) {
+            g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+            return pw_fail(error, PW_ERROR_INVALID, "%s is larger than the limit of %s", path,
+                           most);
+        }
+        g_string_append_len(content, buffer, size);
+    }
+    return size == 0 || pw_fail_errno(error, "cannot read %s", path);
+}
+
+GBytes *pw_fs_read(const char *path, size_t limit, GError **error)
+{
+    g_auto(PwFd) fd = pw_fs_open(path, O_RDONLY, error);
+    g_autoptr(GString) content = g_string_new(NULL);
+    if (fd < 0 || !read_all(fd, content, limit, path, error))
+        return NULL;
+    return g_string_free_to_bytes(g_steal_pointer(&content));
+}
+
+bool pw_fs_write_all(int fd, const void *data, size_t size, const char *path, GError **error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)data + done, size - done);
+        if (written < 0)
+            return pw_fail_errno(error, "cannot write %s", path);
+        done += (size_t)written;
+    }
+    return true;
+}
+
+bool pw_fs_write(const char *path, const void *data, size_t size, GError **error)
+{
+    g_auto(PwFd) fd = pw_fs_open(path, O_WRONLY | O_CREAT | O_TRUNC, error);
+    return fd >= 0 && pw_fs_write_all(fd, data, size, path, error);
+}
+
+bool pw_fs_make_dirs(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           pw_fail_errno(error, "cannot create the directory %s", path);
+}
+
+gint64 pw_fs_size(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) ? info.st_size : -1;
+}
+
+GPtrArray *pw_fs_list(const char *path, GError **error)
+{
+    DIR *directory = opendir(path);
+    if (!directory && errno != ENOENT && errno != ENOTDIR) {
+        pw_fail_errno(error, "cannot list %s", path);
+        return NULL;
+    }
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    if (!directory)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            g_ptr_array_add(names, g_strdup(entry->d_name));
+    closedir(directory);
+    pw_text_sort(names);
+    return names;
+}
+
+static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+bool pw_fs_remove_tree(const char *path, GError **error)
+{
+    return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 ||
+           errno == ENOENT || pw_fail_errno(error, "cannot remove %s", path);
+}
+
+void pw_fs_prune_dirs(const char *path, const char *top)
+{
+    g_autofree char *directory = g_strdup(path);
+    while (strlen(directory) > strlen(top) && rmdir(directory) == 0)
+        *strrchr(directory, '/') = '\0';
+}

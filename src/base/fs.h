@@ -1,0 +1,27 @@
+/* Files and directories. Modes come from the umask, which main() opens up for reading. */
+#pragma once
+
+#include "base/error.h"
+
+/* A descriptor that its scope closes: g_auto(PwFd) fd = pw_fs_open(...). */
+typedef int PwFd;
+void pw_fd_clear(PwFd *fd);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwFd, pw_fd_clear)
+
+/* -1 on failure. */
+PwFd pw_fs_open(const char *path, int flags, GError **error);
+/* The whole file, with a NUL after its last byte. Past `limit` bytes: PW_ERROR_INVALID. */
+GBytes *pw_fs_read(const char *path, size_t limit, GError **error);
+/* `path` is only for the message. */
+bool pw_fs_write_all(int fd, const void *data, size_t size, const char *path, GError **error);
+/* Creates or truncates. Neither atomic nor durable: base/batch.h is both. */
+bool pw_fs_write(const char *path, const void *data, size_t size, GError **error);
+bool pw_fs_make_dirs(const char *path, GError **error);
+/* The size of a regular file, else -1. */
+gint64 pw_fs_size(const char *path);
+/* The sorted names in a directory; none if it does not exist. */
+GPtrArray *pw_fs_list(const char *path, GError **error);
+/* Removes a file or a whole directory. A missing one is no failure. */
+bool pw_fs_remove_tree(const char *path, GError **error);
+/* Removes `path` and its parents, up to but not including `top`, while they are empty. */
+void pw_fs_prune_dirs(const char *path, const char *top);

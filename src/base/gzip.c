@@ -1,0 +1,39 @@
+#include "base/gzip.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define GZIP_WINDOW (MAX_WBITS + 16)
+#define LEVEL 6
+#define MEMORY_LEVEL 8
+
+GBytes *pw_gzip(const void *data, size_t size)
+{
+    z_stream stream = {.next_in = data, .avail_in = (uInt)size};
+    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
+        g_error("out of memory");
+    stream.avail_out = (uInt)deflateBound(&stream, size);
+    unsigned char *packed = stream.next_out = g_malloc(stream.avail_out);
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    return g_bytes_new_take(packed, stream.total_out);
+}
+
+bool pw_gzip_holds(GBytes *packed, const void *data, size_t size)
+{
+    g_autofree unsigned char *plain = g_malloc(size + 1);
+    z_stream stream = {.next_in = g_bytes_get_data(packed, NULL),
+                       .avail_in = (uInt)g_bytes_get_size(packed),
+                       .next_out = plain,
+                       .avail_out = (uInt)size + 1};
+    if (inflateInit2(&stream, GZIP_WINDOW))
+        g_error("out of memory");
+    bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_in == 0;
+    inflateEnd(&stream);
+    return whole && stream.total_out == size && memcmp(plain, data, size) == 0;
+}
+
+guint32 pw_crc32(const void *data, size_t size)
+{
+    return (guint32)crc32_z(0, data, size);
+}

@@ -1,0 +1,9 @@
+/* gzip with no name and no time in its header, so that the same text gives the same bytes. */
+#pragma once
+
+#include "base/error.h"
+
+GBytes *pw_gzip(const void *data, size_t size);
+/* Whether `packed` is one whole gzip stream of exactly these bytes. Far cheaper than pw_gzip(). */
+bool pw_gzip_holds(GBytes *packed, const void *data, size_t size);
+guint32 pw_crc32(const void *data, size_t size);

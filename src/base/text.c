@@ -1,0 +1,107 @@
+#include "base/text.h"
+
+/* Bounds the quadratic edit distance. No name that we compare comes near it. */
+#define LONGEST_COMPARED 200
+
+static bool is_hidden(gunichar c)
+{
+    GUnicodeType type = g_unichar_type(c);
+    return c != '\n' && (type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+                         type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR);
+}
+
+char *pw_text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *shown = g_string_sized_new(strlen(valid));
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (is_hidden(c))
+            g_string_append_printf(shown, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
+        else
+            g_string_append_unichar(shown, c);
+    }
+    return g_string_free(shown, false);
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[LONGEST_COMPARED + 1];
+    size_t width = strnlen(b, LONGEST_COMPARED);
+    for (size_t j = 0; j <= width; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= width; j++) {
+            size_t replaced = diagonal + (g_ascii_tolower(a[i]) != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[width];
+}
+
+const char *pw_text_nearest(const char *word, const char *const *known)
+{
+    const char *nearest = NULL;
+    size_t least = G_MAXSIZE;
+    for (; known && *known; known++) {
+        size_t distance = edit_distance(word, *known);
+        if (distance < least) {
+            least = distance;
+            nearest = *known;
+        }
+    }
+    return nearest;
+}
+
+char *pw_text_list(const GPtrArray *items, unsigned most)
+{
+    GString *list = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(items->len, most); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)items->pdata[i]);
+    if (items->len > most)
+        g_string_append_printf(list, " and %u more", items->len - most);
+    return g_string_free(list, false);
+}
+
+char *pw_text_size(gint64 bytes)
+{
+    g_autofree char *text = g_format_size((guint64)MAX(bytes, 0));
+    GString *plain = g_string_new(text);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    return g_string_free(plain, false);
+}
+
+const char *pw_text_plural(gint64 count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void pw_text_sort(GPtrArray *strings)
+{
+    g_ptr_array_sort(strings, compare_strings);
+}
+
+GPtrArray *pw_text_sorted_keys(GHashTable *table)
+{
+    GPtrArray *keys = g_ptr_array_sized_new(g_hash_table_size(table));
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, table);
+    for (void *key; g_hash_table_iter_next(&iter, &key, NULL);)
+        g_ptr_array_add(keys, key);
+    pw_text_sort(keys);
+    return keys;
+}
+
+void pw_text_set(char **slot, const char *text)
+{
+    char *copy = g_strdup(text);
+    g_free(*slot);
+    *slot = copy;
+}

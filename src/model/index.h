@@ -1,0 +1,30 @@
+/* The files of one index at one time. A file in an index never changes: a copy replaces it. */
+#pragma once
+
+#include "model/file.h"
+
+typedef struct {
+    char *name;
+    unsigned snapshot;    /* 0 before the first */
+    char *hold;           /* after a rollback, the digest of the pins that it holds for; or NULL */
+    GHashTable *projects; /* name to a sorted GPtrArray of PwFile, never empty */
+} PwIndex;
+
+PwIndex *pw_index_new(const char *name);
+PwIndex *pw_index_copy(const PwIndex *index);
+void pw_index_free(PwIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwIndex, pw_index_free)
+
+/* Refs `file`, which replaces one of the same filename. */
+void pw_index_put(PwIndex *index, const PwFile *file);
+void pw_index_drop(PwIndex *index, const PwFile *file);
+/* The file with that filename, or NULL. */
+PwFile *pw_index_find(const PwIndex *index, const PwFilename *name);
+/* Sorted, or NULL. The array stays the index's. */
+const GPtrArray *pw_index_project(const PwIndex *index, const char *project);
+/* Every file, sorted, in a new array that refs them. */
+GPtrArray *pw_index_files(const PwIndex *index);
+
+/* The project names in ranks (GPtrArray of GPtrArray of the index's strings). What a project needs
+ * is in an earlier rank, cycles aside: pages appear in this order, and go in its reverse. */
+GPtrArray *pw_index_ranks(const PwIndex *index);

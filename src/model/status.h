@@ -1,0 +1,68 @@
+/* How the mirror stands, for `status`, the pages for people and the metrics. */
+#pragma once
+
+#include "model/change.h"
+#include "model/config.h"
+#include "model/problem.h"
+
+/* One step of the chains that explain a release. */
+typedef struct {
+    char *project, *version;
+    char *requirement;
+    char *place;                           /* the pin's FILE:LINE, or NULL if a release needs it */
+    char *parent_project, *parent_version; /* that release, or NULL for a pin */
+} PwReason;
+
+typedef struct {
+    char *requested, *resolved, *version, *reason;
+} PwRename;
+
+typedef struct {
+    unsigned number;
+    char *created_at;
+    char *command;      /* "sync", "add", ... */
+    char *user;         /* or NULL */
+    GPtrArray *changes; /* PwChange against the snapshot before */
+} PwSnapshot;
+
+typedef struct {
+    const PwIndex *index;
+    const PwIndexConfig *config; /* NULL if the index has left the config */
+    char *last_success;          /* of a sync, or NULL */
+    /* What stands open from the last sync of the index. Messages can name local paths and URLs. */
+    GPtrArray *problems; /* PwProblem */
+    /* These three are filled only for the pages for people. */
+    GPtrArray *reasons;   /* PwReason, from the last sync */
+    GPtrArray *renames;   /* PwRename */
+    GPtrArray *snapshots; /* PwSnapshot: the latest few, newest first */
+} PwIndexStatus;
+
+typedef struct {
+    char *command, *started_at;
+    char *finished_at; /* NULL if it is running or was killed */
+    int exit_code;
+    double seconds;
+} PwRun;
+
+typedef struct {
+    GPtrArray *indexes;  /* PwIndexStatus: the config's, in its order, then the others */
+    PwRun *last_sync;    /* the last that ended or was killed, or NULL */
+    GPtrArray *problems; /* PwProblem of that sync that are about no one index */
+} PwStatus;
+
+PwStatus *pw_status_new(void);
+void pw_status_free(PwStatus *status);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwStatus, pw_status_free)
+/* Appends an index with empty arrays. */
+PwIndexStatus *pw_status_add_index(PwStatus *status, const PwIndex *index,
+                                   const PwIndexConfig *config);
+
+/* Arrays that own their items, and additions that copy their arguments. */
+GPtrArray *pw_reasons_new(void);
+void pw_reasons_add(GPtrArray *reasons, const PwReason *reason);
+GPtrArray *pw_renames_new(void);
+void pw_renames_add(GPtrArray *renames, const char *requested, const char *resolved,
+                    const char *version, const char *reason);
+GPtrArray *pw_snapshots_new(void);
+void pw_run_free(PwRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRun, pw_run_free)

@@ -1,0 +1,28 @@
+/* The targets of an index: each of its platforms with each of its Pythons. */
+#pragma once
+
+#include "pep/tags.h"
+
+/* One bit for each target: bit `platform * pythons->len + python`. */
+typedef guint64 PwTargetSet;
+#define PW_MAX_TARGETS 64
+
+typedef struct {
+    GPtrArray *platforms; /* PwPlatform */
+    GArray *pythons;      /* PwPython */
+} PwTargets;
+
+/* Both lists are NULL-terminated; a repeated entry counts once. Fails past PW_MAX_TARGETS. */
+PwTargets *pw_targets_new(const char *const *platforms, const char *const *pythons, GError **error);
+void pw_targets_free(PwTargets *targets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwTargets, pw_targets_free)
+
+unsigned pw_targets_count(const PwTargets *targets);
+const PwPlatform *pw_targets_platform(const PwTargets *targets, unsigned target);
+const PwPython *pw_targets_python(const PwTargets *targets, unsigned target);
+PwTargetSet pw_targets_all(const PwTargets *targets);
+PwTargetSet pw_targets_of_platform(const PwTargets *targets, unsigned platform);
+/* Those that a PwFilename's tags run on; all of them for an sdist's NULL. */
+PwTargetSet pw_targets_for_tags(const PwTargets *targets, const char *tags);
+/* "win_amd64, linux_aarch64 (Python 3.10, 3.11)" */
+char *pw_targets_describe(const PwTargets *targets, PwTargetSet set);

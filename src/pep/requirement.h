@@ -1,0 +1,23 @@
+/* PEP 508 requirements. They are immutable and reference-counted. */
+#pragma once
+
+#include "pep/marker.h"
+#include "pep/specifier.h"
+
+typedef struct {
+    char *name;             /* as written */
+    char *project;          /* normalised */
+    char **extras;          /* normalised, sorted and unique; never NULL */
+    PwSpecifier *specifier; /* never NULL */
+    char *url;              /* or NULL */
+    PwMarker *marker;       /* or NULL */
+    char *text;             /* "project[extras]specifier", for messages: no marker and no URL */
+} PwRequirement;
+
+PwRequirement *pw_requirement_parse(const char *text, GError **error);
+PwRequirement *pw_requirement_ref(const PwRequirement *requirement);
+void pw_requirement_unref(PwRequirement *requirement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRequirement, pw_requirement_unref)
+
+/* The whole requirement in normal form, which parses back to the same. */
+char *pw_requirement_format(const PwRequirement *requirement);

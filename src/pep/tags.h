@@ -1,0 +1,27 @@
+/* Platforms and Pythons as the config spells them, and the wheels that run on them (PEP 425). */
+#pragma once
+
+#include "pep/marker.h"
+
+typedef struct PwPlatform PwPlatform;
+
+PwPlatform *pw_platform_parse(const char *text, GError **error);
+void pw_platform_free(PwPlatform *platform);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPlatform, pw_platform_free)
+const char *pw_platform_text(const PwPlatform *platform);
+
+/* One minor version of CPython. */
+typedef struct {
+    unsigned major, minor;
+    bool free_threaded;
+    char text[16]; /* "3.13t" */
+} PwPython;
+
+bool pw_python_parse(const char *text, PwPython *python, GError **error);
+
+/* `tags` is a PwFilename's. */
+bool pw_tags_run_on(const char *tags, const PwPlatform *platform, const PwPython *python);
+/* What markers see on that platform, under the given patch release of that Python. The strings
+ * that it points to live as long as the platform. */
+PwEnvironment pw_platform_environment(const PwPlatform *platform, const PwPython *python,
+                                      unsigned patch);
