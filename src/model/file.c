@@ -61,6 +61,18 @@ GPtrArray *pw_file_array_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)pw_file_unref);
 }
 
+void pw_file_array_extend(GPtrArray *files, const GPtrArray *more)
+{
+    for (unsigned i = 0; more && i < more->len; i++)
+        g_ptr_array_add(files, pw_file_ref(more->pdata[i]));
+}
+
+bool pw_file_matches(const PwFile *file, const PwRequirement *requirement)
+{
+    return g_str_equal(file->name->project, requirement->project) &&
+           pw_specifier_contains(requirement->specifier, file->name->version);
+}
+
 bool pw_file_is_wheel(const PwFile *file)
 {
     return file->name->tags != NULL;
@@ -92,21 +104,26 @@ char *pw_file_release_text(const PwFile *file)
     return g_strconcat(file->name->project, " ", pw_version_text(file->name->version), NULL);
 }
 
-static int compare_releases(const PwFile *a, const PwFile *b)
+static int compare_releases(const PwFilename *a, const PwFilename *b)
 {
-    int order = strcmp(a->name->project, b->name->project);
-    return order ? order : pw_version_compare(a->name->version, b->name->version);
+    int order = strcmp(a->project, b->project);
+    return order ? order : pw_version_compare(a->version, b->version);
+}
+
+static int compare_names(const PwFilename *a, const PwFilename *b)
+{
+    int order = compare_releases(a, b);
+    return order ? order : strcmp(a->text, b->text);
 }
 
 bool pw_file_same_release(const PwFile *a, const PwFile *b)
 {
-    return compare_releases(a, b) == 0;
+    return compare_releases(a->name, b->name) == 0;
 }
 
 int pw_file_compare(const PwFile *a, const PwFile *b)
 {
-    int order = compare_releases(a, b);
-    return order ? order : strcmp(a->name->text, b->name->text);
+    return compare_names(a->name, b->name);
 }
 
 static int compare_slots(const void *a, const void *b)
@@ -117,6 +134,30 @@ static int compare_slots(const void *a, const void *b)
 void pw_file_array_sort(GPtrArray *files)
 {
     g_ptr_array_sort(files, compare_slots);
+}
+
+bool pw_file_array_locate(const GPtrArray *files, const PwFilename *name, unsigned *position)
+{
+    unsigned end = files ? files->len : 0;
+    for (*position = 0; *position < end;) {
+        unsigned middle = *position + (end - *position) / 2;
+        int order = compare_names(((const PwFile *)files->pdata[middle])->name, name);
+        if (order == 0) {
+            *position = middle;
+            return true;
+        }
+        if (order < 0)
+            *position = middle + 1;
+        else
+            end = middle;
+    }
+    return false;
+}
+
+PwFile *pw_file_array_find(const GPtrArray *files, const PwFilename *name)
+{
+    unsigned position;
+    return pw_file_array_locate(files, name, &position) ? files->pdata[position] : NULL;
 }
 
 unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start)

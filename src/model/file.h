@@ -42,8 +42,12 @@ void pw_file_unref(PwFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwFile, pw_file_unref)
 /* An empty array that owns its files. */
 GPtrArray *pw_file_array_new(void);
+/* Refs each of `more`, which may be NULL. */
+void pw_file_array_extend(GPtrArray *files, const GPtrArray *more);
 
 bool pw_file_is_wheel(const PwFile *file);
+/* By project and version alone. */
+bool pw_file_matches(const PwFile *file, const PwRequirement *requirement);
 /* The reason that installers see, or NULL. */
 const char *pw_file_yanked(const PwFile *file);
 /* The project that an alias wheel stands for, else NULL. */
@@ -57,6 +61,9 @@ bool pw_file_same_release(const PwFile *a, const PwFile *b);
 /* By project, then oldest version first, then filename. */
 int pw_file_compare(const PwFile *a, const PwFile *b);
 void pw_file_array_sort(GPtrArray *files);
+/* In a sorted array, which may be NULL: whether the name is there, and where it is or belongs. */
+bool pw_file_array_locate(const GPtrArray *files, const PwFilename *name, unsigned *position);
+PwFile *pw_file_array_find(const GPtrArray *files, const PwFilename *name);
 /* In a sorted array, the position after the last file of the release at `start`. */
 unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start);
 

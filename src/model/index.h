@@ -24,6 +24,10 @@ PwFile *pw_index_find(const PwIndex *index, const PwFilename *name);
 const GPtrArray *pw_index_project(const PwIndex *index, const char *project);
 /* Every file, sorted, in a new array that refs them. */
 GPtrArray *pw_index_files(const PwIndex *index);
+/* Likewise, those whose filename `other` lacks or has with other bytes. */
+GPtrArray *pw_index_files_not_in(const PwIndex *index, const PwIndex *other);
+/* Likewise, those of the project and versions that `requirement` names. */
+GPtrArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
 
 /* The project names in ranks (GPtrArray of GPtrArray of the index's strings). What a project needs
  * is in an earlier rank, cycles aside: pages appear in this order, and go in its reverse. */

@@ -17,6 +17,8 @@ typedef struct {
 GPtrArray *pw_problems_new(void);
 void pw_problems_add(GPtrArray *problems, PwSeverity severity, const char *index,
                      const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Copies `more`, as problems of `index`. */
+void pw_problems_add_all(GPtrArray *problems, const GPtrArray *more, const char *index);
 /* With a NULL `index`, counts them all. */
 unsigned pw_problems_count(const GPtrArray *problems, PwSeverity severity, const char *index);
 const char *pw_severity_text(PwSeverity severity);

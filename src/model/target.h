@@ -6,6 +6,7 @@
 /* One bit for each target: bit `platform * pythons->len + python`. */
 typedef guint64 PwTargetSet;
 #define PW_MAX_TARGETS 64
+#define PW_TARGET(number) ((PwTargetSet)1 << (number))
 
 typedef struct {
     GPtrArray *platforms; /* PwPlatform */

@@ -1,0 +1,187 @@
+#include "model/change.h"
+
+#include "base/text.h"
+#include "model/naming.h"
+
+static void free_change(void *data)
+{
+    PwChange *change = data;
+    g_clear_pointer(&change->before, pw_file_unref);
+    g_clear_pointer(&change->after, pw_file_unref);
+    g_free(change);
+}
+
+static PwChange *add_change(GPtrArray *changes, PwChangeKind kind, const PwFile *before,
+                            const PwFile *after)
+{
+    PwChange *change = g_new0(PwChange, 1);
+    change->kind = kind;
+    change->before = before ? pw_file_ref(before) : NULL;
+    change->after = after ? pw_file_ref(after) : NULL;
+    g_ptr_array_add(changes, change);
+    return change;
+}
+
+/* A cursor over the releases in a sorted array of files, which may be NULL. */
+typedef struct {
+    const GPtrArray *files;
+    unsigned start, end;
+} Release;
+
+static const PwFile *first_file(const Release *release)
+{
+    return release->start < release->end ? release->files->pdata[release->start] : NULL;
+}
+
+static void advance(Release *release)
+{
+    release->start = release->end;
+    if (release->files && release->start < release->files->len)
+        release->end = pw_file_array_release_end(release->files, release->start);
+}
+
+static void compare_files(GPtrArray *changes, const Release *before, const Release *after)
+{
+    bool same_files = before->end - before->start == after->end - after->start;
+    const PwFile *reyanked = NULL;
+    for (unsigned i = after->start; i < after->end; i++) {
+        const PwFile *file = after->files->pdata[i];
+        const PwFile *old = pw_file_array_find(before->files, file->name);
+        same_files = same_files && old && g_strcmp0(old->sha256, file->sha256) == 0;
+        if (old && g_strcmp0(pw_file_yanked(old), pw_file_yanked(file)) != 0)
+            reyanked = file;
+    }
+    if (!g_str_equal(first_file(before)->name->project, first_file(after)->name->project))
+        add_change(changes, PW_CHANGE_RENAMED, first_file(before), first_file(after));
+    else if (!same_files)
+        add_change(changes, PW_CHANGE_FILES, first_file(before), first_file(after));
+    if (reyanked)
+        add_change(changes, pw_file_yanked(reyanked) ? PW_CHANGE_YANKED : PW_CHANGE_UNYANKED,
+                   first_file(before), reyanked);
+}
+
+static int compare_versions(const PwFile *a, const PwFile *b)
+{
+    return !a ? 1 : !b ? -1 : pw_version_compare(a->name->version, b->name->version);
+}
+
+static const PwFile *last_of(const GPtrArray *files)
+{
+    return files && files->len ? files->pdata[files->len - 1] : NULL;
+}
+
+/* A new newest release is an upgrade, whether or not the one before it stays. */
+static void pair_newest(GPtrArray *changes, const PwFile *newest, GPtrArray *gone, GPtrArray *come)
+{
+    if (!newest || !come->len)
+        return;
+    bool stays = compare_versions(last_of(gone), newest) != 0;
+    bool up = compare_versions(last_of(come), newest) > 0;
+    if (stays && !up)
+        return;
+    add_change(changes, up ? PW_CHANGE_UPGRADED : PW_CHANGE_DOWNGRADED, newest, last_of(come))
+        ->before_stays = stays;
+    g_ptr_array_set_size(come, (int)come->len - 1);
+    g_ptr_array_set_size(gone, (int)gone->len - !stays);
+}
+
+static void compare_project(GPtrArray *changes, const GPtrArray *old, const GPtrArray *new)
+{
+    g_autoptr(GPtrArray) gone = g_ptr_array_new();
+    g_autoptr(GPtrArray) come = g_ptr_array_new();
+    Release before = {old, 0, 0};
+    Release after = {new, 0, 0};
+    advance(&before);
+    advance(&after);
+    while (first_file(&before) || first_file(&after)) {
+        int order = compare_versions(first_file(&before), first_file(&after));
+        if (order == 0)
+            compare_files(changes, &before, &after);
+        else
+            g_ptr_array_add(order < 0 ? gone : come,
+                            (void *)first_file(order < 0 ? &before : &after));
+        if (order <= 0)
+            advance(&before);
+        if (order >= 0)
+            advance(&after);
+    }
+    pair_newest(changes, last_of(old), gone, come);
+    for (unsigned i = 0; i < come->len; i++)
+        add_change(changes, PW_CHANGE_ADDED, NULL, come->pdata[i]);
+    for (unsigned i = 0; i < gone->len; i++)
+        add_change(changes, PW_CHANGE_REMOVED, gone->pdata[i], NULL);
+}
+
+/* Aliases pair with nothing: the real project says what changed. */
+static char *pairing_key(const PwIndex *index, const char *project)
+{
+    bool alias = pw_file_alias_of(last_of(pw_index_project(index, project))) != NULL;
+    return alias ? g_strconcat("alias ", project, NULL) : pw_naming_library(project);
+}
+
+/* For each project that only `after` has, the one that only `before` has of the same library. */
+static GHashTable *find_predecessors(const PwIndex *before, const GPtrArray *old_projects,
+                                     const PwIndex *after, const GPtrArray *new_projects)
+{
+    g_autoptr(GHashTable) gone = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < old_projects->len; i++)
+        if (!pw_index_project(after, old_projects->pdata[i]))
+            g_hash_table_insert(gone, pairing_key(before, old_projects->pdata[i]),
+                                old_projects->pdata[i]);
+    GHashTable *predecessors = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < new_projects->len && g_hash_table_size(gone); i++) {
+        g_autofree char *key = pairing_key(after, new_projects->pdata[i]);
+        char *old = g_hash_table_lookup(gone, key);
+        if (old && !pw_index_project(before, new_projects->pdata[i])) {
+            g_hash_table_insert(predecessors, new_projects->pdata[i], old);
+            g_hash_table_remove(gone, key);
+        }
+    }
+    return predecessors;
+}
+
+GPtrArray *pw_changes_between(const PwIndex *before, const PwIndex *after)
+{
+    g_autoptr(GPtrArray) old = pw_text_sorted_keys(before->projects);
+    g_autoptr(GPtrArray) new = pw_text_sorted_keys(after->projects);
+    g_autoptr(GHashTable) predecessors = find_predecessors(before, old, after, new);
+    g_autoptr(GHashTable) compared = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
+    for (unsigned i = 0; i < new->len; i++) {
+        char *predecessor = g_hash_table_lookup(predecessors, new->pdata[i]);
+        char *name = predecessor ? predecessor : new->pdata[i];
+        g_hash_table_add(compared, name);
+        compare_project(changes, pw_index_project(before, name),
+                        pw_index_project(after, new->pdata[i]));
+    }
+    for (unsigned i = 0; i < old->len; i++)
+        if (!g_hash_table_contains(compared, old->pdata[i]))
+            compare_project(changes, pw_index_project(before, old->pdata[i]), NULL);
+    return changes;
+}
+
+const char *pw_change_kind_text(PwChangeKind kind)
+{
+    static const char *const texts[] = {"added",   "removed", "upgraded", "downgraded",
+                                        "renamed", "changed", "yanked",   "unyanked"};
+    return texts[kind];
+}
+
+char *pw_change_describe(const PwChange *change)
+{
+    const PwFile *file = change->after ? change->after : change->before;
+    g_autofree char *first = pw_file_release_text(change->before ? change->before : file);
+    g_autofree char *last = pw_file_release_text(file);
+    GString *text = g_string_new(first);
+    if (change->before && !g_str_equal(change->before->name->project, file->name->project))
+        g_string_append_printf(text, " → %s", last);
+    else if (change->before && !pw_file_same_release(change->before, file))
+        g_string_append_printf(text, " → %s", pw_version_text(file->name->version));
+    if (pw_file_alias_of(file))
+        g_string_append_printf(text, " (alias of %s)", pw_file_alias_of(file));
+    if (change->kind == PW_CHANGE_FILES)
+        g_string_append(text, " (its set of files)");
+    if (change->kind == PW_CHANGE_YANKED && *pw_file_yanked(file))
+        g_string_append_printf(text, ": %s", pw_file_yanked(file));
+    return g_string_free(text, false);
+}

@@ -1,0 +1,106 @@
+#include "model/index.h"
+
+#include "base/text.h"
+
+PwIndex *pw_index_new(const char *name)
+{
+    PwIndex *index = g_new0(PwIndex, 1);
+    index->name = g_strdup(name);
+    index->projects =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    return index;
+}
+
+PwIndex *pw_index_copy(const PwIndex *index)
+{
+    PwIndex *copy = pw_index_new(index->name);
+    copy->snapshot = index->snapshot;
+    copy->hold = g_strdup(index->hold);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (void *project, *files; g_hash_table_iter_next(&iter, &project, &files);) {
+        GPtrArray *same = pw_file_array_new();
+        pw_file_array_extend(same, files);
+        g_hash_table_insert(copy->projects, g_strdup(project), same);
+    }
+    return copy;
+}
+
+void pw_index_free(PwIndex *index)
+{
+    g_free(index->name);
+    g_free(index->hold);
+    g_hash_table_unref(index->projects);
+    g_free(index);
+}
+
+void pw_index_put(PwIndex *index, const PwFile *file)
+{
+    GPtrArray *files = g_hash_table_lookup(index->projects, file->name->project);
+    if (!files) {
+        files = pw_file_array_new();
+        g_hash_table_insert(index->projects, g_strdup(file->name->project), files);
+    }
+    PwFile *kept = pw_file_ref(file);
+    unsigned position;
+    if (pw_file_array_locate(files, file->name, &position)) {
+        pw_file_unref(files->pdata[position]);
+        files->pdata[position] = kept;
+    } else {
+        g_ptr_array_insert(files, (int)position, kept);
+    }
+}
+
+void pw_index_drop(PwIndex *index, const PwFile *file)
+{
+    GPtrArray *files = g_hash_table_lookup(index->projects, file->name->project);
+    unsigned position;
+    if (!pw_file_array_locate(files, file->name, &position))
+        return;
+    if (files->len == 1)
+        g_hash_table_remove(index->projects, file->name->project);
+    else
+        g_ptr_array_remove_index(files, position);
+}
+
+PwFile *pw_index_find(const PwIndex *index, const PwFilename *name)
+{
+    return pw_file_array_find(pw_index_project(index, name->project), name);
+}
+
+const GPtrArray *pw_index_project(const PwIndex *index, const char *project)
+{
+    return g_hash_table_lookup(index->projects, project);
+}
+
+GPtrArray *pw_index_files(const PwIndex *index)
+{
+    GPtrArray *all = pw_file_array_new();
+    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
+    for (unsigned i = 0; i < projects->len; i++)
+        pw_file_array_extend(all, pw_index_project(index, projects->pdata[i]));
+    return all;
+}
+
+GPtrArray *pw_index_files_not_in(const PwIndex *index, const PwIndex *other)
+{
+    g_autoptr(GPtrArray) all = pw_index_files(index);
+    GPtrArray *files = pw_file_array_new();
+    for (unsigned i = 0; i < all->len; i++) {
+        const PwFile *file = all->pdata[i];
+        const PwFile *twin = pw_index_find(other, file->name);
+        if (!twin || g_strcmp0(twin->sha256, file->sha256) != 0)
+            g_ptr_array_add(files, pw_file_ref(file));
+    }
+    return files;
+}
+
+GPtrArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement)
+{
+    const GPtrArray *files = pw_index_project(index, requirement->project);
+    GPtrArray *matching = pw_file_array_new();
+    for (unsigned i = 0; files && i < files->len; i++)
+        if (pw_file_matches(files->pdata[i], requirement))
+            g_ptr_array_add(matching, pw_file_ref(files->pdata[i]));
+    return matching;
+}

@@ -1,0 +1,120 @@
+#include "model/target.h"
+
+#include "base/text.h"
+
+static bool add_platform(PwTargets *targets, const char *text, GError **error)
+{
+    g_autoptr(PwPlatform) platform = pw_platform_parse(text, error);
+    if (!platform)
+        return false;
+    for (unsigned i = 0; i < targets->platforms->len; i++)
+        if (g_str_equal(pw_platform_text(targets->platforms->pdata[i]), pw_platform_text(platform)))
+            return true;
+    g_ptr_array_add(targets->platforms, g_steal_pointer(&platform));
+    return true;
+}
+
+static bool add_python(PwTargets *targets, const char *text, GError **error)
+{
+    PwPython python;
+    if (!pw_python_parse(text, &python, error))
+        return false;
+    for (unsigned i = 0; i < targets->pythons->len; i++)
+        if (g_str_equal(g_array_index(targets->pythons, PwPython, i).text, python.text))
+            return true;
+    g_array_append_val(targets->pythons, python);
+    return true;
+}
+
+static bool within_limit(const PwTargets *targets, GError **error)
+{
+    return MAX(targets->platforms->len, 1) * MAX(targets->pythons->len, 1) <= PW_MAX_TARGETS ||
+           pw_fail(error, PW_ERROR_INVALID,
+                   "platforms times pythons is past the limit of %d targets; split the index",
+                   PW_MAX_TARGETS);
+}
+
+PwTargets *pw_targets_new(const char *const *platforms, const char *const *pythons, GError **error)
+{
+    g_autoptr(PwTargets) targets = g_new(PwTargets, 1);
+    targets->platforms = g_ptr_array_new_with_free_func((GDestroyNotify)pw_platform_free);
+    targets->pythons = g_array_new(false, false, sizeof(PwPython));
+    for (; *platforms; platforms++)
+        if (!add_platform(targets, *platforms, error) || !within_limit(targets, error))
+            return NULL;
+    for (; *pythons; pythons++)
+        if (!add_python(targets, *pythons, error) || !within_limit(targets, error))
+            return NULL;
+    return g_steal_pointer(&targets);
+}
+
+void pw_targets_free(PwTargets *targets)
+{
+    g_ptr_array_unref(targets->platforms);
+    g_array_unref(targets->pythons);
+    g_free(targets);
+}
+
+unsigned pw_targets_count(const PwTargets *targets)
+{
+    return targets->platforms->len * targets->pythons->len;
+}
+
+const PwPlatform *pw_targets_platform(const PwTargets *targets, unsigned target)
+{
+    return targets->platforms->pdata[target / targets->pythons->len];
+}
+
+const PwPython *pw_targets_python(const PwTargets *targets, unsigned target)
+{
+    return &g_array_index(targets->pythons, PwPython, target % targets->pythons->len);
+}
+
+static PwTargetSet first_targets(unsigned count)
+{
+    return count >= PW_MAX_TARGETS ? G_MAXUINT64 : PW_TARGET(count) - 1;
+}
+
+PwTargetSet pw_targets_all(const PwTargets *targets)
+{
+    return first_targets(pw_targets_count(targets));
+}
+
+PwTargetSet pw_targets_of_platform(const PwTargets *targets, unsigned platform)
+{
+    return first_targets(targets->pythons->len) << (platform * targets->pythons->len);
+}
+
+PwTargetSet pw_targets_for_tags(const PwTargets *targets, const char *tags)
+{
+    PwTargetSet set = 0;
+    for (unsigned i = 0; i < pw_targets_count(targets); i++)
+        if (!tags ||
+            pw_tags_run_on(tags, pw_targets_platform(targets, i), pw_targets_python(targets, i)))
+            set |= PW_TARGET(i);
+    return set;
+}
+
+static char *describe_platform(const PwTargets *targets, unsigned platform, PwTargetSet set)
+{
+    const char *name = pw_platform_text(targets->platforms->pdata[platform]);
+    if (set == pw_targets_of_platform(targets, platform) && targets->pythons->len > 1)
+        return g_strdup(name);
+    g_autoptr(GPtrArray) pythons = g_ptr_array_new();
+    for (unsigned i = 0; i < pw_targets_count(targets); i++)
+        if (set & PW_TARGET(i))
+            g_ptr_array_add(pythons, (char *)pw_targets_python(targets, i)->text);
+    g_autofree char *list = pw_text_list(pythons, PW_MAX_TARGETS);
+    return g_strdup_printf("%s (Python %s)", name, list);
+}
+
+char *pw_targets_describe(const PwTargets *targets, PwTargetSet set)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < targets->platforms->len; i++) {
+        PwTargetSet here = set & pw_targets_of_platform(targets, i);
+        if (here)
+            g_ptr_array_add(parts, describe_platform(targets, i, here));
+    }
+    return pw_text_list(parts, PW_MAX_TARGETS);
+}
