@@ -1,0 +1,1 @@
+"""Real parts on loopback, for the end-to-end tests."""
