@@ -15,7 +15,7 @@ PwFile *pw_file_new(const char *filename, GError **error)
 
 PwFile *pw_file_copy(const PwFile *file)
 {
-    PwFile *copy = g_atomic_rc_box_dup(sizeof *file, file);
+    PwFile *copy = g_atomic_rc_box_dup(sizeof *file, (PwFile *)file);
     copy->name = pw_filename_ref(file->name);
     copy->url = g_strdup(file->url);
     copy->sha256 = g_strdup(file->sha256);
