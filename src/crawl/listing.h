@@ -1,0 +1,46 @@
+/* Judges what a page says, by the same rules whether it is HTML or JSON. */
+#pragma once
+
+#include "model/project.h"
+
+/* The best digest that a page gives for one file. Starts as {0}. */
+typedef struct {
+    const char *algorithm; /* NULL if there is none that we know */
+    char hex[129];
+    const char *malformed; /* the algorithm of a value that is no digest, or NULL */
+} PwHashes;
+
+/* An unknown algorithm is ignored. `value` is NULL if it was no text. */
+void pw_hashes_add(PwHashes *hashes, const char *algorithm, const char *value);
+/* Reads "sha256=HEX", and several such with "&" between them. `text` may be NULL. */
+void pw_hashes_add_text(PwHashes *hashes, const char *text);
+
+/* One link as written. Only `filename` and `href` are never NULL. */
+typedef struct {
+    const char *filename, *href;
+    const char *requires_python, *upload_time, *yanked;
+    gint64 size; /* or -1 */
+    bool offers_metadata;
+    PwHashes hashes, metadata_hashes;
+} PwLink;
+
+typedef struct PwListing PwListing;
+
+PwListing *pw_listing_new(const char *project, const char *page_url, GError **error);
+void pw_listing_free(PwListing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwListing, pw_listing_free)
+
+/* Takes, skips or refuses the link. Fails only past PW_PAGE_MAX_FILES. */
+bool pw_listing_add(PwListing *listing, const PwLink *link, GError **error);
+/* Whether any link so far is to a distribution, of whichever project and kind. */
+bool pw_listing_has_distributions(const PwListing *listing);
+/* The first call counts, also for the links before it. */
+void pw_listing_set_base(PwListing *listing, const char *href);
+/* PEP 792. Either may be NULL, which leaves what is known. */
+void pw_listing_set_status(PwListing *listing, const char *status, const char *reason);
+void pw_listing_warn(PwListing *listing, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Resolves the links, and hands files and warnings to `project`. */
+bool pw_listing_finish(PwListing *listing, PwProject *project, GError **error);
+
+/* PEP 629: fails for a major version after ours. `version` may be NULL. */
+bool pw_listing_check_version(const char *version, GError **error);

@@ -1,0 +1,13 @@
+/* From the bytes of a project's page to its files. No I/O. */
+#pragma once
+
+#include "model/project.h"
+
+#define PW_PAGE_MAX_FILES 500000
+#define PW_PAGE_MAX_WARNINGS 10
+
+/* Fills the files and warnings of a new `project`. The page is PEP 691 JSON if `content_type`
+ * says so, else HTML. `url` is where it came from, after redirects. A page that is cut short, is
+ * no index or is past a limit fails with PW_ERROR_INVALID, and leaves `project` empty. */
+bool pw_page_read(PwProject *project, const char *data, size_t size, const char *content_type,
+                  const char *url, GError **error);
