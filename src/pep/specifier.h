@@ -22,3 +22,8 @@ bool pw_specifier_names_prerelease(const PwSpecifier *specifier);
 const PwVersion *pw_specifier_exact(const PwSpecifier *specifier);
 /* The first version that a clause names, less any wildcard; NULL if there is none. */
 const PwVersion *pw_specifier_anchor(const PwSpecifier *specifier);
+
+/* Reads the clauses of a requirement, which may be none, and moves *at past them. */
+PwSpecifier *pw_specifier_scan(const char **at, GError **error);
+/* Like pw_specifier_contains, for text that may be no version: only "===" can match that. */
+bool pw_specifier_contains_text(const PwSpecifier *specifier, const char *text);

@@ -18,3 +18,24 @@ bool pw_version_is_prerelease(const PwVersion *version);
 guint64 pw_version_part(const PwVersion *version, unsigned position);
 /* "cu130" of "2.10.0+cu130", else NULL. */
 const char *pw_version_local(const PwVersion *version);
+
+/* Reads as much as is a version and moves *at past it; NULL if none starts there. */
+PwVersion *pw_version_scan(const char **at);
+PwVersion *pw_version_copy(const PwVersion *version);
+
+/* The parts of a version, in the order in which they count. */
+typedef enum {
+    PW_VERSION_RELEASE, /* with the epoch */
+    PW_VERSION_PRE,
+    PW_VERSION_POST,
+    PW_VERSION_DEV,
+    PW_VERSION_LOCAL,
+} PwVersionSegment;
+
+bool pw_version_has(const PwVersion *version, PwVersionSegment segment);
+/* Compares the segments up to and including `last`. */
+int pw_version_compare_through(const PwVersion *a, const PwVersion *b, PwVersionSegment last);
+/* How many numbers the release was written with. */
+size_t pw_version_length(const PwVersion *version);
+/* Whether the epochs and the first `count` numbers of the releases are equal. */
+bool pw_version_same_prefix(const PwVersion *a, const PwVersion *b, size_t count);
