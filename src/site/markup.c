@@ -1,0 +1,23 @@
+#include "site/markup.h"
+
+#include <stdbool.h>
+
+void pw_markup_append(GString *html, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *escaped = g_markup_escape_text(valid, -1);
+    g_string_append(html, escaped);
+}
+
+char *pw_markup_url(const char *path)
+{
+    return g_uri_escape_string(path, "/", false);
+}
+
+char *pw_markup_url_to_root(const char *directory)
+{
+    GString *url = g_string_new("../");
+    for (const char *at = directory; (at = strchr(at, '/')); at++)
+        g_string_append(url, "../");
+    return g_string_free(url, false);
+}

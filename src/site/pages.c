@@ -1,0 +1,269 @@
+/* Which installer pages are written or removed, and in what order. */
+#include "site/pages.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "site/owner.h"
+#include "site/page.h"
+#include "site/simple.h"
+
+/* One project's way from what is shown to what the index has. */
+typedef struct {
+    const char *project;
+    PwPage *gain; /* written before the index's page; or NULL */
+    PwPage *loss; /* written after it; or NULL */
+} Move;
+
+typedef struct {
+    const char *root;
+    const PwIndex *shown, *index;
+    GHashTable *moves; /* by project */
+} Plan;
+
+static void free_move(void *data)
+{
+    Move *move = data;
+    g_clear_pointer(&move->gain, pw_page_free);
+    g_clear_pointer(&move->loss, pw_page_free);
+    g_free(move);
+}
+
+static void clear_plan(Plan *plan)
+{
+    g_hash_table_unref(plan->moves);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, clear_plan)
+
+/* Merges two sorted arrays, whose files stay theirs. Of two equals, it has the new one. */
+static GPtrArray *unite(const GPtrArray *old, const GPtrArray *new)
+{
+    GPtrArray *both = g_ptr_array_new();
+    for (unsigned o = 0, n = 0; o < old->len || n < new->len;) {
+        int order = o == old->len   ? 1
+                    : n == new->len ? -1
+                                    : pw_file_compare(old->pdata[o], new->pdata[n]);
+        g_ptr_array_add(both, order < 0 ? old->pdata[o] : new->pdata[n]);
+        o += order <= 0;
+        n += order >= 0;
+    }
+    return both;
+}
+
+static PwPage *plan_page(const Plan *plan, const char *project, const GPtrArray *files)
+{
+    PwPage *page = pw_page_new(plan->root, plan->index->name, project);
+    pw_page_plan_project(page, plan->index->name, files);
+    return page;
+}
+
+static void plan_move(void *item, void *data)
+{
+    Move *move = item;
+    const Plan *plan = data;
+    const GPtrArray *new = pw_index_project(plan->index, move->project);
+    const GPtrArray *old = plan->shown ? pw_index_project(plan->shown, move->project) : NULL;
+    g_autoptr(GPtrArray) both = old ? unite(old, new) : NULL;
+    if (!both || both->len == new->len) {
+        move->gain = plan_page(plan, move->project, new);
+        return;
+    }
+    move->loss = plan_page(plan, move->project, new);
+    if (both->len == old->len)
+        return;
+    /* A file that a killed run already made final must not list again what may be gone. */
+    move->gain = plan_page(plan, move->project, both);
+    for (unsigned i = 0; i < PW_PAGE_FILES; i++)
+        if (!move->loss->pending[i])
+            g_clear_pointer(&move->gain->pending[i], g_bytes_unref);
+}
+
+/* Formats, compares and compresses on all cores. Nothing is written yet. */
+static void plan_moves(Plan *plan)
+{
+    plan->moves = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_move);
+    GThreadPool *pool =
+        g_thread_pool_new(plan_move, plan, (int)g_get_num_processors(), false, NULL);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, plan->index->projects);
+    for (void *project; g_hash_table_iter_next(&iter, &project, NULL);) {
+        Move *move = g_new0(Move, 1);
+        move->project = project;
+        g_hash_table_insert(plan->moves, project, move);
+        g_thread_pool_push(pool, move, NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+}
+
+/* The index's own strings, with what a project needs before it. */
+static GPtrArray *projects_by_rank(const PwIndex *index)
+{
+    g_autoptr(GPtrArray) ranks = pw_index_ranks(index);
+    GPtrArray *projects = g_ptr_array_new();
+    for (unsigned i = 0; i < ranks->len; i++)
+        g_ptr_array_extend(projects, ranks->pdata[i], NULL, NULL);
+    return projects;
+}
+
+static bool write_state(const Plan *plan, PwBatch *batch, GError **error)
+{
+    g_autofree char *path = pw_page_state_path(plan->root, plan->index->name);
+    g_autoptr(GBytes) text = pw_simple_state_json(plan->index);
+    return pw_owner_file_holds(path, text) ||
+           pw_batch_write(batch, path, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+}
+
+static bool write_gains(const Plan *plan, PwBatch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) projects = projects_by_rank(plan->index);
+    for (unsigned i = 0; i < projects->len; i++) {
+        const Move *move = g_hash_table_lookup(plan->moves, projects->pdata[i]);
+        if (move->gain && !pw_page_write(move->gain, batch, error))
+            return false;
+    }
+    return true;
+}
+
+static PwPage *plan_index_page(const Plan *plan)
+{
+    PwPage *page = pw_page_new(plan->root, plan->index->name, NULL);
+    pw_page_plan_index(page, plan->index);
+    return page;
+}
+
+static void remove_page(const char *root, const char *index, const char *project, bool known,
+                        PwBatch *batch)
+{
+    g_autoptr(PwPage) page = pw_page_new(root, index, project);
+    pw_page_remove(page, known, batch);
+}
+
+static bool write_losses(const Plan *plan, PwBatch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) projects = projects_by_rank(plan->shown);
+    for (unsigned i = projects->len; i-- > 0;) {
+        const Move *move = g_hash_table_lookup(plan->moves, projects->pdata[i]);
+        if (!move)
+            remove_page(plan->root, plan->index->name, projects->pdata[i], true, batch);
+        else if (move->loss && !pw_page_write(move->loss, batch, error))
+            return false;
+    }
+    return true;
+}
+
+/* The projects that have a page of ours, though the index lacks them. */
+static GPtrArray *find_leftovers(const char *root, const PwIndex *index, GError **error)
+{
+    g_autofree char *directory = g_build_filename(root, index->name, NULL);
+    g_autoptr(GPtrArray) names = pw_fs_list(directory, error);
+    if (!names)
+        return NULL;
+    GPtrArray *leftovers = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < names->len; i++)
+        if (!pw_index_project(index, names->pdata[i]) &&
+            pw_page_project_exists(root, index->name, names->pdata[i]))
+            g_ptr_array_add(leftovers, g_strdup(names->pdata[i]));
+    return leftovers;
+}
+
+static bool remove_leftovers(const char *root, const PwIndex *index, PwBatch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) leftovers = find_leftovers(root, index, error);
+    for (unsigned i = 0; leftovers && i < leftovers->len; i++)
+        remove_page(root, index->name, leftovers->pdata[i], false, batch);
+    return leftovers != NULL;
+}
+
+bool pw_pages_render(const char *root, const PwIndex *shown, const PwIndex *index, GError **error)
+{
+    g_auto(Plan) plan = {.root = root, .shown = shown, .index = index};
+    plan_moves(&plan);
+    g_autoptr(PwPage) index_page = plan_index_page(&plan);
+    g_autoptr(PwBatch) batch = pw_batch_new(root);
+    return write_state(&plan, batch, error) && write_gains(&plan, batch, error) &&
+           pw_page_write(index_page, batch, error) &&
+           (shown ? write_losses(&plan, batch, error)
+                  : remove_leftovers(root, index, batch, error)) &&
+           pw_batch_commit(batch, error);
+}
+
+bool pw_pages_remove(const char *root, const PwIndex *shown, GError **error)
+{
+    g_autoptr(PwBatch) batch = pw_batch_new(root);
+    g_autoptr(GPtrArray) projects = projects_by_rank(shown);
+    g_autofree char *state = pw_page_state_path(root, shown->name);
+    remove_page(root, shown->name, NULL, true, batch);
+    if (!remove_leftovers(root, shown, batch, error))
+        return false;
+    for (unsigned i = projects->len; i-- > 0;)
+        remove_page(root, shown->name, projects->pdata[i], true, batch);
+    pw_batch_remove(batch, state);
+    return pw_batch_commit(batch, error);
+}
+
+static bool check_file(const char *path, const char *mark, GError **error)
+{
+    PwOwner owner = pw_owner_of(path, mark);
+    if (owner == PW_OWNER_OTHER)
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "%s is the page of another index or project: rename the inner index", path);
+    return owner != PW_OWNER_STRANGER ||
+           pw_fail(error, PW_ERROR_FAILED,
+                   "cannot write %s: a file that pinwheel did not write is in the way; move it",
+                   path);
+}
+
+bool pw_pages_check_place(const char *root, const char *index, const char *project, GError **error)
+{
+    g_autoptr(PwPage) page = pw_page_new(root, index, project);
+    for (unsigned i = 0; i < PW_PAGE_FILES; i++)
+        if (!check_file(page->paths[i], page->mark, error))
+            return false;
+    g_autofree char *state = project ? NULL : pw_page_state_path(root, index);
+    return !state || check_file(state, PW_MARK_STATE, error);
+}
+
+static void report_file(const char *root, const char *path, GPtrArray *faults)
+{
+    const char *fault = pw_fs_size(path) < 0 ? "is missing" : "differs from the database";
+    const char *relative = path + strlen(root);
+    g_ptr_array_add(faults, g_strconcat(relative + (*relative == '/'), " ", fault, NULL));
+}
+
+static void report_page(const char *root, const PwPage *page, GPtrArray *faults)
+{
+    for (unsigned i = 0; i < PW_PAGE_FILES; i++)
+        if (page->pending[i])
+            report_file(root, page->paths[i], faults);
+}
+
+static void report_leftovers(const char *root, const PwIndex *index, GPtrArray *faults)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) leftovers = find_leftovers(root, index, &error);
+    if (!leftovers)
+        g_ptr_array_add(faults, g_strdup(error->message));
+    for (unsigned i = 0; leftovers && i < leftovers->len; i++)
+        g_ptr_array_add(faults, g_strdup_printf("%s/%s is left over: the index has no such project",
+                                                index->name, (const char *)leftovers->pdata[i]));
+}
+
+GPtrArray *pw_pages_verify(const char *root, const PwIndex *index)
+{
+    g_auto(Plan) plan = {.root = root, .index = index};
+    plan_moves(&plan);
+    g_autoptr(PwPage) index_page = plan_index_page(&plan);
+    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
+    g_autofree char *state_path = pw_page_state_path(root, index->name);
+    g_autoptr(GBytes) state = pw_simple_state_json(index);
+
+    GPtrArray *faults = g_ptr_array_new_with_free_func(g_free);
+    if (!pw_owner_file_holds(state_path, state))
+        report_file(root, state_path, faults);
+    report_page(root, index_page, faults);
+    for (unsigned i = 0; i < projects->len; i++) {
+        const Move *move = g_hash_table_lookup(plan.moves, projects->pdata[i]);
+        report_page(root, move->gain, faults);
+    }
+    report_leftovers(root, index, faults);
+    return faults;
+}

@@ -1,0 +1,263 @@
+#include "site/simple.h"
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "pep/name.h"
+#include "site/markup.h"
+#include "site/owner.h"
+
+#define API_VERSION "1.1"
+
+static const char *project_of(const GPtrArray *files)
+{
+    return ((const PwFile *)files->pdata[0])->name->project;
+}
+
+static char *file_url(const char *index_to_root, const PwFile *file)
+{
+    g_autofree char *path = pw_file_pool_path(file);
+    g_autofree char *url = pw_markup_url(path);
+    return g_strconcat("../", index_to_root, url, NULL);
+}
+
+/* Only a wheel has a .metadata file in the pool, and to advertise a missing one is fatal. */
+static const char *served_metadata_sha256(const PwFile *file)
+{
+    return pw_file_is_wheel(file) ? file->metadata_sha256 : NULL;
+}
+
+static GString *open_html(const char *mark, const char *title)
+{
+    GString *html = g_string_new(NULL);
+    g_string_printf(html,
+                    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                    "<meta name=\"generator\" content=\"%s\">\n"
+                    "<meta name=\"pypi:repository-version\" content=\"" API_VERSION "\">\n"
+                    "<title>%s</title>\n</head>\n<body>\n<h1>%s</h1>\n",
+                    mark, title, title);
+    return html;
+}
+
+static GBytes *close_html(GString *html)
+{
+    return g_string_free_to_bytes(g_string_append(html, "</body>\n</html>\n"));
+}
+
+/* An empty value is still written out: pip ignores a bare data-yanked. */
+static void append_attribute(GString *html, const char *opening, const char *value)
+{
+    if (!value)
+        return;
+    g_string_append(html, opening);
+    pw_markup_append(html, value);
+    g_string_append_c(html, '"');
+}
+
+static void append_link(GString *html, const char *index_to_root, const PwFile *file)
+{
+    g_autofree char *url = file_url(index_to_root, file);
+    g_string_append_printf(html, "<a href=\"%s#sha256=%s\"", url, file->sha256);
+    append_attribute(html, " data-requires-python=\"", file->requires_python);
+    append_attribute(html, " data-core-metadata=\"sha256=", served_metadata_sha256(file));
+    append_attribute(html, " data-upload-time=\"", file->upload_time);
+    append_attribute(html, " data-yanked=\"", pw_file_yanked(file));
+    g_string_append_c(html, '>');
+    pw_markup_append(html, file->name->text);
+    g_string_append(html, "</a><br>\n");
+}
+
+GBytes *pw_simple_project_html(const char *index, const GPtrArray *files)
+{
+    g_autofree char *index_to_root = pw_markup_url_to_root(index);
+    g_autofree char *mark = pw_owner_project_mark(project_of(files));
+    g_autofree char *title = g_strconcat("Links for ", project_of(files), NULL);
+    GString *html = open_html(mark, title);
+    for (unsigned i = 0; i < files->len; i++)
+        append_link(html, index_to_root, files->pdata[i]);
+    return close_html(html);
+}
+
+GBytes *pw_simple_index_html(const GPtrArray *projects)
+{
+    GString *html = open_html(PW_MARK_INDEX, "Simple index");
+    for (unsigned i = 0; i < projects->len; i++) {
+        const char *project = projects->pdata[i];
+        g_string_append_printf(html, "<a href=\"%s/\">%s</a><br>\n", project, project);
+    }
+    return close_html(html);
+}
+
+static int append_chunk(const char *chunk, size_t size, void *text)
+{
+    g_string_append_len(text, chunk, (gssize)size);
+    return 0;
+}
+
+/* Takes `document`. Keys stay in their order, so the mark comes first. */
+static GBytes *close_json(json_t *document)
+{
+    GString *text = g_string_new(NULL);
+    json_dump_callback(document, append_chunk, text, JSON_COMPACT);
+    json_decref(document);
+    return g_string_free_to_bytes(g_string_append_c(text, '\n'));
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new_nocheck(object, key, pw_json_text(text));
+}
+
+static void set_hash(json_t *object, const char *key, const char *sha256)
+{
+    if (sha256)
+        json_object_set_new_nocheck(object, key, json_pack("{ss}", "sha256", sha256));
+}
+
+static json_t *file_json(const char *index_to_root, const PwFile *file)
+{
+    g_autofree char *url = file_url(index_to_root, file);
+    const char *yanked = pw_file_yanked(file);
+    json_t *entry = json_object();
+    set_text(entry, "filename", file->name->text);
+    set_text(entry, "url", url);
+    set_hash(entry, "hashes", file->sha256);
+    json_object_set_new_nocheck(entry, "size", json_integer(file->size));
+    set_text(entry, "requires-python", file->requires_python);
+    set_hash(entry, "core-metadata", served_metadata_sha256(file));
+    set_text(entry, "upload-time", file->upload_time);
+    if (yanked)
+        json_object_set_new_nocheck(entry, "yanked", *yanked ? pw_json_text(yanked) : json_true());
+    if (file->yanked_here)
+        json_object_set_new_nocheck(entry, "_yanked-here", json_true());
+    if (file->origin != PW_ORIGIN_UPSTREAM)
+        set_text(entry, "_origin", pw_origin_text(file->origin));
+    return entry;
+}
+
+GBytes *pw_simple_project_json(const char *index, const GPtrArray *files)
+{
+    g_autofree char *index_to_root = pw_markup_url_to_root(index);
+    g_autofree char *mark = pw_owner_project_mark(project_of(files));
+    json_t *versions = json_array(), *entries = json_array();
+    for (unsigned i = 0; i < files->len; i++) {
+        const PwFile *file = files->pdata[i];
+        if (i == 0 || !pw_file_same_release(files->pdata[i - 1], file))
+            json_array_append_new(versions, json_string(pw_version_text(file->name->version)));
+        json_array_append_new(entries, file_json(index_to_root, file));
+    }
+    return close_json(json_pack("{ss s{ss} ss so so}", "_generator", mark, "meta", "api-version",
+                                API_VERSION, "name", project_of(files), "versions", versions,
+                                "files", entries));
+}
+
+GBytes *pw_simple_index_json(const GPtrArray *projects)
+{
+    json_t *entries = json_array();
+    for (unsigned i = 0; i < projects->len; i++)
+        json_array_append_new(entries, json_pack("{ss}", "name", projects->pdata[i]));
+    return close_json(json_pack("{ss s{ss} so}", "_generator", PW_MARK_INDEX, "meta", "api-version",
+                                API_VERSION, "projects", entries));
+}
+
+GBytes *pw_simple_state_json(const PwIndex *index)
+{
+    return close_json(json_pack("{ss sI so}", "_generator", PW_MARK_STATE, "snapshot",
+                                (json_int_t)index->snapshot, "hold", pw_json_text(index->hold)));
+}
+
+static json_t *parse(GBytes *text)
+{
+    return json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL);
+}
+
+static char *copy_hash(const json_t *entry, const char *key)
+{
+    const char *sha256 = pw_json_get_text(json_object_get(entry, key), "sha256");
+    return sha256 && pw_sha256_is_valid(sha256) ? g_strdup(sha256) : NULL;
+}
+
+static void read_yank(const json_t *entry, PwFile *file)
+{
+    const json_t *yanked = json_object_get(entry, "yanked");
+    bool here = json_is_true(json_object_get(entry, "_yanked-here"));
+    pw_text_set(here ? &file->yanked_here : &file->yanked_upstream,
+                json_is_true(yanked) ? "" : json_string_value(yanked));
+}
+
+/* The first field that a published file cannot have, or NULL. */
+static const char *bad_field(const PwFile *file, const char *project)
+{
+    if (!g_str_equal(file->name->project, project))
+        return "project";
+    if (!file->sha256)
+        return "sha256";
+    if (file->size <= 0)
+        return "size";
+    return pw_clock_parse(file->upload_time) < 0 ? "upload-time" : NULL;
+}
+
+static PwFile *read_file(const json_t *entry, const char *project, GError **error)
+{
+    const char *filename = pw_json_get_text(entry, "filename");
+    g_autoptr(PwFile) file = pw_file_new(filename ? filename : "", error);
+    if (!file)
+        return NULL;
+    file->origin = pw_origin_from_text(pw_json_get_text(entry, "_origin"));
+    file->sha256 = copy_hash(entry, "hashes");
+    file->size = json_integer_value(json_object_get(entry, "size"));
+    file->requires_python = g_strdup(pw_json_get_text(entry, "requires-python"));
+    file->metadata_sha256 = copy_hash(entry, "core-metadata");
+    file->upload_time = g_strdup(pw_json_get_text(entry, "upload-time"));
+    read_yank(entry, file);
+    const char *bad = bad_field(file, project);
+    if (!bad)
+        return g_steal_pointer(&file);
+    pw_fail(error, PW_ERROR_INVALID, "the %s of %s is not valid", bad, filename);
+    return NULL;
+}
+
+GPtrArray *pw_simple_read_project(GBytes *text, const char *project, GError **error)
+{
+    g_autoptr(json_t) document = parse(text);
+    const json_t *entries = json_object_get(document, "files");
+    if (json_array_size(entries) == 0) {
+        pw_fail(error, PW_ERROR_INVALID, "it is not JSON with a list of files");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) files = pw_file_array_new();
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        PwFile *file = read_file(json_array_get(entries, i), project, error);
+        if (!file)
+            return NULL;
+        g_ptr_array_add(files, file);
+    }
+    return g_steal_pointer(&files);
+}
+
+GPtrArray *pw_simple_read_index(GBytes *text)
+{
+    g_autoptr(json_t) document = parse(text);
+    const json_t *entries = json_object_get(document, "projects");
+    GPtrArray *projects = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *name = pw_json_get_text(json_array_get(entries, i), "name");
+        if (name && pw_name_is_valid(name))
+            g_ptr_array_add(projects, pw_name_normalize(name));
+    }
+    return projects;
+}
+
+bool pw_simple_read_state(GBytes *text, PwIndex *index)
+{
+    g_autoptr(json_t) document = parse(text);
+    const json_t *snapshot = json_object_get(document, "snapshot");
+    json_int_t number = json_integer_value(snapshot);
+    if (!json_is_integer(snapshot) || number < 0 || number > G_MAXINT)
+        return false;
+    index->snapshot = (unsigned)number;
+    pw_text_set(&index->hold, pw_json_get_text(document, "hold"));
+    return true;
+}
