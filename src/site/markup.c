@@ -2,8 +2,20 @@
 
 #include <stdbool.h>
 
+static bool is_plain(char c)
+{
+    return c >= ' ' && c <= '~' && c != '<' && c != '>' && c != '&' && c != '"' && c != '\'';
+}
+
 void pw_markup_append(GString *html, const char *text)
 {
+    /* Nearly all of it is names, versions and hashes, which need no copies made. */
+    const char *start = text;
+    while (is_plain(*text))
+        text++;
+    g_string_append_len(html, start, text - start);
+    if (!*text)
+        return;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *escaped = g_markup_escape_text(valid, -1);
     g_string_append(html, escaped);

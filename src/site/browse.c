@@ -1,0 +1,115 @@
+#include "site/browse.h"
+
+#include "base/batch.h"
+#include "base/embedded.h"
+#include "base/fs.h"
+#include "site/markup.h"
+#include "site/owner.h"
+#include "site/template.h"
+#include "site/view.h"
+
+#define FRONT_PAGE "index.html"
+/* The same page, which takes over if the root's index.html is someone else's. */
+#define SPARE_FRONT_PAGE "browse/index.html"
+
+typedef struct {
+    const PwConfig *config;
+    PwBatch *batch;
+    GPtrArray *problems;
+    const char *home;
+} Output;
+
+static bool is_foreign(const char *path)
+{
+    PwOwner owner = pw_owner_of(path, PW_MARK_BROWSE);
+    return owner != PW_OWNER_US && owner != PW_OWNER_NOBODY;
+}
+
+static bool put_file(const Output *output, const char *name, GBytes *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(output->config->root, name, NULL);
+    if (pw_owner_file_holds(path, text))
+        return true;
+    if (!is_foreign(path))
+        return pw_batch_write(output->batch, path, g_bytes_get_data(text, NULL),
+                              g_bytes_get_size(text), error);
+    pw_problems_add(output->problems, PW_SEVERITY_WARNING, NULL,
+                    "%s is not pinwheel's, so it stays as it is\n"
+                    "remove it to have the page for people there",
+                    path);
+    return true;
+}
+
+static bool put_asset(const Output *output, const char *name, GError **error)
+{
+    g_autofree char *source = g_strconcat("www/", name, NULL);
+    g_autofree char *path = g_strconcat("browse/", name, NULL);
+    const char *text = pw_embedded_text(source);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return put_file(output, path, bytes, error);
+}
+
+static bool put_page(const Output *output, const char *name, const char *template, json_t *view,
+                     GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(name);
+    pw_view_take(view, "root", strchr(name, '/') ? pw_markup_url_to_root(directory) : NULL);
+    pw_view_set(view, "home", output->home);
+    g_autoptr(GBytes) html = pw_template_render(pw_embedded_text(template), view, error);
+    return html && put_file(output, name, html, error);
+}
+
+static bool put_index_pages(const Output *output, const PwStatus *status, GError **error)
+{
+    for (unsigned i = 0; i < status->indexes->len; i++) {
+        const PwIndexStatus *index = status->indexes->pdata[i];
+        g_autofree char *name = g_build_filename("browse", index->index->name, "index.html", NULL);
+        g_autoptr(json_t) view = pw_view_index(output->config, index);
+        if (!put_page(output, name, "www/index.html", view, error))
+            return false;
+    }
+    return true;
+}
+
+static bool has_index(const PwStatus *status, const char *name)
+{
+    for (unsigned i = 0; i < status->indexes->len; i++)
+        if (g_str_equal(((const PwIndexStatus *)status->indexes->pdata[i])->index->name, name))
+            return true;
+    return false;
+}
+
+/* Walks ROOT/browse/`parent`. */
+static void remove_stale_pages(const Output *output, const PwStatus *status, const char *parent)
+{
+    g_autofree char *directory = g_build_filename(output->config->root, "browse", parent, NULL);
+    g_autoptr(GPtrArray) names = pw_fs_list(directory, NULL);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
+        g_autofree char *child = g_build_filename(parent, names->pdata[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        if (!g_str_equal(names->pdata[i], "index.html"))
+            remove_stale_pages(output, status, child);
+        else if (*parent && !has_index(status, parent) && !is_foreign(path))
+            pw_batch_remove(output->batch, path);
+    }
+}
+
+bool pw_browse_render(const PwConfig *config, const PwStatus *status, GPtrArray *problems,
+                      GError **error)
+{
+    g_autoptr(PwBatch) batch = pw_batch_new(config->root);
+    g_autofree char *front_path = g_build_filename(config->root, FRONT_PAGE, NULL);
+    Output output = {config, batch, problems,
+                     is_foreign(front_path) ? SPARE_FRONT_PAGE : FRONT_PAGE};
+    g_autoptr(json_t) front = pw_view_front(status);
+    /* What is linked to comes before the link, and goes after it. */
+    if (!put_asset(&output, "pinwheel.css", error) || !put_asset(&output, "pinwheel.js", error) ||
+        !put_index_pages(&output, status, error) ||
+        !put_page(&output, SPARE_FRONT_PAGE, "www/front.html", front, error) ||
+        !put_page(&output, FRONT_PAGE, "www/front.html", front, error))
+        return false;
+    remove_stale_pages(&output, status, "");
+    return pw_batch_commit(batch, error);
+}

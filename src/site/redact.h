@@ -1,0 +1,9 @@
+/* Messages are written for the admin. The pages for people are public, so they get less. */
+#pragma once
+
+#include <glib.h>
+
+/* Printable text in which a URL is cut to its host, and a local path to its file's name. */
+char *pw_redact(const char *text);
+/* The URL without its user, password, query and fragment; NULL if it is NULL or no URL. */
+char *pw_redact_credentials(const char *url);

@@ -1,0 +1,148 @@
+#include "site/view.h"
+
+#include "base/text.h"
+#include "model/summary.h"
+#include "site/markup.h"
+#include "site/redact.h"
+
+#define MOST_PROBLEMS 25
+#define LONGEST_MESSAGE 2000
+
+void pw_view_set(json_t *view, const char *key, const char *text)
+{
+    json_object_set_new_nocheck(view, key, text ? json_string_nocheck(text) : json_null());
+}
+
+void pw_view_take(json_t *view, const char *key, char *text)
+{
+    pw_view_set(view, key, text);
+    g_free(text);
+}
+
+void pw_view_set_number(json_t *view, const char *key, gint64 number)
+{
+    json_object_set_new_nocheck(view, key, json_integer(number));
+}
+
+void pw_view_set_count(json_t *view, const char *key, unsigned count, const char *noun)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u", count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    g_string_append_printf(text, " %s%s", noun, pw_text_plural(count));
+    pw_view_take(view, key, g_string_free(text, false));
+}
+
+json_t *pw_view_append(json_t *view, const char *key)
+{
+    if (!json_object_get(view, key))
+        json_object_set_new_nocheck(view, key, json_array());
+    json_t *item = json_object();
+    json_array_append_new(json_object_get(view, key), item);
+    return item;
+}
+
+json_t *pw_view_time(const char *time)
+{
+    if (!time || strlen(time) < strlen("2026-01-31T12:00"))
+        return json_null();
+    json_t *view = json_object();
+    pw_view_set(view, "iso", time);
+    pw_view_take(view, "text", g_strdup_printf("%.10s %.5s UTC", time, time + 11));
+    return view;
+}
+
+static bool follows(const PwPython *a, const PwPython *b)
+{
+    return a->major == b->major && a->minor + 1 == b->minor && a->free_threaded == b->free_threaded;
+}
+
+char *pw_view_pythons(const PwTargets *targets, unsigned platform, PwTargetSet set)
+{
+    const PwPython *pythons = &g_array_index(targets->pythons, PwPython, 0);
+    unsigned count = targets->pythons->len;
+    GString *text = g_string_new(NULL);
+    set >>= platform * count;
+    for (unsigned i = 0; i < count; i++) {
+        if (!(set & PW_TARGET(i)))
+            continue;
+        unsigned first = i;
+        while (i + 1 < count && (set & PW_TARGET(i + 1)) && follows(&pythons[i], &pythons[i + 1]))
+            i++;
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", pythons[first].text);
+        if (i > first)
+            g_string_append_printf(text, "–%s", pythons[i].text);
+    }
+    return g_string_free(text, false);
+}
+
+static void add_problem(json_t *view, const PwProblem *problem)
+{
+    g_autofree char *message = pw_redact(problem->message);
+    if (g_utf8_strlen(message, -1) > LONGEST_MESSAGE + 3)
+        g_strlcpy(g_utf8_offset_to_pointer(message, LONGEST_MESSAGE), "…", sizeof "…");
+    g_auto(GStrv) parts = g_strsplit(message, "\n", 2);
+    json_t *item = pw_view_append(view, "items");
+    pw_view_set(item, "severity", pw_severity_text(problem->severity));
+    pw_view_set(item, "message", parts[0]);
+    pw_view_set(item, "details", parts[0] ? parts[1] : NULL);
+}
+
+json_t *pw_view_problems(const GPtrArray *problems)
+{
+    if (problems->len == 0)
+        return json_null();
+    json_t *view = json_object();
+    unsigned shown = 0;
+    for (int severity = PW_SEVERITY_ERROR; severity >= PW_SEVERITY_WARNING; severity--)
+        for (unsigned i = 0; i < problems->len && shown < MOST_PROBLEMS; i++) {
+            const PwProblem *problem = problems->pdata[i];
+            if ((int)problem->severity == severity) {
+                add_problem(view, problem);
+                shown++;
+            }
+        }
+    pw_view_set_number(view, "more", problems->len - shown);
+    return view;
+}
+
+static void add_problem_count(json_t *view, const char *key, const GPtrArray *problems,
+                              PwSeverity severity)
+{
+    unsigned count = pw_problems_count(problems, severity, NULL);
+    if (count)
+        pw_view_set_count(view, key, count, pw_severity_text(severity));
+}
+
+static void add_settings(json_t *view, const PwIndexConfig *config)
+{
+    pw_view_set(view, "stage", config->stage);
+    pw_view_take(view, "cuda", pw_cuda_text(config->cuda));
+    pw_view_set_number(view, "frozen", config->frozen);
+    pw_view_take(view, "pythons",
+                 pw_view_pythons(config->targets, 0, pw_targets_all(config->targets)));
+}
+
+json_t *pw_view_summary(const PwIndexStatus *status)
+{
+    const PwIndex *index = status->index;
+    PwTotals totals = pw_summary_totals(index);
+    json_t *view = json_object();
+    pw_view_set(view, "name", index->name);
+    pw_view_take(view, "path", pw_markup_url(index->name));
+    pw_view_set(view, "cudnn", pw_summary_library_version(index, "nvidia-cudnn"));
+    pw_view_set(view, "nccl", pw_summary_library_version(index, "nvidia-nccl"));
+    pw_view_take(view, "size", pw_text_size(totals.bytes));
+    pw_view_set_count(view, "project_count", totals.projects, "project");
+    pw_view_set_count(view, "release_count", totals.releases, "release");
+    pw_view_set_count(view, "file_count", totals.files, "file");
+    pw_view_set_number(view, "held", index->hold != NULL);
+    pw_view_set_number(view, "unmanaged", !status->config);
+    add_problem_count(view, "errors", status->problems, PW_SEVERITY_ERROR);
+    add_problem_count(view, "warnings", status->problems, PW_SEVERITY_WARNING);
+    json_object_set_new(view, "problems", pw_view_problems(status->problems));
+    if (status->config)
+        add_settings(view, status->config);
+    return view;
+}

@@ -1,0 +1,233 @@
+/* The table of an index's releases: their sizes, platforms, renames, yanks and reasons. */
+#include "site/view.h"
+
+#include "base/text.h"
+#include "model/summary.h"
+#include "site/coverage.h"
+#include "site/redact.h"
+
+/* Past this many releases, only the newest of each project have a row. */
+#define MOST_ROWS 2000
+#define MOST_REASONS 3
+
+typedef struct {
+    const PwIndex *index;
+    const PwTargets *targets; /* NULL, like `coverage`, if the index has left the config */
+    PwCoverage *coverage;
+    GHashTable *reasons; /* project to GPtrArray of PwReason */
+    GHashTable *renames; /* each of its two names to GPtrArray of PwRename */
+    json_t *platforms;   /* a PwTargetSet in hex to its view, which rows share */
+} Table;
+
+/* The files of one release. */
+typedef struct {
+    PwFile *const *files;
+    unsigned count;
+} Release;
+
+static void group(GHashTable *groups, char *key, void *item)
+{
+    if (!g_hash_table_contains(groups, key))
+        g_hash_table_insert(groups, key, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(groups, key), item);
+}
+
+static GHashTable *new_groups(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static Table open_table(const PwIndexStatus *status)
+{
+    const PwTargets *targets = status->config ? status->config->targets : NULL;
+    Table table = {status->index, targets,      targets ? pw_coverage_new(targets) : NULL,
+                   new_groups(),  new_groups(), json_object()};
+    for (unsigned i = 0; i < status->reasons->len; i++) {
+        PwReason *reason = status->reasons->pdata[i];
+        group(table.reasons, reason->project, reason);
+    }
+    for (unsigned i = 0; i < status->renames->len; i++) {
+        PwRename *rename = status->renames->pdata[i];
+        group(table.renames, rename->requested, rename);
+        group(table.renames, rename->resolved, rename);
+    }
+    return table;
+}
+
+static void close_table(Table *table)
+{
+    g_clear_pointer(&table->coverage, pw_coverage_free);
+    g_hash_table_unref(table->reasons);
+    g_hash_table_unref(table->renames);
+    json_decref(table->platforms);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, close_table)
+
+/* The files of one release can spell its version differently: 12.9.2 and 12.9.2.0. */
+static bool has_version(Release release, const char *version)
+{
+    for (unsigned i = 0; i < release.count; i++)
+        if (g_strcmp0(pw_version_text(release.files[i]->name->version), version) == 0)
+            return true;
+    return false;
+}
+
+static json_t *platforms_view(const PwTargets *targets, PwTargetSet set)
+{
+    json_t *view = json_object();
+    pw_view_set_number(view, "gap", set != pw_targets_all(targets));
+    for (unsigned i = 0; i < targets->platforms->len; i++) {
+        PwTargetSet all = pw_targets_of_platform(targets, i);
+        json_t *item = pw_view_append(view, "platforms");
+        pw_view_set(item, "platform", pw_platform_text(targets->platforms->pdata[i]));
+        pw_view_set_number(item, "missing", !(set & all));
+        pw_view_take(item, "only", (set & all) == all ? NULL : pw_view_pythons(targets, i, set));
+    }
+    return view;
+}
+
+static void add_platforms(Table *table, Release release, json_t *row)
+{
+    PwTargetSet set = 0;
+    for (unsigned i = 0; i < release.count; i++)
+        set |= pw_coverage_of(table->coverage, release.files[i]);
+    char key[2 * sizeof set + 1];
+    g_snprintf(key, sizeof key, "%" G_GINT64_MODIFIER "x", set);
+    if (!json_object_get(table->platforms, key))
+        json_object_set_new(table->platforms, key, platforms_view(table->targets, set));
+    json_object_set_nocheck(row, "coverage", json_object_get(table->platforms, key));
+}
+
+static void add_files(Release release, json_t *row)
+{
+    gint64 bytes = 0;
+    unsigned yanks = 0;
+    const char *reason = NULL;
+    for (unsigned i = 0; i < release.count; i++) {
+        const PwFile *file = release.files[i];
+        bytes += file->size;
+        yanks += pw_file_yanked(file) != NULL;
+        reason = reason && *reason ? reason : pw_file_yanked(file);
+        if (!pw_file_is_wheel(file))
+            pw_view_set_number(row, "sdist", true);
+        if (file->origin == PW_ORIGIN_LOCAL)
+            pw_view_set_number(row, "local", true);
+    }
+    pw_view_take(row, "size", pw_text_size(bytes));
+    if (release.count > 1)
+        pw_view_set_number(row, "files", release.count);
+    if (reason) {
+        pw_view_set(row, "yanked", yanks == release.count ? "yanked" : "partly yanked");
+        pw_view_take(row, "yank_reason", pw_text_printable(reason));
+    }
+}
+
+static void add_reason(const Table *table, const PwReason *reason, json_t *row)
+{
+    json_t *item = pw_view_append(row, "reasons");
+    pw_view_take(item, "requirement", reason->requirement ? pw_redact(reason->requirement) : NULL);
+    if (reason->place) {
+        g_autofree char *name = g_path_get_basename(reason->place);
+        pw_view_take(item, "place", pw_text_printable(name));
+    } else if (reason->parent_project) {
+        pw_view_set(item, "parent", reason->parent_project);
+        pw_view_set(item, "parent_version", reason->parent_version);
+        pw_view_set_number(item, "linked",
+                           !!pw_index_project(table->index, reason->parent_project));
+    }
+}
+
+/* Pins come before the releases that need it. */
+static void add_reasons(const Table *table, Release release, json_t *row)
+{
+    const GPtrArray *reasons = g_hash_table_lookup(table->reasons, release.files[0]->name->project);
+    unsigned count = 0;
+    for (int pins = 1; reasons && pins >= 0; pins--) {
+        for (unsigned i = 0; i < reasons->len; i++) {
+            const PwReason *reason = reasons->pdata[i];
+            if ((reason->place != NULL) == pins && has_version(release, reason->version) &&
+                count++ < MOST_REASONS)
+                add_reason(table, reason, row);
+        }
+        if (pins && count)
+            pw_view_set_number(row, "pinned", true);
+    }
+    if (count > MOST_REASONS)
+        pw_view_set_number(row, "more_reasons", count - MOST_REASONS);
+}
+
+static void add_renames(const Table *table, Release release, json_t *row)
+{
+    const char *project = release.files[0]->name->project;
+    const GPtrArray *renames = g_hash_table_lookup(table->renames, project);
+    for (unsigned i = 0; renames && i < renames->len; i++) {
+        const PwRename *rename = renames->pdata[i];
+        if (!has_version(release, rename->version))
+            continue;
+        pw_view_set_number(row, "renamed", true);
+        if (g_str_equal(rename->resolved, project))
+            pw_view_set(pw_view_append(row, "other_names"), "other_name", rename->requested);
+        else
+            pw_view_take(row, "evidence", pw_redact(rename->reason));
+    }
+}
+
+static json_t *add_row(Table *table, Release release, json_t *project)
+{
+    const PwFile *file = release.files[0];
+    const char *real = pw_file_alias_of(file);
+    json_t *row = pw_view_append(project, "releases");
+    pw_view_set(row, "version", pw_version_text(file->name->version));
+    add_files(release, row);
+    add_reasons(table, release, row);
+    add_renames(table, release, row);
+    if (real) {
+        pw_view_set(row, "alias_of", real);
+        pw_view_set_number(row, "renamed", true);
+    } else if (table->coverage) {
+        add_platforms(table, release, row);
+    }
+    return row;
+}
+
+/* The release whose last file is just before `end`. */
+static Release release_before(const GPtrArray *files, unsigned end)
+{
+    unsigned start = end - 1;
+    while (start > 0 && pw_file_same_release(files->pdata[start - 1], files->pdata[end - 1]))
+        start--;
+    return (Release){(PwFile *const *)&files->pdata[start], end - start};
+}
+
+static void add_project(Table *table, const char *name, unsigned most_rows, json_t *view)
+{
+    const GPtrArray *files = pw_index_project(table->index, name);
+    const PwFile *newest = files->pdata[files->len - 1];
+    json_t *project = pw_view_append(view, "projects");
+    pw_view_set(project, "project", name);
+    json_t *first = NULL;
+    unsigned count = 0;
+    for (unsigned end = files->len; end > 0; count++) {
+        Release release = release_before(files, end);
+        json_t *row = count < most_rows ? add_row(table, release, project) : NULL;
+        first = first ? first : row;
+        end -= release.count;
+    }
+    if (newest->origin != PW_ORIGIN_ALIAS && newest->metadata && newest->metadata->summary)
+        pw_view_take(first, "summary", pw_text_printable(newest->metadata->summary));
+    if (count > most_rows)
+        pw_view_set_count(first, "older", count - most_rows, "older release");
+}
+
+void pw_view_add_releases(json_t *view, const PwIndexStatus *status)
+{
+    g_auto(Table) table = open_table(status);
+    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(status->index->projects);
+    unsigned most_rows = MOST_ROWS;
+    if (pw_summary_totals(status->index).releases > MOST_ROWS) {
+        most_rows = MAX(MOST_ROWS / projects->len, 1);
+        pw_view_set_count(view, "row_limit", most_rows, "newest release");
+    }
+    for (unsigned i = 0; i < projects->len; i++)
+        add_project(&table, projects->pdata[i], most_rows, view);
+}
