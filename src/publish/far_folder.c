@@ -1,0 +1,127 @@
+/* Not through rclone, which may write a local file in place, and does not flush it. */
+#include "publish/far.h"
+
+#include "base/batch.h"
+#include "base/digest.h"
+#include "base/fs.h"
+#include "base/stop.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* At most this much copying, and one file, is lost to a kill. */
+#define BYTES_PER_COMMIT (64 * 1024 * 1024)
+#define LARGEST_READ (1024 * 1024 * 1024)
+
+typedef struct {
+    PwFar far;
+    char *top;
+} Folder;
+
+static const char *top_of(const PwFar *far)
+{
+    return ((const Folder *)far)->top;
+}
+
+static gint64 folder_size(PwFar *far, const char *path)
+{
+    g_autofree char *there = g_build_filename(top_of(far), path, NULL);
+    struct stat info;
+    if (lstat(there, &info) != 0)
+        return PW_FAR_ABSENT;
+    return S_ISREG(info.st_mode) ? info.st_size : PW_FAR_NO_FILE;
+}
+
+static GBytes *folder_read(PwFar *far, const char *path, GError **error)
+{
+    g_autofree char *there = g_build_filename(top_of(far), path, NULL);
+    return pw_fs_read(there, LARGEST_READ, error);
+}
+
+static bool folder_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error)
+{
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        char *sha256 = pw_digest_file("sha256", there, error);
+        if (!sha256)
+            return false;
+        g_hash_table_insert(hashes, g_strdup(paths->pdata[i]), sha256);
+    }
+    return true;
+}
+
+static bool folder_send(PwFar *far, const char *from, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(PwBatch) batch = pw_batch_new(top_of(far));
+    gint64 uncommitted = 0;
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *here = g_build_filename(from, paths->pdata[i], NULL);
+        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        if (!pw_stop_check(error) || !pw_batch_copy(batch, here, there, error))
+            return false;
+        uncommitted += pw_fs_size(here);
+        if (uncommitted < BYTES_PER_COMMIT)
+            continue;
+        if (!pw_batch_commit(batch, error))
+            return false;
+        uncommitted = 0;
+    }
+    return pw_batch_commit(batch, error);
+}
+
+static bool folder_remove(PwFar *far, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(PwBatch) batch = pw_batch_new(top_of(far));
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        pw_batch_remove(batch, there);
+    }
+    return pw_batch_commit(batch, error);
+}
+
+static bool folder_sweep(PwFar *far, GError **error)
+{
+    return pw_batch_sweep(top_of(far), error);
+}
+
+static void folder_free(PwFar *far)
+{
+    g_free(((Folder *)far)->top);
+    g_free(far);
+}
+
+static bool is_within(const char *path, const char *folder)
+{
+    g_autofree char *real_path = realpath(path, NULL);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    if (!real_path || !real_folder || !g_str_has_prefix(real_path, real_folder))
+        return false;
+    char next = real_path[strlen(real_folder)];
+    return next == '/' || next == '\0';
+}
+
+static bool check_place(const PwConfig *config, const char *top, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(top);
+    bool exists = g_file_test(top, G_FILE_TEST_EXISTS) || g_file_test(top, G_FILE_TEST_IS_SYMLINK);
+    const char *nearest = exists ? top : parent;
+    if (!g_file_test(nearest, G_FILE_TEST_IS_DIR))
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "there is no folder %s: mount its drive, or create it", nearest);
+    if (is_within(nearest, config->root) || is_within(nearest, config->state))
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "%s is within the mirror's own root or state: choose another folder", top);
+    return true;
+}
+
+PwFar *pw_far_folder_open(const PwConfig *config, const char *path, GError **error)
+{
+    g_autofree char *top = g_canonicalize_filename(path, "/");
+    if (!check_place(config, top, error))
+        return NULL;
+    Folder *folder = g_new(Folder, 1);
+    folder->far = (PwFar){folder_size,   folder_read,  folder_hash, folder_send,
+                          folder_remove, folder_sweep, folder_free};
+    folder->top = g_steal_pointer(&top);
+    return &folder->far;
+}

@@ -1,0 +1,187 @@
+/* A bucket replaces an object in one step. Other remotes, such as SFTP, are written in place, so
+ * there a page goes to a scratch folder first and is then renamed. */
+#include "publish/far.h"
+
+#include "base/json.h"
+#include "publish/media.h"
+#include "publish/rclone.h"
+
+#define SCRATCH ".pinwheel-tmp"
+#define SHA256_DIGITS 64
+#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    PwFar far;
+    PwRclone rclone;
+    GHashTable *sizes; /* path to gint64, from the one listing */
+    bool exists, has_scratch;
+    json_t *features; /* NULL until the first send */
+} Remote;
+
+static char *path_on(const Remote *remote, const char *path)
+{
+    const char *to = remote->rclone.to;
+    bool has_separator = g_str_has_suffix(to, ":") || g_str_has_suffix(to, "/");
+    return g_strconcat(to, has_separator ? "" : "/", path, NULL);
+}
+
+static bool run(const Remote *remote, const char *const *arguments, const GPtrArray *paths,
+                GError **error)
+{
+    g_autoptr(GBytes) output = pw_rclone_run(&remote->rclone, arguments, paths, error);
+    return output != NULL;
+}
+
+static gint64 remote_size(PwFar *far, const char *path)
+{
+    const gint64 *size = g_hash_table_lookup(((Remote *)far)->sizes, path);
+    return size ? *size : PW_FAR_ABSENT;
+}
+
+static GBytes *remote_read(PwFar *far, const char *path, GError **error)
+{
+    Remote *remote = (Remote *)far;
+    g_autofree char *there = path_on(remote, path);
+    return pw_rclone_run(&remote->rclone, ARGUMENTS("cat", "--", there), NULL, error);
+}
+
+static bool remote_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error)
+{
+    const PwRclone *rclone = &((Remote *)far)->rclone;
+    g_autoptr(GBytes) output = pw_rclone_run(
+        rclone, ARGUMENTS("hashsum", "--download", "--", "sha256", rclone->to), paths, error);
+    if (!output)
+        return false;
+    g_auto(GStrv) lines = g_strsplit(g_bytes_get_data(output, NULL), "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (strlen(*line) > SHA256_DIGITS + 2)
+            g_hash_table_insert(hashes, g_strdup(*line + SHA256_DIGITS + 2),
+                                g_strndup(*line, SHA256_DIGITS));
+    return true;
+}
+
+static bool learn_features(Remote *remote, GError **error)
+{
+    if (remote->features)
+        return true;
+    g_autoptr(GBytes) output = pw_rclone_run(
+        &remote->rclone, ARGUMENTS("backend", "--", "features", remote->rclone.to), NULL, error);
+    if (!output)
+        return false;
+    g_autoptr(json_t) document = json_loads(g_bytes_get_data(output, NULL), 0, NULL);
+    remote->features = json_incref(json_object_get(document, "Features"));
+    return remote->features ||
+           pw_fail(error, PW_ERROR_FAILED, "cannot read what `rclone backend features` printed");
+}
+
+static bool has_feature(const Remote *remote, const char *name)
+{
+    return json_is_true(json_object_get(remote->features, name));
+}
+
+/* We know what differs, so rclone is not to compare. Unless it looks first, though, a remote that
+ * is no bucket may refuse a name that is taken, or keep both files. */
+static const char *overwrite_flag(const Remote *remote)
+{
+    return has_feature(remote, "BucketBased") || has_feature(remote, "IsLocal") ? "--no-check-dest"
+                                                                                : "--ignore-times";
+}
+
+static bool copy_files(const Remote *remote, const char *from, const char *to,
+                       const GPtrArray *paths, GError **error)
+{
+    const PwMedia *media = pw_media_of(paths->pdata[0]);
+    g_autofree char *type = g_strconcat("Content-Type: ", media->content_type, NULL);
+    g_autofree char *caching = g_strconcat("Cache-Control: ", media->cache_control, NULL);
+    /* Keys that may write to a bucket often may not create one. One stream writes a file from its
+     * start to its end, so that a file of the right size is whole. */
+    const char *bucket_flag = remote->exists ? "--s3-no-check-bucket" : "--no-traverse";
+    return run(remote,
+               ARGUMENTS("copy", overwrite_flag(remote), bucket_flag, "--multi-thread-streams=0",
+                         "--copy-links", "--header-upload", type, "--header-upload", caching, "--",
+                         from, to),
+               paths, error);
+}
+
+static bool purge_scratch(const Remote *remote, GError **error)
+{
+    g_autofree char *scratch = path_on(remote, SCRATCH);
+    return run(remote, ARGUMENTS("purge", "--", scratch), NULL, error);
+}
+
+static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GError **error)
+{
+    Remote *remote = (Remote *)far;
+    const char *to = remote->rclone.to;
+    if (!learn_features(remote, error))
+        return false;
+    /* No page links to a file of the pool before it is whole. */
+    if (has_feature(remote, "BucketBased") || !has_feature(remote, "Move") ||
+        pw_media_part(paths->pdata[0]) == PW_PART_POOL)
+        return copy_files(remote, from, to, paths, error);
+    g_autofree char *scratch = path_on(remote, SCRATCH);
+    remote->has_scratch = true;
+    return copy_files(remote, from, scratch, paths, error) &&
+           run(remote, ARGUMENTS("move", overwrite_flag(remote), "--", scratch, to), paths, error);
+}
+
+static bool remote_remove(PwFar *far, const GPtrArray *paths, GError **error)
+{
+    Remote *remote = (Remote *)far;
+    return run(remote, ARGUMENTS("delete", "--", remote->rclone.to), paths, error);
+}
+
+static bool remote_sweep(PwFar *far, GError **error)
+{
+    Remote *remote = (Remote *)far;
+    return !remote->has_scratch || purge_scratch(remote, error);
+}
+
+static void remote_free(PwFar *far)
+{
+    g_hash_table_unref(((Remote *)far)->sizes);
+    json_decref(((Remote *)far)->features);
+    g_free(far);
+}
+
+/* lsjson prints one object on each line, so a large listing needs no large tree. */
+static bool read_listing(Remote *remote, const char *text, GError **error)
+{
+    for (const char *line = text; (line = strstr(line, "\n{")); line++) {
+        g_autoptr(json_t) entry =
+            json_loadb(line + 1, strcspn(line + 1, "\n"), JSON_DISABLE_EOF_CHECK, NULL);
+        const char *path = pw_json_get_text(entry, "Path");
+        if (!path)
+            return pw_fail(error, PW_ERROR_FAILED, "cannot read what `rclone lsjson` printed");
+        gint64 size = json_integer_value(json_object_get(entry, "Size"));
+        size = size < 0 ? PW_FAR_NO_FILE : size;
+        g_hash_table_insert(remote->sizes, g_strdup(path), g_memdup2(&size, sizeof size));
+        remote->has_scratch |= g_str_has_prefix(path, SCRATCH "/");
+    }
+    return true;
+}
+
+static bool list_files(Remote *remote, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) output =
+        pw_rclone_run(&remote->rclone,
+                      ARGUMENTS("lsjson", "--recursive", "--files-only", "--fast-list",
+                                "--no-modtime", "--no-mimetype", "--", remote->rclone.to),
+                      NULL, &cause);
+    remote->exists = output != NULL;
+    if (output)
+        return read_listing(remote, g_bytes_get_data(output, NULL), error);
+    return pw_error_is(cause, PW_ERROR_NOT_FOUND) || pw_fail_with(error, g_steal_pointer(&cause));
+}
+
+PwFar *pw_far_remote_open(const PwConfig *config, const char *to, GError **error)
+{
+    Remote *remote = g_new0(Remote, 1);
+    remote->far = (PwFar){remote_size,   remote_read,  remote_hash, remote_send,
+                          remote_remove, remote_sweep, remote_free};
+    remote->rclone = (PwRclone){&config->net, to};
+    remote->sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(PwFar) far = &remote->far;
+    return list_files(remote, error) ? g_steal_pointer(&far) : NULL;
+}

@@ -1,0 +1,38 @@
+/* A list of files: those that the tree has to publish, or those that we have put on a far side. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    gint64 size;
+    char *sha256; /* on a far side, NULL while we are not sure what arrived */
+} PwManifestFile;
+
+/* The four files of one project in one index. */
+typedef struct {
+    unsigned rank;     /* as in pw_index_ranks() */
+    GHashTable *links; /* short ids of what it links to; on a far side, of what it surely does */
+} PwManifestPage;
+
+typedef struct {
+    GHashTable *files; /* path below the root to PwManifestFile */
+    GHashTable *pages; /* "INDEX/PROJECT" to PwManifestPage */
+} PwManifest;
+
+PwManifest *pw_manifest_new(void);
+void pw_manifest_free(PwManifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwManifest, pw_manifest_free)
+
+/* Each replaces what was there. A new page has no links. */
+void pw_manifest_put_file(PwManifest *manifest, const char *path, gint64 size, const char *sha256);
+PwManifestPage *pw_manifest_put_page(PwManifest *manifest, const char *directory, unsigned rank);
+/* Each is NULL if there is none. */
+PwManifestFile *pw_manifest_file(const PwManifest *manifest, const char *path);
+const PwManifestPage *pw_manifest_page_of(const PwManifest *manifest, const char *path);
+
+/* JSON, the same bytes for the same list. */
+GBytes *pw_manifest_format(const PwManifest *manifest);
+/* NULL if the text is damaged, or has a path that could lead out of the tree. */
+PwManifest *pw_manifest_parse(GBytes *text);
+/* Relative, and with no hidden part, ".." or control character. */
+bool pw_manifest_path_is_safe(const char *path);

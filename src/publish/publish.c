@@ -1,0 +1,131 @@
+#include "publish/publish.h"
+
+#include "base/stop.h"
+#include "base/text.h"
+#include "publish/inventory.h"
+#include "publish/record.h"
+#include "publish/steps.h"
+
+#define MOST_NAMED 3
+
+typedef struct {
+    const char *root;
+    const PwManifest *wanted;
+    const PwSteps *plan;
+    PwFar *far;
+    PwRecord *record;
+    const PwEvents *events;
+    PwPublished *published;
+} Job;
+
+static const PwStep *step_at(const PwSteps *plan, unsigned position)
+{
+    return &g_array_index(plan->steps, PwStep, position);
+}
+
+static void count_steps(const PwSteps *plan, unsigned start, unsigned end, PwPublished *counts)
+{
+    for (unsigned i = start; i < end; i++) {
+        counts->deleted += step_at(plan, i)->deletes;
+        counts->sent += !step_at(plan, i)->deletes;
+        counts->bytes_sent += step_at(plan, i)->size;
+    }
+}
+
+static bool check_strangers(const Job *job, const char *destination, GError **error)
+{
+    const PwSteps *plan = job->plan;
+    g_autofree char *conflicts = pw_text_list(plan->conflicts, MOST_NAMED);
+    g_autofree char *withheld = pw_text_list(plan->withheld, MOST_NAMED);
+    g_autofree char *restored = pw_text_list(plan->restored, MOST_NAMED);
+    if (plan->conflicts->len)
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "files that this mirror did not put there are in the way: %s\n"
+                       "nothing was sent; move them away, or publish to another place",
+                       conflicts);
+    if (plan->withheld->len)
+        pw_events_note(job->events, "%s: leaving %s, which this mirror did not put there",
+                       destination, withheld);
+    if (plan->restored->len)
+        pw_events_note(job->events, "%s: restoring %s, which someone changed there", destination,
+                       restored);
+    job->published->withheld = plan->withheld->len;
+    return true;
+}
+
+/* Damage that reached the far side would stay, since its files are known by their size. */
+static bool check_pool(const Job *job, GError **error)
+{
+    for (unsigned i = 0; i < job->plan->steps->len; i++) {
+        const PwStep *step = step_at(job->plan, i);
+        if (step->phase == PW_PHASE_POOL &&
+            !pw_inventory_check(job->root, step->path, pw_manifest_file(job->wanted, step->path),
+                                error))
+            return false;
+    }
+    return true;
+}
+
+static bool take_batch(const Job *job, unsigned start, unsigned end, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (unsigned i = start; i < end; i++)
+        g_ptr_array_add(paths, step_at(job->plan, i)->path);
+    return step_at(job->plan, start)->deletes ? job->far->remove(job->far, paths, error)
+                                              : job->far->send(job->far, job->root, paths, error);
+}
+
+static bool take_steps(const Job *job, GError **error)
+{
+    unsigned count = job->plan->steps->len;
+    PwPublished total = {0};
+    count_steps(job->plan, 0, count, &total);
+    PwProgress progress = {"publishing", 0, count, 0, total.bytes_sent};
+    bool going = true;
+    for (unsigned start = 0; going && start < count; start = progress.files_done) {
+        pw_events_progress(job->events, &progress);
+        unsigned end = pw_steps_batch_end(job->plan, start);
+        going = pw_stop_check(error) && take_batch(job, start, end, error);
+        if (going)
+            count_steps(job->plan, start, end, job->published);
+        progress.files_done = going ? end : count;
+        progress.bytes_done = job->published->bytes_sent;
+    }
+    if (count)
+        pw_events_progress(job->events, &progress);
+    return going;
+}
+
+/* A file is in the record before it is sent, so that after a kill it is known as ours. */
+static bool carry_out(const Job *job, GError **error)
+{
+    PwManifest *ours = pw_record_manifest(job->record);
+    pw_steps_note_begun(job->plan, job->wanted, ours);
+    if (!check_pool(job, error) || !pw_record_save(job->record, error) || !take_steps(job, error))
+        return false;
+    pw_steps_note_done(job->plan, job->wanted, ours);
+    return pw_record_save(job->record, error) && job->far->sweep(job->far, error);
+}
+
+static PwFar *open_far_side(const PwConfig *config, const char *to, GError **error)
+{
+    return g_path_is_absolute(to) ? pw_far_folder_open(config, to, error)
+                                  : pw_far_remote_open(config, to, error);
+}
+
+bool pw_publish(const PwConfig *config, const PwDestination *destination, const GPtrArray *indexes,
+                bool dry_run, const PwEvents *events, PwPublished *published, GError **error)
+{
+    *published = (PwPublished){0};
+    g_autoptr(PwManifest) wanted = pw_inventory_take(config->root, indexes, error);
+    g_autoptr(PwFar) far = wanted ? open_far_side(config, destination->to, error) : NULL;
+    g_autoptr(PwRecord) record = far ? pw_record_open(config, destination->name, far, error) : NULL;
+    g_autoptr(PwSteps) plan =
+        record ? pw_steps_plan(config->root, wanted, pw_record_manifest(record), far, error) : NULL;
+    Job job = {config->root, wanted, plan, far, record, events, published};
+    if (!plan || !check_strangers(&job, destination->name, error))
+        return false;
+    if (dry_run)
+        count_steps(plan, 0, plan->steps->len, published);
+    return dry_run || carry_out(&job, error);
+}

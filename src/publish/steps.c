@@ -1,0 +1,211 @@
+#include "publish/steps.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *root;
+    const PwManifest *wanted;
+    PwManifest *ours;
+    PwFar *far;
+    PwSteps *plan;
+} Planner;
+
+static void clear_step(void *data)
+{
+    g_free(((PwStep *)data)->path);
+}
+
+static PwSteps *steps_new(void)
+{
+    PwSteps *plan = g_new(PwSteps, 1);
+    *plan = (PwSteps){g_array_new(false, false, sizeof(PwStep)), g_ptr_array_new(),
+                      g_ptr_array_new(), g_ptr_array_new()};
+    g_array_set_clear_func(plan->steps, clear_step);
+    return plan;
+}
+
+void pw_steps_free(PwSteps *plan)
+{
+    g_array_unref(plan->steps);
+    g_ptr_array_unref(plan->conflicts);
+    g_ptr_array_unref(plan->withheld);
+    g_ptr_array_unref(plan->restored);
+    g_free(plan);
+}
+
+static gboolean is_not_in(void *key, void *value G_GNUC_UNUSED, void *table)
+{
+    return !g_hash_table_contains(table, key);
+}
+
+/* A page that is there without our record, and has our very bytes, is a copy of ours. */
+static bool adopt_copies(const Planner *planner, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    for (unsigned i = 0; i < paths->len; i++) {
+        char *path = paths->pdata[i];
+        if (pw_media_part(path) != PW_PART_POOL && !pw_manifest_file(planner->ours, path) &&
+            planner->far->size(planner->far, path) == pw_manifest_file(planner->wanted, path)->size)
+            g_ptr_array_add(alike, path);
+    }
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (alike->len && !planner->far->hash(planner->far, alike, hashes, error))
+        return false;
+    for (unsigned i = 0; i < alike->len; i++) {
+        const PwManifestFile *file = pw_manifest_file(planner->wanted, alike->pdata[i]);
+        if (g_strcmp0(g_hash_table_lookup(hashes, alike->pdata[i]), file->sha256) == 0)
+            pw_manifest_put_file(planner->ours, alike->pdata[i], file->size, file->sha256);
+    }
+    return true;
+}
+
+static void place_installer_page(const Planner *planner, PwStep *step, bool is_there)
+{
+    const PwManifestPage *page = pw_manifest_page_of(planner->wanted, step->path);
+    const PwManifestPage *before = pw_manifest_page_of(planner->ours, step->path);
+    if (!page) {
+        step->phase = PW_PHASE_ROOTS;
+    } else if (!is_there || !before || g_hash_table_find(page->links, is_not_in, before->links)) {
+        step->phase = PW_PHASE_GAINS;
+        step->turn = page->rank;
+    } else {
+        step->phase = PW_PHASE_LOSSES;
+        step->turn = -(gint64)before->rank;
+    }
+}
+
+static void add_send(const Planner *planner, const char *path, gint64 size, bool is_there)
+{
+    PwStep step = {.media = pw_media_of(path), .path = g_strdup(path), .size = size};
+    PwPart part = pw_media_part(path);
+    if (part == PW_PART_INSTALLER_PAGE)
+        place_installer_page(planner, &step, is_there);
+    else
+        step.phase = part == PW_PART_POOL ? PW_PHASE_POOL : PW_PHASE_PEOPLE;
+    g_array_append_val(planner->plan->steps, step);
+}
+
+static void plan_wanted(const Planner *planner, char *path)
+{
+    const PwManifestFile *file = pw_manifest_file(planner->wanted, path);
+    PwManifestFile *sent = pw_manifest_file(planner->ours, path);
+    gint64 size = planner->far->size(planner->far, path);
+    PwPart part = pw_media_part(path);
+    /* In the pool the path fixes the bytes, so a file of the right size serves, whoever sent it. */
+    if (size == file->size &&
+        (part == PW_PART_POOL || (sent && g_strcmp0(sent->sha256, file->sha256) == 0))) {
+        if (sent)
+            pw_text_set(&sent->sha256, file->sha256);
+    } else if (size == PW_FAR_NO_FILE || (size != PW_FAR_ABSENT && !sent)) {
+        PwSteps *plan = planner->plan;
+        g_ptr_array_add(part == PW_PART_PEOPLE_PAGE ? plan->withheld : plan->conflicts, path);
+    } else {
+        if (size != PW_FAR_ABSENT && sent->sha256 && size != sent->size)
+            g_ptr_array_add(planner->plan->restored, path);
+        add_send(planner, path, file->size, size != PW_FAR_ABSENT);
+    }
+}
+
+static void add_deletion(const Planner *planner, const char *path)
+{
+    PwStep step = {.phase = PW_PHASE_UNLINKED, .deletes = true, .path = g_strdup(path)};
+    if (pw_media_part(path) == PW_PART_INSTALLER_PAGE) {
+        const PwManifestPage *page = pw_manifest_page_of(planner->ours, path);
+        step.phase = PW_PHASE_LOSSES;
+        step.turn = page ? -(gint64)page->rank : G_MININT64;
+    }
+    g_array_append_val(planner->plan->steps, step);
+}
+
+/* A file goes there only once it has gone here. So a wheel that no page links to stays until gc,
+ * for clients with a cached page or a lock file, and a lost database deletes nothing. */
+static void plan_unwanted(const Planner *planner, const char *path)
+{
+    const PwManifestFile *sent = pw_manifest_file(planner->ours, path);
+    gint64 size = planner->far->size(planner->far, path);
+    g_autofree char *local = g_build_filename(planner->root, path, NULL);
+    bool is_still_ours = size >= 0 && (!sent->sha256 || size == sent->size);
+    if (!is_still_ours)
+        g_hash_table_remove(planner->ours->files, path);
+    else if (pw_fs_size(local) < 0)
+        add_deletion(planner, path);
+}
+
+static int compare_batches(const void *left, const void *right)
+{
+    const PwStep *a = left, *b = right;
+    if (a->phase != b->phase)
+        return a->phase < b->phase ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
+    if (a->deletes != b->deletes)
+        return a->deletes ? 1 : -1;
+    return (a->media > b->media) - (a->media < b->media);
+}
+
+PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *ours, PwFar *far,
+                       GError **error)
+{
+    g_autoptr(PwSteps) plan = steps_new();
+    Planner planner = {root, wanted, ours, far, plan};
+    g_autoptr(GPtrArray) paths = pw_text_sorted_keys(wanted->files);
+    if (!adopt_copies(&planner, paths, error))
+        return NULL;
+    for (unsigned i = 0; i < paths->len; i++)
+        plan_wanted(&planner, paths->pdata[i]);
+    g_autoptr(GPtrArray) sent = pw_text_sorted_keys(ours->files);
+    for (unsigned i = 0; i < sent->len; i++)
+        if (!pw_manifest_file(wanted, sent->pdata[i]))
+            plan_unwanted(&planner, sent->pdata[i]);
+    g_array_sort(plan->steps, compare_batches);
+    return g_steal_pointer(&plan);
+}
+
+unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start)
+{
+    const PwStep *steps = &g_array_index(plan->steps, PwStep, 0);
+    unsigned end = start + 1;
+    while (end < plan->steps->len && compare_batches(&steps[start], &steps[end]) == 0)
+        end++;
+    return end;
+}
+
+void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours)
+{
+    for (unsigned i = 0; i < plan->steps->len; i++) {
+        const PwStep *step = &g_array_index(plan->steps, PwStep, i);
+        const PwManifestPage *before = pw_manifest_page_of(ours, step->path);
+        const PwManifestPage *after = pw_manifest_page_of(wanted, step->path);
+        if (!step->deletes)
+            pw_manifest_put_file(ours, step->path, step->size, NULL);
+        if (before && after)
+            g_hash_table_foreach_remove(before->links, is_not_in, after->links);
+    }
+}
+
+static void copy_link(void *id, void *value G_GNUC_UNUSED, void *links)
+{
+    g_hash_table_add(links, g_strdup(id));
+}
+
+static void copy_page(void *directory, void *value, void *manifest)
+{
+    const PwManifestPage *page = value;
+    PwManifestPage *copy = pw_manifest_put_page(manifest, directory, page->rank);
+    g_hash_table_foreach(page->links, copy_link, copy->links);
+}
+
+void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours)
+{
+    for (unsigned i = 0; i < plan->steps->len; i++) {
+        const PwStep *step = &g_array_index(plan->steps, PwStep, i);
+        if (step->deletes)
+            g_hash_table_remove(ours->files, step->path);
+        else
+            pw_manifest_put_file(ours, step->path, step->size,
+                                 pw_manifest_file(wanted, step->path)->sha256);
+    }
+    g_hash_table_remove_all(ours->pages);
+    g_hash_table_foreach(wanted->pages, copy_page, ours);
+}

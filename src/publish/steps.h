@@ -1,0 +1,43 @@
+/* What a publish sends and deletes, and in which order. */
+#pragma once
+
+#include "publish/far.h"
+#include "publish/manifest.h"
+#include "publish/media.h"
+
+typedef enum {
+    PW_PHASE_POOL,
+    PW_PHASE_GAINS, /* pages with a new link, each after those that it needs */
+    PW_PHASE_ROOTS,
+    PW_PHASE_PEOPLE,
+    PW_PHASE_LOSSES, /* pages that only lose links or go, each before those that it needs */
+    PW_PHASE_UNLINKED,
+} PwPhase;
+
+typedef struct {
+    PwPhase phase;
+    gint64 turn; /* within the phase */
+    bool deletes;
+    const PwMedia *media; /* NULL for a deletion */
+    char *path;
+    gint64 size;
+} PwStep;
+
+typedef struct {
+    GArray *steps;        /* PwStep, in order */
+    GPtrArray *conflicts; /* paths that installers need, where a file is that is not ours */
+    GPtrArray *withheld;  /* the same for the pages for people */
+    GPtrArray *restored;  /* our files that someone changed there */
+} PwSteps;
+
+/* Compares `wanted` with the far side. `ours` is brought in line with what is found there. */
+PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *ours, PwFar *far,
+                       GError **error);
+void pw_steps_free(PwSteps *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSteps, pw_steps_free)
+
+/* The position after the last step that can go in one batch with the one at `start`. */
+unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start);
+/* Makes `ours` true for every instant while the steps are taken. */
+void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);
+void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);
