@@ -68,6 +68,17 @@ PwFile *pw_index_find(const PwIndex *index, const PwFilename *name)
     return pw_file_array_find(pw_index_project(index, name->project), name);
 }
 
+PwFile *pw_index_find_release(const PwIndex *index, const PwFile *file)
+{
+    const GPtrArray *files = pw_index_project(index, file->name->project);
+    unsigned position;
+    pw_file_array_locate(files, file->name, &position);
+    for (unsigned i = position ? position - 1 : 0; files && i <= position && i < files->len; i++)
+        if (pw_file_same_release(files->pdata[i], file))
+            return files->pdata[i];
+    return NULL;
+}
+
 const GPtrArray *pw_index_project(const PwIndex *index, const char *project)
 {
     return g_hash_table_lookup(index->projects, project);

@@ -20,6 +20,8 @@ void pw_index_put(PwIndex *index, const PwFile *file);
 void pw_index_drop(PwIndex *index, const PwFile *file);
 /* The file with that filename, or NULL. */
 PwFile *pw_index_find(const PwIndex *index, const PwFilename *name);
+/* Any file of the same release, or NULL. */
+PwFile *pw_index_find_release(const PwIndex *index, const PwFile *file);
 /* Sorted, or NULL. The array stays the index's. */
 const GPtrArray *pw_index_project(const PwIndex *index, const char *project);
 /* Every file, sorted, in a new array that refs them. */

@@ -1,5 +1,8 @@
 #include "model/pin.h"
 
+#include "base/digest.h"
+#include "base/text.h"
+
 PwPin *pw_pin_new(const PwRequirement *requirement, const char *place)
 {
     PwPin *pin = g_new0(PwPin, 1);
@@ -8,8 +11,19 @@ PwPin *pw_pin_new(const PwRequirement *requirement, const char *place)
     return pin;
 }
 
+PwPin *pw_pin_for_file(const PwFile *file, const char *extras)
+{
+    g_autofree char *text = g_strdup_printf("%s[%s]==%s", file->name->project, extras ? extras : "",
+                                            pw_version_text(file->name->version));
+    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
+    PwPin *pin = pw_pin_new(requirement, file->name->text);
+    pin->only = pw_file_ref(file);
+    return pin;
+}
+
 void pw_pin_free(PwPin *pin)
 {
+    g_clear_pointer(&pin->only, pw_file_unref);
     pw_requirement_unref(pin->requirement);
     g_strfreev(pin->hashes);
     g_free(pin->place);
@@ -51,4 +65,39 @@ void pw_pin_list_add_line(PwPinList *list, const PwPin *pin, const char *text)
     PwPinLine *line = g_new(PwPinLine, 1);
     *line = (PwPinLine){pin, g_strdup(text)};
     g_ptr_array_add(list->lines, line);
+}
+
+GPtrArray *pw_pin_lists_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_list_free);
+}
+
+void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin)
+{
+    PwPinList *list = pw_pin_list_new(pin->place);
+    g_ptr_array_add(list->pins, pin);
+    g_ptr_array_add(lists, list);
+}
+
+static void describe_pins(GPtrArray *lines, const GPtrArray *pins, const char *role)
+{
+    for (unsigned i = 0; i < pins->len; i++) {
+        const PwPin *pin = pins->pdata[i];
+        g_autofree char *requirement = pw_requirement_format(pin->requirement);
+        g_autofree char *hashes = pin->hashes ? g_strjoinv(" ", pin->hashes) : NULL;
+        g_ptr_array_add(lines, g_strjoin(" ", role, requirement, hashes, NULL));
+    }
+}
+
+char *pw_pin_lists_digest(const GPtrArray *lists)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < lists->len; i++) {
+        const PwPinList *list = lists->pdata[i];
+        describe_pins(lines, list->pins, list->prereleases ? "pre" : "pin");
+        describe_pins(lines, list->constraints, "constraint");
+    }
+    pw_text_sort(lines);
+    g_autofree char *text = pw_text_list(lines, G_MAXUINT);
+    return pw_sha256(text, strlen(text));
 }

@@ -1,8 +1,8 @@
 /* Pin lists, as they were read. */
 #pragma once
 
+#include "model/file.h"
 #include "model/problem.h"
-#include "pep/requirement.h"
 
 typedef struct {
     PwRequirement *requirement;
@@ -10,10 +10,13 @@ typedef struct {
     char *place;   /* "pins/cu130.txt:4" */
     char *marker;  /* as written, or NULL */
     char *comment; /* the rest of its line from the "#", or NULL; of "a | b # c", b has it */
+    PwFile *only;  /* set when pinwheel itself asks for one file */
 } PwPin;
 
 /* Refs `requirement`. */
 PwPin *pw_pin_new(const PwRequirement *requirement, const char *place);
+/* `extras` are joined by commas, or NULL. The filename stands as its place. */
+PwPin *pw_pin_for_file(const PwFile *file, const char *extras);
 void pw_pin_free(PwPin *pin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPin, pw_pin_free)
 
@@ -38,3 +41,9 @@ void pw_pin_list_free(PwPinList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPinList, pw_pin_list_free)
 /* Give a pin or a text, not both. */
 void pw_pin_list_add_line(PwPinList *list, const PwPin *pin, const char *text);
+/* An empty array that owns its lists. */
+GPtrArray *pw_pin_lists_new(void);
+/* Takes `pin`, and appends a list of it alone. */
+void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin);
+/* Changes when the lists ask for something else, but not with comments, order or spelling. */
+char *pw_pin_lists_digest(const GPtrArray *lists);

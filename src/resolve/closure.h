@@ -1,0 +1,25 @@
+/* What published files need of each other, judged from an index alone as an installer would. */
+#pragma once
+
+#include "resolve/plan.h"
+
+/* The plan for `lists` (PwPinList) within `index`. `preferred` may be NULL. */
+PwPlan *pw_closure_plan(const PwIndexConfig *config, const PwIndex *index, const GPtrArray *lists,
+                        const PwIndex *preferred);
+/* A list for each of `files` by itself. */
+GPtrArray *pw_closure_lists_for(const GPtrArray *files);
+/* The files of `index` that need, at any depth, a project that one of `files` belongs to. */
+GPtrArray *pw_closure_dependents(const PwIndex *index, const GPtrArray *files);
+
+typedef struct {
+    PwFile *file;
+    char *why;
+} PwBreakage;
+
+/* A PwBreakage for each file of `after` that installs on some target from `before`, but not from
+ * `after`, which lacks or has yanked some of the files. */
+GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *before,
+                                const PwIndex *after);
+
+/* Drops from `index` the versions past `keep`, but none of `pinned` and none that the rest need. */
+void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const PwIndex *pinned);

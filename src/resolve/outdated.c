@@ -1,0 +1,166 @@
+#include "resolve/outdated.h"
+
+#include "base/text.h"
+#include "model/naming.h"
+#include "resolve/chooser.h"
+#include "resolve/toolkit.h"
+
+static void clear_newer(void *data)
+{
+    g_free(((PwNewer *)data)->version);
+}
+
+static void free_update(void *data)
+{
+    PwUpdate *update = data;
+    g_free(update->project);
+    g_free(update->current);
+    g_array_unref(update->newer);
+    g_free(update);
+}
+
+/* The newest version that belongs to the CUDA is the one that its newest toolkit names. */
+static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwRequirement *named)
+{
+    const PwVersion *anchor = named ? pw_specifier_anchor(named->specifier) : NULL;
+    const char *local = pw_version_local(candidate->version);
+    PwCuda label;
+    if (cuda.major && g_str_equal(candidate->project, PW_TOOLKIT_PROJECT))
+        return pw_toolkit_is_of_cuda(candidate->version, cuda);
+    if (cuda.major && local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, &label, NULL))
+        return label.major == cuda.major && label.minor == cuda.minor;
+    return !anchor || pw_version_compare(candidate->version, anchor) <= 0 ||
+           (!strpbrk(pw_specifier_text(named->specifier), "<>~") &&
+            pw_file_matches(candidate->file, named));
+}
+
+static PwTargetSet targets_served(PwLens *lens, const PwFile *file, PwTargetSet wanted)
+{
+    PwTargetSet served = 0;
+    for (PwTargetSet left = wanted; left; left &= ~lens->alike) {
+        pw_lens_focus(lens, left, PW_PATCH_LIMIT - 1);
+        if (pw_lens_tags_fit(lens, file) && !pw_lens_python_misfit(lens, file))
+            served |= lens->alike;
+    }
+    return served;
+}
+
+static void find_newer(PwChooser *chooser, const PwOffer *offer, const PwOutcome *outcome,
+                       const PwRequirement *named, GArray *newer)
+{
+    const PwScope *scope = chooser->shelf->scope;
+    const PwVersion *current = outcome->newest->name->version;
+    const PwVersion *previous = NULL;
+    for (unsigned i = offer->candidates->len; i-- > 0;) {
+        const PwCandidate *candidate = offer->candidates->pdata[i];
+        if (pw_version_compare(candidate->version, current) <= 0)
+            break;
+        if (candidate->yanked || pw_scope_blocker(scope, candidate->file) ||
+            (pw_version_is_prerelease(candidate->version) && !pw_version_is_prerelease(current)) ||
+            !is_within_cuda(candidate, scope->config->cuda, named))
+            continue;
+        if (!previous || pw_version_compare(previous, candidate->version) != 0) {
+            PwNewer release = {g_strdup(pw_version_text(candidate->version)), outcome->wanted};
+            g_array_append_val(newer, release);
+        }
+        previous = candidate->version;
+        if (pw_file_is_wheel(candidate->file))
+            g_array_index(newer, PwNewer, newer->len - 1).lacking &=
+                ~targets_served(chooser->lens, candidate->file, outcome->wanted);
+    }
+}
+
+static PwUpdate *check_pin(PwChooser *chooser, const PwFile *toolkit, const PwOutcome *outcome)
+{
+    const char *real = pw_file_alias_of(outcome->newest);
+    const char *project = real ? real : outcome->newest->name->project;
+    const PwRequirement *named = pw_toolkit_names(toolkit, project);
+    PwUpdate *update = g_new(PwUpdate, 1);
+    *update = (PwUpdate){.config = chooser->shelf->scope->config,
+                         .pin = outcome->pin,
+                         .project = g_strdup(project),
+                         .current = g_strdup(pw_version_text(outcome->newest->name->version)),
+                         .of_toolkit = named || g_str_equal(project, PW_TOOLKIT_PROJECT),
+                         .newer = g_array_new(false, false, sizeof(PwNewer))};
+    g_array_set_clear_func(update->newer, clear_newer);
+    const PwOffer *offer = NULL;
+    if (pw_shelf_offer(chooser->shelf, project, &offer) == PW_READY)
+        find_newer(chooser, offer, outcome, named, update->newer);
+    return update;
+}
+
+GPtrArray *pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan)
+{
+    g_autoptr(PwChooser) chooser = pw_chooser_new(scope, lists);
+    const PwFile *toolkit = NULL;
+    const PwPin *pin = scope->config->cuda.major ? NULL : chooser->index_toolkit;
+    if (pw_toolkit_find(chooser->shelf, pin, &toolkit) == PW_PENDING)
+        return NULL;
+    GPtrArray *updates = g_ptr_array_new_with_free_func(free_update);
+    for (unsigned i = 0; i < plan->outcomes->len; i++) {
+        const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
+        if (outcome->newest)
+            g_ptr_array_add(updates, check_pin(chooser, toolkit, outcome));
+    }
+    return updates;
+}
+
+/* The toolkit's own libraries differ from one CUDA to the next by design. */
+static char *drift_key(const PwUpdate *update)
+{
+    g_autofree char *parent = g_path_get_dirname(update->config->name);
+    g_autofree char *library = pw_naming_library(update->project);
+    g_autofree char *cuda = update->of_toolkit ? pw_cuda_text(update->config->cuda) : NULL;
+    return g_strjoin(" ", library, parent, cuda, NULL);
+}
+
+static bool same_public_version(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "+");
+    return length == strcspn(b, "+") && strncmp(a, b, length) == 0;
+}
+
+static bool pins_version(const GPtrArray *group, const PwIndexConfig *config, const char *version)
+{
+    for (unsigned i = 0; i < group->len; i++) {
+        const PwUpdate *update = group->pdata[i];
+        if (update->config == config && same_public_version(update->current, version))
+            return true;
+    }
+    return false;
+}
+
+static bool has_drifted(const GPtrArray *group)
+{
+    for (unsigned i = 0; i < group->len; i++) {
+        const PwIndexConfig *config = ((const PwUpdate *)group->pdata[i])->config;
+        if (i && config == ((const PwUpdate *)group->pdata[i - 1])->config)
+            continue;
+        for (unsigned j = 0; j < group->len; j++) {
+            const PwUpdate *other = group->pdata[j];
+            if (other->config != config && !pins_version(group, config, other->current))
+                return true;
+        }
+    }
+    return false;
+}
+
+GPtrArray *pw_outdated_drift(const GPtrArray *updates)
+{
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < updates->len; i++) {
+        g_autofree char *key = drift_key(updates->pdata[i]);
+        if (!g_hash_table_contains(groups, key))
+            g_hash_table_insert(groups, g_strdup(key), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(groups, key), updates->pdata[i]);
+    }
+    GPtrArray *drifted = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) keys = pw_text_sorted_keys(groups);
+    for (unsigned i = 0; i < keys->len; i++) {
+        GPtrArray *group = g_hash_table_lookup(groups, keys->pdata[i]);
+        if (has_drifted(group))
+            g_ptr_array_add(drifted, g_ptr_array_ref(group));
+    }
+    return drifted;
+}

@@ -1,0 +1,24 @@
+/* Releases that are newer than the pinned ones, and pins that have drifted apart. */
+#pragma once
+
+#include "resolve/plan.h"
+
+typedef struct {
+    char *version;
+    PwTargetSet lacking; /* of the pin's targets, those that it has no wheel for */
+} PwNewer;
+
+typedef struct {
+    const PwIndexConfig *config;
+    const PwPin *pin;
+    char *project;   /* the real name */
+    char *current;   /* the newest version that the pin gets */
+    bool of_toolkit; /* its version follows the CUDA's */
+    GArray *newer;   /* PwNewer within the index's CUDA, newest first */
+} PwUpdate;
+
+/* A PwUpdate for each pin of the plan that gets a release. NULL while the catalogue has wants. */
+GPtrArray *pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan);
+/* Groups (GPtrArray) of `updates` in which sibling indexes pin different versions of one library.
+ * Siblings have the same parent, as nightly/cu128 and nightly/cu130 do. */
+GPtrArray *pw_outdated_drift(const GPtrArray *updates);

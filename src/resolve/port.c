@@ -1,0 +1,150 @@
+#include "resolve/port.h"
+
+#include "model/naming.h"
+#include "resolve/toolkit.h"
+
+typedef struct {
+    PwShelf *shelf;
+    PwCuda cuda;
+    const PwFile *toolkit;
+} Port;
+
+static bool has_version(const Port *port, const char *project, const PwRequirement *requirement)
+{
+    const PwOffer *offer = NULL;
+    if (pw_shelf_offer(port->shelf, project, &offer) != PW_READY)
+        return false;
+    for (unsigned i = 0; i < offer->candidates->len; i++) {
+        const PwCandidate *candidate = offer->candidates->pdata[i];
+        if (pw_specifier_contains(requirement->specifier, candidate->version) &&
+            !pw_naming_is_placeholder(candidate->file->name))
+            return true;
+    }
+    return false;
+}
+
+/* A project outside the toolkit only changes its suffix, or loses it where upstream shows that. */
+static char *port_name(const Port *port, const PwRequirement *requirement)
+{
+    const char *project = requirement->project;
+    if (!pw_naming_cuda_major(project))
+        return g_strdup(project);
+    g_autofree char *suffixed = pw_naming_with_suffix(project, port->cuda.major);
+    g_autofree char *bare = pw_naming_library(project);
+    bool may_be_bare = port->cuda.major >= PW_FIRST_CUDA_WITHOUT_SUFFIX &&
+                       pw_naming_is_nvidia(project) && pw_specifier_exact(requirement->specifier);
+    bool is_bare = may_be_bare && !has_version(port, suffixed, requirement) &&
+                   has_version(port, bare, requirement);
+    return is_bare ? g_steal_pointer(&bare) : g_steal_pointer(&suffixed);
+}
+
+/* A build label such as "+cu128" is part of the CUDA's name, not of the version. */
+static char *port_label(const Port *port, const PwSpecifier *specifier)
+{
+    g_autoptr(GRegex) label = g_regex_new("\\+cu[0-9]+", 0, 0, NULL);
+    g_autofree char *wanted = g_strdup_printf("+cu%u%u", port->cuda.major, port->cuda.minor);
+    return g_regex_replace_literal(label, pw_specifier_text(specifier), -1, 0, wanted, 0, NULL);
+}
+
+/* The version that the toolkit names: of a range or a wildcard, the lowest that upstream has. */
+static char *named_specifier(const Port *port, const PwRequirement *named)
+{
+    const PwOffer *offer = NULL;
+    if (pw_shelf_offer(port->shelf, named->project, &offer) == PW_READY)
+        for (unsigned i = 0; i < offer->candidates->len; i++) {
+            const PwCandidate *candidate = offer->candidates->pdata[i];
+            if (pw_file_matches(candidate->file, named) && !candidate->yanked)
+                return g_strconcat("==", pw_version_text(candidate->version), NULL);
+        }
+    const PwVersion *anchor = pw_specifier_anchor(named->specifier);
+    return anchor ? g_strconcat("==", pw_version_text(anchor), NULL) : g_strdup("");
+}
+
+static const PwRequirement *find_named(const Port *port, const char *project)
+{
+    g_autofree char *suffixed = pw_naming_with_suffix(project, port->cuda.major);
+    g_autofree char *bare = pw_naming_library(project);
+    const PwRequirement *named = pw_toolkit_names(port->toolkit, bare);
+    return named ? named : pw_toolkit_names(port->toolkit, suffixed);
+}
+
+static char *port_specifier(const Port *port, const PwRequirement *requirement,
+                            const PwRequirement *named)
+{
+    if (!*pw_specifier_text(requirement->specifier))
+        return g_strdup("");
+    if (named)
+        return named_specifier(port, named);
+    if (!g_str_equal(requirement->project, PW_TOOLKIT_PROJECT))
+        return port_label(port, requirement->specifier);
+    return port->toolkit ? g_strconcat("==", pw_version_text(port->toolkit->name->version), NULL)
+                         : g_strdup_printf("==%u.%u.*", port->cuda.major, port->cuda.minor);
+}
+
+static PwPin *port_pin(const Port *port, const PwPin *pin)
+{
+    const PwRequirement *old = pin->requirement;
+    const PwRequirement *named = find_named(port, old->project);
+    g_autofree char *name = named ? g_strdup(named->project) : port_name(port, old);
+    g_autofree char *extras = g_strjoinv(",", old->extras);
+    g_autofree char *specifier = port_specifier(port, old, named);
+    g_autofree char *text =
+        g_strdup_printf("%s[%s]%s%s%s", name, extras, specifier, old->marker ? "; " : "",
+                        old->marker ? pw_marker_text(old->marker) : "");
+    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
+    PwPin *ported = pw_pin_new(requirement ? requirement : old, pin->place);
+    ported->marker = g_strdup(pin->marker);
+    ported->comment = g_strdup(pin->comment);
+    /* Hashes belong to the old files. */
+    if (g_str_equal(ported->requirement->text, old->text))
+        ported->hashes = g_strdupv(pin->hashes);
+    return ported;
+}
+
+static PwPinList *port_list(const Port *port, const PwPinList *list, GPtrArray *problems)
+{
+    PwPinList *ported = pw_pin_list_new(list->name);
+    ported->prereleases = list->prereleases;
+    for (unsigned i = 0; i < list->constraints->len; i++) {
+        const PwPin *constraint = list->constraints->pdata[i];
+        g_ptr_array_add(ported->constraints,
+                        pw_pin_new(constraint->requirement, constraint->place));
+    }
+    for (unsigned i = 0; i < list->lines->len; i++) {
+        const PwPinLine *line = list->lines->pdata[i];
+        PwPin *pin = line->pin ? port_pin(port, line->pin) : NULL;
+        if (pin)
+            g_ptr_array_add(ported->pins, pin);
+        if (pin && line->pin->hashes && !pin->hashes)
+            pw_problems_add(problems, PW_SEVERITY_WARNING, NULL,
+                            "%s: the hashes of %s do not fit %s, and are left out", pin->place,
+                            line->pin->requirement->text, pin->requirement->text);
+        pw_pin_list_add_line(ported, pin, line->text);
+    }
+    return ported;
+}
+
+GPtrArray *pw_port_lists(const PwScope *scope, const GPtrArray *lists, GPtrArray *problems)
+{
+    g_autoptr(PwShelf) shelf = pw_shelf_new(scope);
+    Port port = {shelf, scope->config->cuda, NULL};
+    unsigned misses = pw_scope_misses(scope);
+    PwReadiness readiness = pw_toolkit_find(shelf, NULL, &port.toolkit);
+    if (readiness == PW_PENDING)
+        return NULL;
+    g_autoptr(GPtrArray) found = pw_problems_new();
+    if (readiness == PW_FAILED)
+        pw_problems_add(found, PW_SEVERITY_ERROR, NULL, "%s", shelf->failure);
+    else if (!port.toolkit)
+        pw_problems_add(found, PW_SEVERITY_WARNING, NULL,
+                        "upstream has no %s %u.%u, so every pin keeps its version",
+                        PW_TOOLKIT_PROJECT, port.cuda.major, port.cuda.minor);
+
+    g_autoptr(GPtrArray) ported = pw_pin_lists_new();
+    for (unsigned i = 0; i < lists->len; i++)
+        g_ptr_array_add(ported, port_list(&port, lists->pdata[i], found));
+    if (pw_scope_misses(scope) != misses)
+        return NULL;
+    pw_problems_add_all(problems, found, NULL);
+    return g_steal_pointer(&ported);
+}

@@ -1,0 +1,105 @@
+#include "resolve/preference.h"
+
+#include "model/naming.h"
+#include "resolve/toolkit.h"
+
+typedef enum {
+    UNPINNED,
+    IN_PINNED_RANGE,
+    PINNED_EXACTLY,
+} Pinning;
+
+typedef struct {
+    PwCandidate *candidate;
+    Pinning pinning;
+    bool preferred;
+    bool of_cuda;
+    bool lowest_first;
+} Ranked;
+
+static const GPtrArray *pins_of(const PwChooser *chooser, const char *project)
+{
+    g_autofree char *family = pw_chooser_family(chooser, project);
+    return g_hash_table_lookup(chooser->pins_by_family, family);
+}
+
+static Pinning find_pinning(const GPtrArray *pins, const PwVersion *version)
+{
+    Pinning best = UNPINNED;
+    for (unsigned i = 0; pins && i < pins->len && best != PINNED_EXACTLY; i++) {
+        const PwSpecifier *specifier = ((const PwPin *)pins->pdata[i])->requirement->specifier;
+        if (pw_specifier_contains(specifier, version))
+            best = pw_specifier_exact(specifier) ? PINNED_EXACTLY : IN_PINNED_RANGE;
+    }
+    return best;
+}
+
+bool pw_preference_is_pinned_exactly(const PwChooser *chooser, const PwCandidate *candidate)
+{
+    return find_pinning(pins_of(chooser, candidate->project), candidate->version) == PINNED_EXACTLY;
+}
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const Ranked *a = left;
+    const Ranked *b = right;
+    int order = (int)b->pinning - (int)a->pinning;
+    order = order ? order : b->preferred - a->preferred;
+    order = order ? order : b->of_cuda - a->of_cuda;
+    if (order)
+        return order;
+    order = pw_version_compare(b->candidate->version, a->candidate->version);
+    if (order)
+        return a->lowest_first ? -order : order;
+    return pw_file_is_wheel(b->candidate->file) - pw_file_is_wheel(a->candidate->file);
+}
+
+/* Without the toolkit, "newest" could mean a later CUDA. That risk is only to NVIDIA's projects. */
+static PwReadiness find_named(PwChooser *chooser, const char *project, const PwRequirement **named)
+{
+    const PwFile *toolkit = NULL;
+    PwReadiness readiness = pw_toolkit_find(chooser->shelf, chooser->toolkit, &toolkit);
+    *named = pw_toolkit_names(toolkit, project);
+    return readiness == PW_FAILED && !pw_naming_is_nvidia(project) ? PW_READY : readiness;
+}
+
+static bool is_preferred(const PwScope *scope, const PwCandidate *candidate)
+{
+    return scope->preferred && pw_index_find_release(scope->preferred, candidate->file);
+}
+
+PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool is_pinned)
+{
+    if (candidates->len < 2)
+        return PW_READY;
+    const PwScope *scope = chooser->shelf->scope;
+    const PwCandidate *oldest = candidates->pdata[0];
+    const PwCandidate *newest = candidates->pdata[candidates->len - 1];
+    bool has_choice = pw_version_compare(oldest->version, newest->version) != 0;
+    bool is_toolkit = g_str_equal(oldest->project, PW_TOOLKIT_PROJECT) && scope->catalogue;
+    const PwRequirement *named = NULL;
+    PwReadiness readiness =
+        has_choice && !is_toolkit ? find_named(chooser, oldest->project, &named) : PW_READY;
+    if (readiness != PW_READY)
+        return readiness;
+
+    const GPtrArray *pins = is_pinned || !has_choice ? NULL : pins_of(chooser, oldest->project);
+    g_autoptr(GArray) ranking = g_array_sized_new(false, false, sizeof(Ranked), candidates->len);
+    for (unsigned i = 0; i < candidates->len; i++) {
+        PwCandidate *candidate = candidates->pdata[i];
+        bool is_named = named && pw_specifier_contains(named->specifier, candidate->version);
+        Ranked ranked = {
+            .candidate = candidate,
+            .pinning = find_pinning(pins, candidate->version),
+            .preferred = is_preferred(scope, candidate),
+            .of_cuda = is_named || (is_toolkit &&
+                                    pw_toolkit_is_of_cuda(candidate->version, scope->config->cuda)),
+            .lowest_first = is_named && pw_specifier_anchor(named->specifier),
+        };
+        g_array_append_val(ranking, ranked);
+    }
+    g_array_sort(ranking, compare_ranked);
+    for (unsigned i = 0; i < candidates->len; i++)
+        candidates->pdata[i] = g_array_index(ranking, Ranked, i).candidate;
+    return PW_READY;
+}

@@ -1,0 +1,44 @@
+/* One consistent choice of releases for some pins on one target, or the reason that there is none.
+ */
+#pragma once
+
+#include "resolve/need.h"
+
+typedef struct {
+    const PwCandidate *candidate; /* the file whose requirements were followed */
+    GPtrArray *release; /* PwCandidate: every file of its release that the target can use */
+    GPtrArray *needs;   /* PwNeed that it has */
+    bool any_version;   /* nothing that needs it gives a version */
+} PwPick;
+
+typedef enum {
+    PW_SOLVED,
+    PW_UNSOLVED_PENDING,  /* the catalogue has wants */
+    PW_UNSOLVED_CONFLICT, /* something is missing or in conflict */
+    PW_UNSOLVED_FAULT,    /* a page or a file could not be had, or the search hit its limit */
+} PwVerdict;
+
+/* The texts last as long as the shelf, and equal ones are the same pointer. */
+typedef struct {
+    const char *headline;
+    const char *details;  /* further lines, each after a newline */
+    bool ends_in_targets; /* the headline reads on with the targets that it is about */
+    bool upstream_is_down;
+} PwExplanation;
+
+typedef struct {
+    PwVerdict verdict;
+    PwExplanation explanation;
+    GPtrArray *roots;     /* PwNeed, one for each pin, in their order */
+    GHashTable *picks;    /* project to PwPick */
+    const PwPin *toolkit; /* the pin of cuda-toolkit that counted, or NULL */
+} PwSolution;
+
+PwSolution *pw_solution_new(void);
+void pw_solution_free(PwSolution *solution);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSolution, pw_solution_free)
+PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate);
+const PwPick *pw_solution_pick(const PwSolution *solution, const PwNeed *need);
+
+/* `root` and the needs that follow from it, less those in `seen`, to which they are added. */
+GPtrArray *pw_solution_reach(const PwSolution *solution, const PwNeed *root, GHashTable *seen);

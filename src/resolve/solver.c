@@ -1,0 +1,430 @@
+#include "resolve/solver.h"
+
+#include "base/text.h"
+#include "resolve/explain.h"
+#include "resolve/trail.h"
+
+/* With wants outstanding the answer is provisional, and not worth a long search. */
+#define PROVISIONAL_BACKTRACKS 2000
+#define MOST_PINS_NAMED 5
+
+typedef struct {
+    GHashTable *levels; /* the decisions that had a part in it */
+    GPtrArray *needs;   /* PwNeed that could not be met, for the explanation; or NULL */
+    bool is_hopeless;   /* the one need is of a kind that is never mirrored */
+    bool is_firm;       /* no release at all meets the needs, so it explains well */
+} DeadEnd;
+
+typedef struct {
+    PwSlot *slot;
+    PwMark mark;
+    GPtrArray *candidates;
+    unsigned regular; /* those after this many came in for needs that were met later */
+    unsigned next;
+    DeadEnd failures; /* of the candidates tried so far */
+} Decision;
+
+typedef struct {
+    PwChooser *chooser;
+    PwTrail trail;
+    GPtrArray *decisions;
+    unsigned checked; /* the needs before this one agree with the decisions */
+    DeadEnd dead_end; /* has levels while the search is to go back */
+    bool ended;
+    unsigned misses_before, backtracks;
+    GHashTable *backtracks_by_pin;
+    PwSolution *solution;
+} Search;
+
+static void clear_dead_end(DeadEnd *dead_end)
+{
+    g_clear_pointer(&dead_end->levels, g_hash_table_unref);
+    g_clear_pointer(&dead_end->needs, g_ptr_array_unref);
+    *dead_end = (DeadEnd){0};
+}
+
+static void blame(DeadEnd *dead_end, unsigned level)
+{
+    if (!dead_end->levels)
+        dead_end->levels = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(dead_end->levels, GUINT_TO_POINTER(level));
+}
+
+/* A need stands because of its parent and, under an extra, of whatever asked for that extra. */
+static void blame_need(DeadEnd *dead_end, const PwNeed *need)
+{
+    for (; need; need = *need->extra || need->hashes ? need->via : NULL)
+        blame(dead_end, need->level);
+}
+
+static void keep_needs(DeadEnd *dead_end, void *const *needs, unsigned count, bool is_firm)
+{
+    dead_end->needs = pw_need_array_new();
+    dead_end->is_firm = is_firm;
+    for (unsigned i = 0; i < count; i++)
+        g_ptr_array_add(dead_end->needs, pw_need_ref(needs[i]));
+}
+
+static void free_decision(void *data)
+{
+    Decision *decision = data;
+    decision->slot->level = 0;
+    decision->slot->chosen = NULL;
+    g_ptr_array_unref(decision->candidates);
+    clear_dead_end(&decision->failures);
+    g_free(decision);
+}
+
+static bool is_provisional(const Search *search)
+{
+    return pw_scope_misses(search->chooser->shelf->scope) != search->misses_before;
+}
+
+static void end(Search *search, PwVerdict verdict)
+{
+    search->ended = true;
+    search->solution->verdict = verdict;
+}
+
+static void end_with_fault(Search *search, const PwNeed *need)
+{
+    PwShelf *shelf = search->chooser->shelf;
+    search->solution->explanation = pw_explain_need(shelf, need, shelf->failure);
+    search->solution->explanation.upstream_is_down = shelf->upstream_is_down;
+    end(search, PW_UNSOLVED_FAULT);
+}
+
+static void end_with_conflict(Search *search)
+{
+    const DeadEnd *dead_end = &search->dead_end;
+    PwShelf *shelf = search->chooser->shelf;
+    const PwNeed *need = dead_end->needs->pdata[0];
+    const char *kind = need->requirement->url ? "by a URL, which cannot be mirrored"
+                                              : "under a marker that cannot be evaluated";
+    search->solution->explanation =
+        dead_end->is_hopeless ? pw_explain_need(shelf, need,
+                                                pw_shelf_text(shelf, "%s is required %s",
+                                                              need->requirement->text, kind))
+                              : pw_explain_shortage(search->chooser, dead_end->needs);
+    end(search, PW_UNSOLVED_CONFLICT);
+}
+
+static int compare_backtracks(const void *a, const void *b, void *counts)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwNeed *const *)b)->pin)) -
+           GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwNeed *const *)a)->pin));
+}
+
+static void end_at_limit(Search *search)
+{
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    g_ptr_array_extend(roots, search->solution->roots, NULL, NULL);
+    g_ptr_array_sort_with_data(roots, compare_backtracks, search->backtracks_by_pin);
+    g_autoptr(GString) details = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(roots->len, MOST_PINS_NAMED); i++) {
+        const PwPin *pin = ((const PwNeed *)roots->pdata[i])->pin;
+        if (g_hash_table_contains(search->backtracks_by_pin, pin))
+            g_string_append_printf(details, "\ntighten %s: %s, or constrain what it needs",
+                                   pin->place, pin->requirement->text);
+    }
+    PwShelf *shelf = search->chooser->shelf;
+    search->solution->explanation =
+        (PwExplanation){.headline = pw_shelf_text(
+                            shelf, "the search for versions stopped at its limit of %d backtracks",
+                            PW_SOLVER_MAX_BACKTRACKS),
+                        .details = pw_shelf_text(shelf, "%s", details->str)};
+    end(search, PW_UNSOLVED_FAULT);
+}
+
+static bool expand(Search *search, PwSlot *slot, PwNeed *via)
+{
+    const PwNeed *hopeless = pw_trail_expand(&search->trail, slot, via);
+    if (hopeless) {
+        blame_need(&search->dead_end, hopeless);
+        keep_needs(&search->dead_end, (void *const *)&hopeless, 1, true);
+        search->dead_end.is_hopeless = true;
+    }
+    return !hopeless;
+}
+
+static bool same_release(const PwCandidate *a, const PwCandidate *b)
+{
+    return pw_version_compare(a->version, b->version) == 0;
+}
+
+/* Another file of a release that has failed is worth a try only if it needs something else. */
+static bool is_redundant(const Decision *decision, unsigned position)
+{
+    const PwCandidate *candidate = decision->candidates->pdata[position];
+    const PwCandidate *previous = position ? decision->candidates->pdata[position - 1] : NULL;
+    if (!previous || !same_release(previous, candidate) || !previous->file || !candidate->file)
+        return false;
+    return !pw_file_is_wheel(candidate->file) || !previous->file->metadata ||
+           !candidate->file->metadata ||
+           pw_metadata_same_requirements(previous->file->metadata, candidate->file->metadata);
+}
+
+/* Prepares the whole release at `position`. While walking back through versions, also asks for as
+ * many again as were tried, where that is cheap, so that the rounds grow with the logarithm. */
+static bool prepare(Search *search, const Decision *decision, unsigned position)
+{
+    PwShelf *shelf = search->chooser->shelf;
+    const GPtrArray *candidates = decision->candidates;
+    bool pending = false;
+    unsigned next = position;
+    for (; next < candidates->len && same_release(candidates->pdata[next], decision->slot->chosen);
+         next++) {
+        PwReadiness readiness = pw_shelf_prepare(shelf, candidates->pdata[next]);
+        if (readiness == PW_FAILED)
+            return false;
+        pending |= readiness == PW_PENDING;
+    }
+    for (unsigned i = next; pending && i < MIN(next + position, candidates->len); i++) {
+        PwFile *file = ((PwCandidate *)candidates->pdata[i])->file;
+        if (file && file->offers_metadata && !file->metadata && !file->error)
+            pw_catalogue_want_metadata(shelf->scope->catalogue, file);
+    }
+    return true;
+}
+
+static void go_back_to(Search *search, const Decision *decision)
+{
+    pw_trail_undo(&search->trail, &decision->mark);
+    search->checked = decision->mark.needs;
+}
+
+static void give_up_on(Search *search, Decision *decision)
+{
+    const GPtrArray *needs = decision->slot->needs;
+    search->dead_end = decision->failures;
+    decision->failures = (DeadEnd){0};
+    for (unsigned i = 0; i < needs->len; i++)
+        blame_need(&search->dead_end, needs->pdata[i]);
+    if (!search->dead_end.needs)
+        keep_needs(&search->dead_end, needs->pdata, needs->len, true);
+    g_ptr_array_remove_index(search->decisions, search->decisions->len - 1);
+}
+
+static void try_next_candidate(Search *search, Decision *decision)
+{
+    PwSlot *slot = decision->slot;
+    go_back_to(search, decision);
+    while (decision->next < decision->candidates->len && is_redundant(decision, decision->next))
+        decision->next++;
+    if (decision->next == decision->candidates->len) {
+        give_up_on(search, decision);
+        return;
+    }
+    slot->chosen = decision->candidates->pdata[decision->next];
+    if (!prepare(search, decision, decision->next++)) {
+        end_with_fault(search, slot->first);
+        return;
+    }
+    for (unsigned i = 0, count = slot->needs->len; i < count; i++)
+        if (!expand(search, slot, slot->needs->pdata[i]))
+            return;
+}
+
+static void decide(Search *search, PwSlot *slot)
+{
+    g_auto(PwChoices) choices = {0};
+    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->needs, &choices);
+    if (readiness == PW_FAILED) {
+        end_with_fault(search, slot->first);
+        return;
+    }
+    Decision *decision = g_new(Decision, 1);
+    *decision = (Decision){.slot = slot,
+                           .mark = pw_trail_mark(&search->trail),
+                           .candidates = g_ptr_array_ref(choices.candidates),
+                           .regular = choices.candidates->len};
+    g_ptr_array_add(search->decisions, decision);
+    slot->level = search->decisions->len;
+    if (readiness == PW_READY)
+        try_next_candidate(search, decision);
+}
+
+/* A later need can open up what the earlier ones ruled out: a pre-release, a yanked release or
+ * another name. */
+static void widen(Decision *decision, const GPtrArray *candidates)
+{
+    for (unsigned i = 0; i < candidates->len; i++) {
+        PwCandidate *candidate = candidates->pdata[i];
+        if ((candidate->yanked || candidate->real ||
+             pw_version_is_prerelease(candidate->version)) &&
+            !g_ptr_array_find(decision->candidates, candidate, NULL))
+            g_ptr_array_add(decision->candidates, candidate);
+    }
+}
+
+/* `need` rules out the release that was chosen before it was known. */
+static void handle_clash(Search *search, PwSlot *slot, const PwNeed *need)
+{
+    Decision *decision = search->decisions->pdata[slot->level - 1];
+    g_auto(PwChoices) choices = {0};
+    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->needs, &choices);
+    bool has_others = readiness == PW_READY && choices.candidates->len;
+    if (readiness == PW_FAILED) {
+        end_with_fault(search, need);
+    } else if (has_others && !slot->postponed) {
+        /* As pip does, bend this project before walking the one that caps it back for years. */
+        slot->postponed = true;
+        go_back_to(search, decision);
+        g_ptr_array_set_size(search->decisions, (int)slot->level - 1);
+    } else {
+        if (has_others)
+            widen(decision, choices.candidates);
+        blame(&search->dead_end, slot->level);
+        blame_need(&search->dead_end, need);
+        keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, !has_others);
+    }
+}
+
+static void check_next_need(Search *search)
+{
+    PwNeed *need = search->trail.needs->pdata[search->checked++];
+    PwSlot *slot = pw_trail_slot(&search->trail, need);
+    if (!slot->chosen)
+        return;
+    if (pw_specifier_contains(need->requirement->specifier, slot->chosen->version))
+        expand(search, slot, need);
+    else
+        handle_clash(search, slot, need);
+}
+
+static unsigned latest_level(const DeadEnd *dead_end)
+{
+    unsigned latest = 0;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, dead_end->levels);
+    for (void *level; g_hash_table_iter_next(&iter, &level, NULL);)
+        latest = MAX(latest, GPOINTER_TO_UINT(level));
+    return latest;
+}
+
+/* The first firm reason is kept: it is about the newest releases, which is what the user meant. */
+static void absorb(DeadEnd *failures, DeadEnd *dead_end, unsigned own_level)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, dead_end->levels);
+    for (void *level; g_hash_table_iter_next(&iter, &level, NULL);)
+        if (GPOINTER_TO_UINT(level) != own_level)
+            blame(failures, GPOINTER_TO_UINT(level));
+    if (!failures->needs || (!failures->is_firm && dead_end->is_firm)) {
+        g_clear_pointer(&failures->needs, g_ptr_array_unref);
+        failures->needs = g_steal_pointer(&dead_end->needs);
+        failures->is_firm = dead_end->is_firm;
+        failures->is_hopeless = dead_end->is_hopeless;
+    }
+    clear_dead_end(dead_end);
+}
+
+static void jump_back(Search *search)
+{
+    unsigned level = latest_level(&search->dead_end);
+    search->backtracks++;
+    if (level == 0) {
+        end_with_conflict(search);
+    } else if (search->backtracks > PROVISIONAL_BACKTRACKS && is_provisional(search)) {
+        end(search, PW_UNSOLVED_PENDING);
+    } else if (search->backtracks > PW_SOLVER_MAX_BACKTRACKS) {
+        end_at_limit(search);
+    } else {
+        g_ptr_array_set_size(search->decisions, (int)level);
+        Decision *decision = search->decisions->pdata[level - 1];
+        void *pin = (void *)decision->slot->first->pin;
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(search->backtracks_by_pin, pin));
+        g_hash_table_insert(search->backtracks_by_pin, pin, GINT_TO_POINTER(count + 1));
+        absorb(&decision->failures, &search->dead_end, level);
+        try_next_candidate(search, decision);
+    }
+}
+
+/* What widen() let in stands only if the need that opened it up is still there. */
+static bool is_justified(Search *search, const Decision *decision)
+{
+    if (decision->next <= decision->regular)
+        return true;
+    const PwSlot *slot = decision->slot;
+    g_auto(PwChoices) choices = {0};
+    if (pw_chooser_choose(search->chooser, slot->needs, &choices) != PW_READY ||
+        g_ptr_array_find(choices.candidates, slot->chosen, NULL))
+        return true;
+    for (unsigned level = 1; level <= search->decisions->len; level++)
+        blame(&search->dead_end, level);
+    keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, false);
+    return false;
+}
+
+static void write_picks(Search *search)
+{
+    for (unsigned i = 0; i < search->decisions->len; i++) {
+        const Decision *decision = search->decisions->pdata[i];
+        PwPick *pick = pw_solution_add_pick(search->solution, decision->slot->chosen);
+        const GPtrArray *candidates = decision->candidates;
+        for (unsigned j = decision->next - 1;
+             j < candidates->len && same_release(candidates->pdata[j], pick->candidate); j++)
+            g_ptr_array_add(pick->release, candidates->pdata[j]);
+        for (unsigned j = 0; j < decision->slot->needs->len; j++) {
+            const PwNeed *need = decision->slot->needs->pdata[j];
+            pick->any_version &= !*pw_specifier_text(need->requirement->specifier);
+        }
+    }
+    for (unsigned i = 0; i < search->trail.needs->len; i++) {
+        PwNeed *need = search->trail.needs->pdata[i];
+        if (need->via)
+            g_ptr_array_add(pw_solution_pick(search->solution, need->via)->needs,
+                            pw_need_ref(need));
+    }
+}
+
+static void conclude(Search *search)
+{
+    for (unsigned i = 0; i < search->decisions->len; i++)
+        if (!is_justified(search, search->decisions->pdata[i]))
+            return;
+    if (!is_provisional(search))
+        write_picks(search);
+    end(search, PW_SOLVED);
+}
+
+static void take_step(Search *search)
+{
+    if (search->dead_end.levels) {
+        jump_back(search);
+    } else if (search->checked < search->trail.needs->len) {
+        check_next_need(search);
+    } else {
+        PwSlot *slot = pw_trail_next(&search->trail);
+        if (slot)
+            decide(search, slot);
+        else
+            conclude(search);
+    }
+}
+
+PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints)
+{
+    Search search = {.chooser = chooser,
+                     .decisions = g_ptr_array_new_with_free_func(free_decision),
+                     .misses_before = pw_scope_misses(chooser->shelf->scope),
+                     .backtracks_by_pin = g_hash_table_new(NULL, NULL),
+                     .solution = pw_solution_new()};
+    search.solution->toolkit = chooser->toolkit;
+    pw_trail_init(&search.trail, chooser, constraints);
+    for (unsigned i = 0; i < pins->len; i++) {
+        PwNeed *root = pw_need_for_pin(pins->pdata[i], false);
+        g_ptr_array_add(search.solution->roots, pw_need_ref(root));
+        pw_trail_add(&search.trail, root);
+    }
+    while (!search.ended)
+        take_step(&search);
+    if (search.solution->verdict == PW_SOLVED && is_provisional(&search))
+        search.solution->verdict = PW_UNSOLVED_PENDING;
+
+    g_ptr_array_unref(search.decisions);
+    g_hash_table_unref(search.backtracks_by_pin);
+    clear_dead_end(&search.dead_end);
+    pw_trail_clear(&search.trail);
+    return search.solution;
+}

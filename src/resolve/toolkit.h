@@ -1,0 +1,17 @@
+/* What belongs to a CUDA, as the metadata of NVIDIA's cuda-toolkit package tells it. */
+#pragma once
+
+#include "resolve/shelf.h"
+
+#define PW_TOOLKIT_PROJECT "cuda-toolkit"
+/* From this CUDA on, most projects have no suffix. */
+#define PW_FIRST_CUDA_WITHOUT_SUFFIX 13
+
+bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda);
+/* The release that counts: the newest that `pin` allows, within the index's CUDA if it allows any
+ * there; with a NULL pin, the newest of that CUDA. Ready with a NULL file if there is none. */
+PwReadiness pw_toolkit_find(PwShelf *shelf, const PwPin *pin, const PwFile **toolkit);
+/* The toolkit's requirement for a project, or NULL. `toolkit` may be NULL. */
+const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project);
+/* The CUDA major that a file was built for, if that is not `cuda`'s: "12", "13 or later". */
+char *pw_toolkit_foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolkit);
