@@ -1,4 +1,4 @@
-/* What the parsers of this folder share. Each moves a cursor along NUL-terminated text. */
+/* What hand-written parsers share. Each moves a cursor along NUL-terminated text. */
 #pragma once
 
 #include "base/error.h"

@@ -1,0 +1,255 @@
+#include "input/config.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "input/keys.h"
+#include "input/location.h"
+#include "input/values.h"
+#include "pep/name.h"
+#include "pep/scan.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#define LOCAL_CONFIG "pinwheel.conf"
+#define SYSTEM_CONFIG SYSCONFDIR "/pinwheel/pinwheel.conf"
+
+typedef struct {
+    PwConfig *config;
+    PwTargetNames *targets; /* those of [mirror] */
+} Reader;
+
+static bool check_state(const PwConfig *config, const PwIniSection *section, GError **error)
+{
+    if (!pw_location_is_within(config->state, config->root))
+        return true;
+    const PwIniEntry *entry = pw_ini_find(section, "state");
+    entry = entry ? entry : pw_ini_find(section, "root");
+    return pw_ini_fail(error, entry ? entry->place : section->place,
+                       "state (%s) is inside root (%s), where it would be served; move it outside",
+                       config->state, config->root);
+}
+
+static bool read_mirror(Reader *reader, const PwIniSection *section, GError **error)
+{
+    if (!pw_keys_read(section, reader->config, reader->config->directory, error))
+        return false;
+    g_autoptr(PwTargets) targets = pw_keys_read_targets(section, NULL, reader->targets, error);
+    return targets && check_state(reader->config, section, error);
+}
+
+static bool read_upstream(Reader *reader, const PwIniSection *section, GError **error)
+{
+    PwUpstream *upstream = g_new0(PwUpstream, 1);
+    g_ptr_array_add(reader->config->upstreams, upstream);
+    upstream->name = g_strdup(section->name);
+    return pw_keys_read(section, upstream, reader->config->directory, error);
+}
+
+static bool read_index(Reader *reader, const PwIniSection *section, GError **error)
+{
+    if (!pw_location_check_index_name(section->name, error))
+        return pw_ini_fail_at(error, section->place);
+    PwIndexConfig *index = g_new0(PwIndexConfig, 1);
+    g_ptr_array_add(reader->config->indexes, index);
+    index->name = g_strdup(section->name);
+    index->cuda = pw_value_cuda_of_name(index->name);
+    if (!pw_keys_read(section, index, reader->config->directory, error))
+        return false;
+    g_auto(PwTargetNames) names = {NULL};
+    index->targets = pw_keys_read_targets(section, reader->targets, &names, error);
+    return index->targets != NULL;
+}
+
+/* Why the tree cannot be copied to that folder, or NULL. */
+static const char *overlap(const PwConfig *config, const char *folder)
+{
+    if (pw_location_is_within(folder, config->root))
+        return "is inside root, which is what gets copied";
+    if (pw_location_is_within(config->root, folder))
+        return "holds root, which is what gets copied";
+    return pw_location_is_within(config->state, folder) ? "holds state, which must not be served"
+                                                        : NULL;
+}
+
+static bool read_publish(Reader *reader, const PwIniSection *section, GError **error)
+{
+    PwDestination *destination = g_new0(PwDestination, 1);
+    g_ptr_array_add(reader->config->destinations, destination);
+    destination->name = g_strdup(section->name);
+    if (!pw_keys_read(section, destination, reader->config->directory, error))
+        return false;
+    const char *fault = *destination->to == '/' ? overlap(reader->config, destination->to) : NULL;
+    return !fault || pw_ini_fail(error, pw_ini_find(section, "to")->place,
+                                 "to: %s %s; choose another folder", destination->to, fault);
+}
+
+static bool read_rename(GHashTable *renames, const PwIniEntry *entry, GError **error)
+{
+    g_autofree char *value = pw_ini_value(entry, error);
+    if (!value)
+        return false;
+    const char *suspect = pw_name_is_valid(entry->key) ? value : entry->key;
+    if (!pw_name_is_valid(suspect)) {
+        pw_scan_expected(error, "a project's name", suspect);
+        return pw_ini_fail_at(error, entry->place);
+    }
+    return g_hash_table_insert(renames, pw_name_normalize(entry->key), pw_name_normalize(value)) ||
+           pw_ini_fail(error, entry->place,
+                       "the key '%s' is repeated, in another spelling of that name", entry->key);
+}
+
+/* `walks` holds, for each name that was passed, the entry from which it was reached. */
+static bool check_no_cycle(GHashTable *renames, GHashTable *walks, const PwIniEntry *entry,
+                           GError **error)
+{
+    g_autofree char *start = pw_name_normalize(entry->key);
+    char *name = g_hash_table_lookup(renames, start);
+    for (; name && !g_hash_table_contains(walks, name); name = g_hash_table_lookup(renames, name))
+        g_hash_table_insert(walks, name, (void *)entry);
+    return !name || g_hash_table_lookup(walks, name) != entry ||
+           pw_ini_fail(error, entry->place,
+                       "the renames from %s form a cycle that comes back to %s; remove one", start,
+                       name);
+}
+
+static bool read_renames(Reader *reader, const PwIniSection *section, GError **error)
+{
+    for (unsigned i = 0; i < section->entries->len; i++)
+        if (!read_rename(reader->config->renames, section->entries->pdata[i], error))
+            return false;
+    g_autoptr(GHashTable) walks = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < section->entries->len; i++)
+        if (!check_no_cycle(reader->config->renames, walks, section->entries->pdata[i], error))
+            return false;
+    return true;
+}
+
+typedef struct {
+    const char *kind;
+    const char *example_name; /* NULL if it takes no name */
+    bool (*read)(Reader *reader, const PwIniSection *section, GError **error);
+} SectionKind;
+
+/* In the order in which they are read: the others build on [mirror]. */
+static const SectionKind kinds[] = {
+    {"mirror", NULL, read_mirror},          {"upstream", "nvidia", read_upstream},
+    {"index", "nightly/cu130", read_index}, {"renames", NULL, read_renames},
+    {"publish", "cdn", read_publish},
+};
+
+static bool check_name(const PwIniSection *section, const SectionKind *kind, GError **error)
+{
+    if (!kind->example_name)
+        return !section->name ||
+               pw_ini_fail(error, section->place, "[%s] takes no name", kind->kind);
+    return (section->name && *section->name) ||
+           pw_ini_fail(error, section->place, "this section needs a name, as in [%s %s]",
+                       kind->kind, kind->example_name);
+}
+
+static bool check_title(const PwIniSection *section, GError **error)
+{
+    const char *known[G_N_ELEMENTS(kinds) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_str_equal(kinds[i].kind, section->kind))
+            return check_name(section, &kinds[i], error);
+        known[i] = kinds[i].kind;
+    }
+    return pw_ini_fail(error, section->place,
+                       "unknown section [%s]; the nearest is '%s'\n"
+                       "there are [mirror], [index NAME], [upstream NAME], [renames] and "
+                       "[publish NAME]",
+                       section->kind, pw_text_nearest(section->kind, known));
+}
+
+static bool read_default_mirror(Reader *reader, const char *file, GError **error)
+{
+    g_autoptr(GBytes) empty = g_bytes_new_static("[mirror]", strlen("[mirror]"));
+    g_autoptr(GPtrArray) sections = pw_ini_parse(empty, file, error);
+    return read_mirror(reader, sections->pdata[0], error);
+}
+
+static bool read_sections(Reader *reader, const GPtrArray *sections, const char *file,
+                          GError **error)
+{
+    for (unsigned i = 0; i < sections->len; i++)
+        if (!check_title(sections->pdata[i], error))
+            return false;
+    for (const SectionKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        for (unsigned i = 0; i < sections->len; i++) {
+            const PwIniSection *section = sections->pdata[i];
+            if (g_str_equal(section->kind, kind->kind) && !kind->read(reader, section, error))
+                return false;
+        }
+        if (!reader->config->root && !read_default_mirror(reader, file, error))
+            return false;
+    }
+    return true;
+}
+
+/* With its links followed, so that a ".." in the config leads where it does in a shell. */
+static char *directory_of(const char *path)
+{
+    g_autofree char *written = g_path_get_dirname(path);
+    char real[PATH_MAX];
+    return g_canonicalize_filename(realpath(written, real) ? real : written, NULL);
+}
+
+static void *fail_as_usage(GError **error)
+{
+    if (error && *error) {
+        (*error)->domain = PW_ERROR;
+        (*error)->code = PW_ERROR_USAGE;
+    }
+    return NULL;
+}
+
+PwConfig *pw_config_parse(GBytes *content, const char *path, GError **error)
+{
+    g_autoptr(PwConfig) config = pw_config_new();
+    g_autofree char *filename = g_path_get_basename(path);
+    config->directory = directory_of(path);
+    config->path = g_build_filename(config->directory, filename, NULL);
+    g_autoptr(GPtrArray) sections = pw_ini_parse(content, path, error);
+    g_auto(PwTargetNames) targets = {NULL};
+    Reader reader = {config, &targets};
+    if (!sections || !read_sections(&reader, sections, path, error))
+        return fail_as_usage(error);
+    return g_steal_pointer(&config);
+}
+
+static const char *find_config(GError **error)
+{
+    const char *named = g_getenv("PINWHEEL_CONFIG");
+    if (named && *named)
+        return named;
+    if (g_file_test(LOCAL_CONFIG, G_FILE_TEST_EXISTS))
+        return LOCAL_CONFIG;
+    if (g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS))
+        return SYSTEM_CONFIG;
+    pw_fail(error, PW_ERROR_USAGE,
+            "there is no config at ./" LOCAL_CONFIG " or " SYSTEM_CONFIG "\n"
+            "name one with -c FILE or PINWHEEL_CONFIG, or write one with `pinwheel init`");
+    return NULL;
+}
+
+PwConfig *pw_config_read(const char *path, GError **error)
+{
+    const char *file = path ? path : find_config(error);
+    g_autoptr(GBytes) content = file ? pw_fs_read(file, PW_CONFIG_MAX_SIZE, error) : NULL;
+    return content ? pw_config_parse(content, file, error) : fail_as_usage(error);
+}
+
+bool pw_config_set_upstream(PwConfig *config, const char *upstream, GError **error)
+{
+    if (!*upstream)
+        return pw_fail(error, PW_ERROR_USAGE, "--upstream is empty; give a URL or a folder");
+    g_autofree char *url = pw_location_upstream(upstream, NULL, error);
+    if (!url) {
+        fail_as_usage(error);
+        return pw_fail_prefix(error, "--upstream");
+    }
+    pw_text_set(&config->upstream.url, url);
+    return true;
+}

@@ -1,0 +1,9 @@
+/* The requirement of one pin: PEP 508, less what no index can serve. */
+#pragma once
+
+#include "model/pin.h"
+
+/* `text` has no options and no comment. A URL or a path fails, and is not quoted. */
+PwPin *pw_pin_requirement_parse(const char *text, const char *place, GError **error);
+/* Whether each "|" of the line stands in a marker's quotes, and so separates nothing. */
+bool pw_pin_requirement_owns_bars(const char *line);

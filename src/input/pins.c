@@ -1,0 +1,307 @@
+#include "input/pins.h"
+
+#include "base/fs.h"
+#include "input/lines.h"
+#include "input/pin_options.h"
+#include "input/pin_requirement.h"
+#include "input/pin_text.h"
+
+typedef struct {
+    PwPinList *list;
+    PwPinsLoad *load;
+    const char *directory;
+    GHashTable *seen; /* "r" or "c", then the path, of each file that was read */
+    size_t room;      /* the bytes that are left of the limit */
+} Reader;
+
+typedef struct Source {
+    Reader *reader;
+    const struct Source *parent; /* the file that includes this one, or NULL */
+    unsigned depth;
+    const char *path, *name;
+    bool constrains;
+} Source;
+
+/* What stands on a line by itself, or between two "|". */
+typedef struct {
+    const Source *source;
+    const char *place;
+    const char *text;    /* as written */
+    const char *comment; /* or NULL */
+} Part;
+
+static bool read_file(const Source *source, GError **error);
+
+static char *shown_name(const char *path, const char *directory)
+{
+    size_t length = directory ? strlen(directory) : 0;
+    bool below = length > 0 && g_str_has_prefix(path, directory) && path[length] == '/';
+    return g_strdup(below ? path + length + 1 : path);
+}
+
+static void report(const Part *part, PwSeverity severity, const char *subject, const char *message)
+{
+    pw_problems_add(part->source->reader->list->problems, severity, NULL, "%s: %s%s", part->place,
+                    subject, message);
+}
+
+/* Keeps what is not a pin for `port`, which prints it. */
+static void keep_text(const Source *source, const char *text, const char *comment)
+{
+    if (source->constrains)
+        return;
+    g_autofree char *line = g_strconcat(text, *text && comment ? "  " : "", comment, NULL);
+    g_autofree char *shown = pw_pin_text_redact(line);
+    pw_pin_list_add_line(source->reader->list, NULL, shown);
+}
+
+static char *included_path(const Source *source, const char *target, GError **error)
+{
+    g_autofree char *local = g_ascii_strncasecmp(target, "file:", strlen("file:")) == 0
+                                 ? g_filename_from_uri(target, NULL, NULL)
+                                 : g_strdup(target);
+    if (!local || strstr(local, "://")) {
+        pw_fail(error, PW_ERROR_INVALID,
+                "a list at a URL is not fetched; download it, and give its path");
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    return g_canonicalize_filename(local, folder);
+}
+
+static bool check_nesting(const Source *source, GError **error)
+{
+    for (const Source *above = source->parent; above; above = above->parent)
+        if (g_str_equal(above->path, source->path))
+            return pw_fail(error, PW_ERROR_INVALID, "%s includes itself, in a cycle", source->name);
+    if (source->depth > PW_PINS_MAX_DEPTH)
+        return pw_fail(error, PW_ERROR_INVALID, "-r and -c nest deeper than the limit of %d",
+                       PW_PINS_MAX_DEPTH);
+    return g_hash_table_size(source->reader->seen) < PW_PINS_MAX_FILES ||
+           pw_fail(error, PW_ERROR_INVALID, "the list includes more than the limit of %d files",
+                   PW_PINS_MAX_FILES);
+}
+
+/* A file that comes a second time adds nothing, so it is read once. */
+static bool include(const Source *parent, const char *target, bool constrains, GError **error)
+{
+    g_autofree char *path = included_path(parent, target, error);
+    if (!path)
+        return false;
+    Reader *reader = parent->reader;
+    g_autofree char *name = shown_name(path, reader->directory);
+    const Source source = {reader, parent, parent->depth + 1, path, name, constrains};
+    return check_nesting(&source, error) &&
+           (!g_hash_table_add(reader->seen, g_strconcat(constrains ? "c" : "r", path, NULL)) ||
+            read_file(&source, error));
+}
+
+static bool apply_option(const Part *part, const PwPinOption *option, GError **error)
+{
+    switch (option->kind) {
+    case PW_PIN_OPTION_REQUIREMENT:
+    case PW_PIN_OPTION_CONSTRAINT:
+        return include(part->source, option->value, option->kind == PW_PIN_OPTION_CONSTRAINT,
+                       error);
+    case PW_PIN_OPTION_EDITABLE:
+        return pw_fail(error, PW_ERROR_INVALID,
+                       "an editable install (-e) cannot be mirrored\n"
+                       "build a wheel, and publish it with `pinwheel add`");
+    case PW_PIN_OPTION_PRE:
+        part->source->reader->list->prereleases = true;
+        break;
+    case PW_PIN_OPTION_HASH:
+        report(part, PW_SEVERITY_WARNING, option->name,
+               " is ignored without a requirement; does the line above lack its final \\?");
+        break;
+    case PW_PIN_OPTION_SOURCE:
+        report(part, PW_SEVERITY_WARNING, option->name,
+               " is ignored; upstreams are set in the config");
+        break;
+    case PW_PIN_OPTION_INSTALLER:
+        report(part, PW_SEVERITY_WARNING, option->name, " is ignored; it is for installers");
+        break;
+    }
+    return true;
+}
+
+static bool read_option_line(const Part *part, const GArray *options, GError **error)
+{
+    bool replaced = false; /* by the lines that it includes */
+    for (unsigned i = 0; i < options->len; i++) {
+        const PwPinOption *option = &g_array_index(options, PwPinOption, i);
+        if (!apply_option(part, option, error))
+            return false;
+        replaced = replaced || option->kind == PW_PIN_OPTION_REQUIREMENT;
+    }
+    if (!replaced || part->comment)
+        keep_text(part->source, replaced ? "" : part->text, part->comment);
+    return true;
+}
+
+static char **take_hashes(const Part *part, GArray *options)
+{
+    char **hashes = NULL;
+    for (unsigned i = 0, count = 0; i < options->len; i++) {
+        PwPinOption *option = &g_array_index(options, PwPinOption, i);
+        if (option->kind != PW_PIN_OPTION_HASH) {
+            report(part, PW_SEVERITY_WARNING, option->name, " is ignored after a requirement");
+            continue;
+        }
+        hashes = hashes ? hashes : g_new0(char *, options->len + 1);
+        hashes[count++] = g_steal_pointer(&option->value);
+    }
+    return hashes;
+}
+
+static bool read_pin(const Part *part, const char *requirement, GArray *options, GError **error)
+{
+    g_autoptr(PwPin) pin = pw_pin_requirement_parse(requirement, part->place, error);
+    if (!pin)
+        return false;
+    bool constrains = part->source->constrains;
+    if (constrains && pin->requirement->extras[0])
+        return pw_fail(error, PW_ERROR_INVALID, "a constraint cannot have extras: %s",
+                       pin->requirement->text);
+    pin->hashes = take_hashes(part, options);
+    pin->comment = part->comment ? pw_pin_text_redact(part->comment) : NULL;
+    PwPinList *list = part->source->reader->list;
+    if (!constrains)
+        pw_pin_list_add_line(list, pin, NULL);
+    g_ptr_array_add(constrains ? list->constraints : list->pins, g_steal_pointer(&pin));
+    return true;
+}
+
+static bool fail_too_large(const char *subject, GError **error)
+{
+    return pw_fail(error, PW_ERROR_INVALID, "%s makes the pin list larger than the limit of %d MiB",
+                   subject, PW_PINS_MAX_SIZE >> 20);
+}
+
+static bool read_part(const Part *part, GError **error)
+{
+    g_autofree char *text = pw_pin_text_expand(part->text, &part->source->reader->room);
+    if (!text)
+        return fail_too_large("a ${VARIABLE}", error);
+    char *options_text = pw_pin_text_options(g_strstrip(text));
+    g_autoptr(GArray) options = pw_pin_options_parse(options_text, error);
+    if (!options)
+        return false;
+    *options_text = '\0';
+    return *text ? read_pin(part, pw_pin_text_trim(text), options, error)
+                 : read_option_line(part, options, error);
+}
+
+static void read_part_alone(const Source *source, unsigned line, const char *text,
+                            const char *comment)
+{
+    g_autofree char *place = g_strdup_printf("%s:%u", source->name, line);
+    const Part part = {source, place, text, comment};
+    g_autoptr(GError) error = NULL;
+    if (read_part(&part, &error))
+        return;
+    report(&part, PW_SEVERITY_ERROR, "", error->message);
+    keep_text(source, text, comment);
+}
+
+/* pip joins lines before it looks for comments, which can lose a pin without a word. */
+static void warn_if_swallowed(const Source *source, const PwPinCursor *cursor, const char *comment)
+{
+    unsigned line = pw_pin_cursor_line(cursor, comment);
+    unsigned joint = line - cursor->number;
+    if (joint == cursor->joints->len)
+        return;
+    const char *next = cursor->text->str + g_array_index(cursor->joints, size_t, joint);
+    next += strspn(next, " \t");
+    if (*next && *next != '#')
+        pw_problems_add(source->reader->list->problems, PW_SEVERITY_WARNING, NULL,
+                        "%s:%u: the \\ after this comment makes the next line part of it",
+                        source->name, line);
+}
+
+static char *cut_comment(const Source *source, PwPinCursor *cursor)
+{
+    char *start = pw_pin_text_comment(cursor->text->str);
+    if (!start)
+        return NULL;
+    warn_if_swallowed(source, cursor, start);
+    char *comment = g_strchomp(g_strdup(start));
+    *start = '\0';
+    return comment;
+}
+
+static void read_line(const Source *source, PwPinCursor *cursor)
+{
+    g_autofree char *comment = cut_comment(source, cursor);
+    char *rest = pw_pin_text_trim(cursor->text->str);
+    const char *separators = pw_pin_requirement_owns_bars(rest) ? "" : "|";
+    rest += strspn(rest, "| \t");
+    if (!*rest)
+        keep_text(source, "", comment);
+    while (rest && *rest) {
+        const char *text = pw_pin_text_trim(strsep(&rest, separators));
+        if (rest)
+            rest += strspn(rest, "| \t");
+        if (*text)
+            read_part_alone(source, pw_pin_cursor_line(cursor, text), text,
+                            rest && *rest ? NULL : comment);
+    }
+}
+
+static char *load_text(const Source *source, GError **error)
+{
+    Reader *reader = source->reader;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) content = reader->load(source->path, reader->room, &cause);
+    if (content) {
+        reader->room -= g_bytes_get_size(content);
+        return pw_lines_clean(content, source->name, error);
+    }
+    if (pw_error_is(cause, PW_ERROR_INVALID)) {
+        reader->room = 0; /* or each further file would be read as far as the limit again */
+        fail_too_large(source->name, error);
+        return NULL;
+    }
+    g_autoptr(GString) message = g_string_new(cause->message);
+    g_string_replace(message, source->path, source->name, 1);
+    pw_fail(error, (PwErrorCode)cause->code, "%s", message->str);
+    return NULL;
+}
+
+static bool read_file(const Source *source, GError **error)
+{
+    g_autofree char *text = load_text(source, error);
+    if (!text)
+        return false;
+    g_auto(PwPinCursor) cursor = pw_pin_cursor_start(text);
+    while (pw_pin_cursor_next(&cursor))
+        read_line(source, &cursor);
+    return true;
+}
+
+PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *directory)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = shown_name(absolute, directory);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {pw_pin_list_new(name), load, directory, seen, PW_PINS_MAX_SIZE};
+    const Source source = {.reader = &reader, .path = absolute, .name = name};
+    g_autoptr(GError) error = NULL;
+    if (!read_file(&source, &error))
+        pw_problems_add(reader.list->problems, PW_SEVERITY_ERROR, NULL, "%s", error->message);
+    return reader.list;
+}
+
+PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
+{
+    return pw_pins_read_with(pw_fs_read, path, directory);
+}
+
+PwPinList *pw_pins_read(const char *path, const char *directory)
+{
+    PwPinList *list = pw_pins_read_with(pw_fs_read, path, directory);
+    if (list->pins->len == 0 && pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL) == 0)
+        pw_problems_add(list->problems, PW_SEVERITY_WARNING, NULL,
+                        "%s is empty: it has no pins, and what is published stays", list->name);
+    return list;
+}
