@@ -1,0 +1,198 @@
+#include "pool/blob.h"
+
+#include "base/fs.h"
+#include "pool/download.h"
+
+#include <sys/stat.h>
+
+static void obtain(PwBlob *blob);
+
+char *pw_blob_key(const PwFile *file)
+{
+    if (file->sha256)
+        return g_strdup(file->sha256);
+    g_autofree char *text = g_strconcat(file->url ?: "", "\n", file->stamp, NULL);
+    return pw_sha256(text, strlen(text));
+}
+
+PwBlob *pw_blob_find(const PwPool *pool, const PwFile *file)
+{
+    g_autofree char *key = pw_blob_key(file);
+    PwBlob *blob = g_hash_table_lookup(pool->by_key, key);
+    if (blob && blob->state == PW_BLOB_FAILED &&
+        (g_strcmp0(blob->claim->url, file->url) != 0 || blob->claim->size != file->size))
+        return NULL;
+    return blob;
+}
+
+bool pw_blob_seems_staged(const PwPool *pool, const PwFile *file)
+{
+    g_autofree char *path = g_strconcat(pool->staging, "/", file->sha256, ".metadata", NULL);
+    return file->sha256 && pw_fs_size(path) >= 0;
+}
+
+char *pw_blob_staged_metadata(const PwBlob *blob)
+{
+    return g_strconcat(blob->part.path, ".metadata", NULL);
+}
+
+/* "md5" for a stamp of "md5=HEX". NULL if the stamp is no digest that we can compute. */
+static char *stamp_algorithm(const char *stamp)
+{
+    g_autofree char *name = stamp ? g_strndup(stamp, strcspn(stamp, "=")) : NULL;
+    g_autoptr(PwDigest) digest = name && strchr(stamp, '=') ? pw_digest_new(name) : NULL;
+    return digest ? g_steal_pointer(&name) : NULL;
+}
+
+static PwBlob *new_blob(PwPool *pool, const PwFile *file)
+{
+    PwBlob *blob = g_new0(PwBlob, 1);
+    blob->pool = pool;
+    blob->claim = pw_file_copy(file);
+    blob->key = pw_blob_key(file);
+    blob->part.path = g_strconcat(pool->staging, "/", blob->key, NULL);
+    blob->part.other_algorithm = file->sha256 ? NULL : stamp_algorithm(file->stamp);
+    blob->has_leftover = pw_fs_size(blob->part.path) >= 0;
+    g_ptr_array_add(pool->blobs, blob);
+    g_hash_table_replace(pool->by_key, blob->key, blob);
+    return blob;
+}
+
+void pw_blob_free(PwBlob *blob)
+{
+    pw_file_unref(blob->claim);
+    g_clear_pointer(&blob->bytes, g_bytes_unref);
+    pw_part_clear(&blob->part);
+    pw_contents_clear(&blob->contents);
+    g_clear_error(&blob->error);
+    g_free(blob->key);
+    g_free(blob->sha256);
+    g_free(blob->metadata_sha256);
+    g_free(blob->pool_path);
+    g_free(blob->pool_metadata_path);
+    g_free(blob);
+}
+
+static void settle(PwBlob *blob)
+{
+    PwPool *pool = blob->pool;
+    blob->state = blob->error ? PW_BLOB_FAILED : PW_BLOB_READY;
+    pool->progress.files_done += blob->is_counted;
+    /* A file without a hash is about to learn it, and will be looked up by it. */
+    const PwBlob *twin = blob->error ? NULL : g_hash_table_lookup(pool->by_key, blob->sha256);
+    if (!blob->error && (!twin || twin->state != PW_BLOB_READY))
+        g_hash_table_replace(pool->by_key, blob->sha256, blob);
+}
+
+static void after_work(void *data)
+{
+    PwBlob *blob = data;
+    if (blob->is_spoilt && blob->is_pieced && !blob->has_started_again) {
+        pw_events_note(blob->pool->events, "%s: its parts do not add up; starting again",
+                       blob->claim->name->text);
+        g_clear_error(&blob->error);
+        blob->has_started_again = true;
+        blob->is_spoilt = blob->has_leftover = false;
+        obtain(blob);
+    } else if (blob->error || blob->sha256) {
+        settle(blob);
+    } else {
+        obtain(blob);
+    }
+}
+
+static void hand_to_worker(PwBlob *blob, PwBlobState state, void (*work)(void *data))
+{
+    blob->state = state;
+    pw_workers_submit(blob->pool->workers, (PwTask){work, after_work, blob, .lane = &blob->lane});
+}
+
+static void after_download(const PwDownloadResult *result, void *data)
+{
+    PwBlob *blob = data;
+    blob->size = result->size;
+    blob->is_pieced = result->is_pieced && !result->error;
+    blob->error = result->error ? g_error_copy(result->error) : NULL;
+    if (!result->error)
+        hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_check);
+    else if (result->is_refused)
+        hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_discard);
+    else
+        settle(blob);
+}
+
+static bool has_digest(const PwBlob *blob)
+{
+    return blob->claim->sha256 || blob->part.other_algorithm;
+}
+
+static PwDownloadOrder begin_receiving(PwBlob *blob)
+{
+    blob->state = PW_BLOB_RECEIVING;
+    blob->pool->progress.files_total += !blob->is_counted;
+    blob->is_counted = true;
+    return (PwDownloadOrder){blob->claim,        has_digest(blob), &blob->part, &blob->lane,
+                             blob->has_leftover, after_download,   blob};
+}
+
+static bool make_staging(PwPool *pool, GError **error)
+{
+    pool->has_staging = pool->has_staging || pw_fs_make_dirs(pool->staging, error);
+    return pool->has_staging;
+}
+
+static bool make_room(PwBlob *blob)
+{
+    struct stat info;
+    bool is_there = blob->has_leftover && stat(blob->part.path, &info) == 0;
+    return make_staging(blob->pool, &blob->error) &&
+           (blob->claim->size < 0 || blob->has_started_again ||
+            pw_space_take(&blob->pool->space, blob->claim->size,
+                          is_there ? info.st_blocks * 512 : 0, &blob->error));
+}
+
+static void obtain(PwBlob *blob)
+{
+    const char *url = blob->claim->url;
+    bool is_local = blob->bytes || (url && g_str_has_prefix(url, "file:"));
+    if (!is_local && (!url || !blob->pool->net))
+        pw_fail(&blob->error, PW_ERROR_FAILED,
+                "it is not whole in the pool, and has no upstream to fetch it from; add it again");
+    if (blob->error || !make_room(blob)) {
+        settle(blob);
+    } else if (is_local) {
+        hand_to_worker(blob, PW_BLOB_COPYING, pw_blob_copy);
+    } else {
+        PwDownloadOrder order = begin_receiving(blob);
+        pw_download_start(blob->pool, &order);
+    }
+}
+
+void pw_blob_want(PwPool *pool, const PwFile *file, GBytes *bytes)
+{
+    const PwBlob *known = pw_blob_find(pool, file);
+    if (known && !(bytes && known->state == PW_BLOB_FAILED))
+        return;
+    PwBlob *blob = new_blob(pool, file);
+    blob->bytes = bytes ? g_bytes_ref(bytes) : NULL;
+    g_autofree char *stored = file->sha256 ? pw_pool_path(pool, file, NULL) : NULL;
+    if ((blob->has_leftover && has_digest(blob)) || (stored && pw_fs_size(stored) >= 0))
+        hand_to_worker(blob, PW_BLOB_LOOKING, pw_blob_look);
+    else
+        obtain(blob);
+}
+
+bool pw_blob_adopt(PwPool *pool, const PwFile *file, PwTransfer *transfer, const PwHead *head,
+                   GError **error)
+{
+    pw_transfer_cancel(transfer);
+    if (pw_blob_find(pool, file))
+        return false;
+    PwBlob *blob = new_blob(pool, file);
+    if (!make_room(blob)) {
+        settle(blob);
+        return false;
+    }
+    PwDownloadOrder order = begin_receiving(blob);
+    return pw_download_adopt(pool, &order, transfer, head, error);
+}

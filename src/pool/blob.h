@@ -1,0 +1,59 @@
+/* One set of bytes on its way into the pool. The files that share a SHA-256 share a blob. */
+#pragma once
+
+#include "pool/contents.h"
+#include "pool/internal.h"
+#include "pool/part.h"
+
+/* In LOOKING, COPYING and CHECKING a worker has the blob; in RECEIVING, its part. */
+typedef enum {
+    PW_BLOB_LOOKING, /* for a whole copy in the pool or the staging area */
+    PW_BLOB_COPYING, /* from a local file or from memory */
+    PW_BLOB_RECEIVING,
+    PW_BLOB_CHECKING,
+    PW_BLOB_READY,
+    PW_BLOB_FAILED,
+} PwBlobState;
+
+typedef struct {
+    PwPool *pool;
+    PwBlobState state;
+    PwFile *claim; /* a copy of the file that first asked for it */
+    GBytes *bytes; /* its source, for an alias wheel */
+    char *key;
+    PwPart part;
+    PwLane lane;
+    bool has_leftover;      /* the staging area has bytes of an earlier run */
+    bool is_pieced;         /* from several replies or runs */
+    bool has_started_again; /* after the pieces did not add up */
+    bool is_spoilt;         /* the staged bytes were wrong, and are gone */
+    bool is_counted;        /* in the pool's progress */
+
+    gint64 size;
+    char *sha256, *metadata_sha256;
+    PwContents contents;
+    char *pool_path, *pool_metadata_path; /* a good copy under the root; NULL if it is staged */
+    GError *error;
+} PwBlob;
+
+/* The file's SHA-256 if that is known, else a digest of what upstream says about it. */
+char *pw_blob_key(const PwFile *file);
+/* NULL if there is none, or if it failed for a reason that may not hold for this file. */
+PwBlob *pw_blob_find(const PwPool *pool, const PwFile *file);
+/* Whether an earlier run seems to have staged all of the file. */
+bool pw_blob_seems_staged(const PwPool *pool, const PwFile *file);
+/* Starts a blob for the file, unless it has one. `bytes` may be NULL. */
+void pw_blob_want(PwPool *pool, const PwFile *file, GBytes *bytes);
+/* The same, for a transfer that brings the whole file. It is handed over or cancelled. */
+bool pw_blob_adopt(PwPool *pool, const PwFile *file, PwTransfer *transfer, const PwHead *head,
+                   GError **error);
+void pw_blob_free(PwBlob *blob);
+
+char *pw_blob_staged_metadata(const PwBlob *blob);
+/* For the workers. Each leaves the blob with an `error`, with its `sha256`, or, if
+ * pw_blob_look() finds nothing, with neither. */
+void pw_blob_look(void *data);
+void pw_blob_copy(void *data);
+void pw_blob_check(void *data);
+/* Gives up on the staged bytes. */
+void pw_blob_discard(void *data);

@@ -1,0 +1,46 @@
+/* What the parts of the pool share.
+ *   fetch.c, metadata.c   what callers ask for, file by file
+ *   blob.c                the life of one set of bytes, however many files have them
+ *   download.c, peek.c    all of a remote file, or just enough for its metadata
+ *   admit.c, stored.c     the files under the root */
+#pragma once
+
+#include "net/stream.h"
+#include "pool/pool.h"
+#include "pool/space.h"
+#include "pool/workers.h"
+
+/* Up to this size a file shares its connection, and costs little more than its metadata. */
+#define PW_SMALL_FILE_SIZE ((gint64)512 * 1024)
+
+struct PwPool {
+    const PwConfig *config;
+    PwNet *net;
+    const PwEvents *events;
+    char *staging; /* STATE/partial */
+    bool has_staging;
+    PwWorkers *workers;
+    GPtrArray *blobs;     /* owns every PwBlob of the run */
+    GHashTable *by_key;   /* the newest PwBlob for each key */
+    GHashTable *readings; /* "KEY/FILENAME" to the PwFile that had its metadata read */
+    GHashTable *admitted; /* paths under the root */
+
+    /* For the call in progress. */
+    PwSpace space;
+    PwProgress progress; /* `bytes_done` leaves out the downloads that are still receiving */
+    unsigned waiting;    /* downloads, peeks and metadata requests that have not ended */
+    GQueue receiving;    /* PwDownload */
+};
+
+/* Work is started between these two. The second returns when all of it has ended. */
+void pw_pool_begin(PwPool *pool);
+void pw_pool_run(PwPool *pool);
+
+/* The file's path in the pool, with `suffix` after it. */
+char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix);
+/* A new array of the same files, with no references of its own. Unknown sizes come first. */
+GPtrArray *pw_pool_largest_first(const GPtrArray *files);
+/* Gives the file a copy of `error` that names it. */
+void pw_pool_blame(PwFile *file, const GError *error);
+/* Reads the file itself, or with `is_metadata` the .metadata beside it, to fill `metadata`. */
+bool pw_pool_read_path(PwFile *file, const char *path, bool is_metadata, GError **error);

@@ -1,0 +1,108 @@
+#include "base/stop.h"
+#include "pool/contents.h"
+
+#define DIST_INFO ".dist-info"
+#define READ_SIZE (64 * 1024)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
+
+/* Trouble with our own disk must not pass for a bad wheel. */
+static bool fail_zip(GError **error, zip_error_t *cause, const char *what)
+{
+    int code = zip_error_code_zip(cause);
+    bool is_ours =
+        code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_NOENT || code == ZIP_ER_MEMORY;
+    return pw_fail(error, is_ours ? PW_ERROR_FAILED : PW_ERROR_INVALID, "cannot read %.200s: %s",
+                   what, zip_error_strerror(cause));
+}
+
+static zip_t *open_zip(zip_source_t *source, GError **error)
+{
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_t *zip = zip_open_from_source(source, ZIP_RDONLY, &cause);
+    if (!zip) {
+        fail_zip(error, &cause, "it as a zip file");
+        zip_source_free(source);
+    }
+    zip_error_fini(&cause);
+    return zip;
+}
+
+static const char *member_name(zip_t *zip, zip_int64_t index)
+{
+    return zip_get_name(zip, (zip_uint64_t)index, ZIP_FL_ENC_RAW) ?: "";
+}
+
+/* Without `text`, the bytes are only checked. */
+static bool read_member(zip_t *zip, zip_int64_t index, GString *text, GError **error)
+{
+    g_autoptr(zip_file_t) member = zip_fopen_index(zip, (zip_uint64_t)index, 0);
+    if (!member)
+        return fail_zip(error, zip_get_error(zip), member_name(zip, index));
+    char buffer[READ_SIZE];
+    zip_int64_t size;
+    while ((size = zip_fread(member, buffer, sizeof buffer)) > 0) {
+        if (!pw_stop_check(error))
+            return false;
+        if (text && g_string_append_len(text, buffer, size)->len > PW_METADATA_MAX_SIZE)
+            return pw_fail(error, PW_ERROR_INVALID, "its METADATA is past the limit of %d MiB",
+                           PW_METADATA_MAX_SIZE >> 20);
+    }
+    return size == 0 || fail_zip(error, zip_file_get_error(member), member_name(zip, index));
+}
+
+typedef struct {
+    zip_int64_t metadata; /* its index, or -1 */
+    bool has_wheel;
+} Found;
+
+/* Of two members with one name the last counts, as it does for pip. */
+static bool find_dist_info(zip_t *zip, char **folder, Found *found, GError **error)
+{
+    for (zip_int64_t i = 0, count = zip_get_num_entries(zip, 0); i < count; i++) {
+        const char *name = member_name(zip, i);
+        size_t length = strcspn(name, "/");
+        g_autofree char *top = g_strndup(name, length);
+        if (!g_str_has_suffix(top, DIST_INFO))
+            continue;
+        if (*folder && !g_str_equal(*folder, top))
+            return pw_fail(error, PW_ERROR_INVALID,
+                           "it has two " DIST_INFO " folders, %.200s and %.200s", *folder, top);
+        if (!*folder)
+            *folder = g_steal_pointer(&top);
+        if (g_str_equal(name + length, "/METADATA"))
+            found->metadata = i;
+        found->has_wheel = found->has_wheel || g_str_equal(name + length, "/WHEEL");
+    }
+    return *folder || pw_fail(error, PW_ERROR_INVALID, "it has no " DIST_INFO " folder");
+}
+
+bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, GError **error)
+{
+    g_autoptr(zip_t) zip = open_zip(source, error);
+    Found found = {.metadata = -1};
+    if (!zip || !find_dist_info(zip, &contents->dist_info, &found, error))
+        return false;
+    if (found.metadata < 0 || !found.has_wheel)
+        return pw_fail(error, PW_ERROR_INVALID, "it has no %.200s/%s", contents->dist_info,
+                       found.metadata < 0 ? "METADATA" : "WHEEL");
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!read_member(zip, found.metadata, text, error))
+        return false;
+    contents->text = g_string_free_to_bytes(g_steal_pointer(&text));
+    return pw_contents_parse(contents, contents->text, error);
+}
+
+bool pw_wheel_check_members(const char *path, GError **error)
+{
+    zip_source_t *source = zip_source_file_create(path, 0, -1, NULL);
+    if (!source)
+        return pw_fail_errno(error, "cannot read %s", path);
+    g_autoptr(zip_t) zip = open_zip(source, error);
+    for (zip_int64_t i = 0; zip && i < zip_get_num_entries(zip, 0); i++)
+        if (!read_member(zip, i, NULL, error))
+            return false;
+    return zip != NULL;
+}
