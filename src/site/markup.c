@@ -23,7 +23,8 @@ void pw_markup_append(GString *html, const char *text)
 
 char *pw_markup_url(const char *path)
 {
-    return g_uri_escape_string(path, "/", false);
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789/._-";
+    return path[strspn(path, plain)] ? g_uri_escape_string(path, "/", false) : g_strdup(path);
 }
 
 char *pw_markup_url_to_root(const char *directory)

@@ -9,6 +9,8 @@
 #include "site/owner.h"
 
 #define API_VERSION "1.1"
+/* About what one file takes on a page. */
+#define ENTRY_SIZE 512
 
 static const char *project_of(const GPtrArray *files)
 {
@@ -58,7 +60,8 @@ static void append_attribute(GString *html, const char *opening, const char *val
 static void append_link(GString *html, const char *index_to_root, const PwFile *file)
 {
     g_autofree char *url = file_url(index_to_root, file);
-    g_string_append_printf(html, "<a href=\"%s#sha256=%s\"", url, file->sha256);
+    g_string_append(g_string_append(html, "<a href=\""), url);
+    append_attribute(html, "#sha256=", file->sha256);
     append_attribute(html, " data-requires-python=\"", file->requires_python);
     append_attribute(html, " data-core-metadata=\"sha256=", served_metadata_sha256(file));
     append_attribute(html, " data-upload-time=\"", file->upload_time);
@@ -104,53 +107,62 @@ static GBytes *close_json(json_t *document)
     return g_string_free_to_bytes(g_string_append_c(text, '\n'));
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
+/* A project's JSON is put together as text: every run compares every page with the disk, and a
+ * tree of values took nearly half of that time. This is for values that need no escaping. */
+static void append_member(GString *json, const char *opening, const char *value,
+                          const char *closing)
 {
-    if (text)
-        json_object_set_new_nocheck(object, key, pw_json_text(text));
+    if (value)
+        g_string_append(g_string_append(g_string_append(json, opening), value), closing);
 }
 
-static void set_hash(json_t *object, const char *key, const char *sha256)
+static void append_text_member(GString *json, const char *opening, const char *text)
 {
-    if (sha256)
-        json_object_set_new_nocheck(object, key, json_pack("{ss}", "sha256", sha256));
+    g_autoptr(json_t) value = text ? pw_json_text(text) : NULL;
+    if (value)
+        json_dump_callback(value, append_chunk, g_string_append(json, opening), JSON_ENCODE_ANY);
 }
 
-static json_t *file_json(const char *index_to_root, const PwFile *file)
+static void append_entry(GString *json, const char *index_to_root, const PwFile *file)
 {
     g_autofree char *url = file_url(index_to_root, file);
     const char *yanked = pw_file_yanked(file);
-    json_t *entry = json_object();
-    set_text(entry, "filename", file->name->text);
-    set_text(entry, "url", url);
-    set_hash(entry, "hashes", file->sha256);
-    json_object_set_new_nocheck(entry, "size", json_integer(file->size));
-    set_text(entry, "requires-python", file->requires_python);
-    set_hash(entry, "core-metadata", served_metadata_sha256(file));
-    set_text(entry, "upload-time", file->upload_time);
-    if (yanked)
-        json_object_set_new_nocheck(entry, "yanked", *yanked ? pw_json_text(yanked) : json_true());
+    char size[32];
+    g_snprintf(size, sizeof size, "%" G_GINT64_FORMAT, file->size);
+    append_text_member(json, "{\"filename\":", file->name->text);
+    append_member(json, ",\"url\":\"", url, "\"");
+    append_member(json, ",\"hashes\":{\"sha256\":\"", file->sha256, "\"}");
+    append_member(json, ",\"size\":", size, "");
+    append_text_member(json, ",\"requires-python\":", file->requires_python);
+    append_member(json, ",\"core-metadata\":{\"sha256\":\"", served_metadata_sha256(file), "\"}");
+    append_text_member(json, ",\"upload-time\":", file->upload_time);
+    if (yanked && !*yanked)
+        g_string_append(json, ",\"yanked\":true");
+    else
+        append_text_member(json, ",\"yanked\":", yanked);
     if (file->yanked_here)
-        json_object_set_new_nocheck(entry, "_yanked-here", json_true());
+        g_string_append(json, ",\"_yanked-here\":true");
     if (file->origin != PW_ORIGIN_UPSTREAM)
-        set_text(entry, "_origin", pw_origin_text(file->origin));
-    return entry;
+        append_member(json, ",\"_origin\":\"", pw_origin_text(file->origin), "\"");
+    g_string_append_c(json, '}');
 }
 
 GBytes *pw_simple_project_json(const char *index, const GPtrArray *files)
 {
     g_autofree char *index_to_root = pw_markup_url_to_root(index);
     g_autofree char *mark = pw_owner_project_mark(project_of(files));
-    json_t *versions = json_array(), *entries = json_array();
-    for (unsigned i = 0; i < files->len; i++) {
+    GString *json = g_string_sized_new(files->len * ENTRY_SIZE);
+    append_member(json, "{\"_generator\":\"", mark, "\"");
+    append_member(json, ",\"meta\":{\"api-version\":\"", API_VERSION, "\"}");
+    append_member(json, ",\"name\":\"", project_of(files), "\",\"versions\":[");
+    for (unsigned i = 0; i < files->len; i = pw_file_array_release_end(files, i)) {
         const PwFile *file = files->pdata[i];
-        if (i == 0 || !pw_file_same_release(files->pdata[i - 1], file))
-            json_array_append_new(versions, json_string(pw_version_text(file->name->version)));
-        json_array_append_new(entries, file_json(index_to_root, file));
+        append_member(json, i ? ",\"" : "\"", pw_version_text(file->name->version), "\"");
     }
-    return close_json(json_pack("{ss s{ss} ss so so}", "_generator", mark, "meta", "api-version",
-                                API_VERSION, "name", project_of(files), "versions", versions,
-                                "files", entries));
+    g_string_append(json, "],\"files\":[");
+    for (unsigned i = 0; i < files->len; i++)
+        append_entry(g_string_append(json, i ? "," : ""), index_to_root, files->pdata[i]);
+    return g_string_free_to_bytes(g_string_append(json, "]}\n"));
 }
 
 GBytes *pw_simple_index_json(const GPtrArray *projects)

@@ -14,8 +14,8 @@ typedef struct {
     const PwIndex *index;
     const PwTargets *targets; /* NULL, like `coverage`, if the index has left the config */
     PwCoverage *coverage;
-    GHashTable *reasons; /* project to GPtrArray of PwReason */
-    GHashTable *renames; /* each of its two names to GPtrArray of PwRename */
+    GHashTable *reasons; /* "PROJECT VERSION" to GPtrArray of PwReason */
+    GHashTable *renames; /* likewise to PwRename, under each of its two names */
     json_t *platforms;   /* a PwTargetSet in hex to its view, which rows share */
 } Table;
 
@@ -25,16 +25,32 @@ typedef struct {
     unsigned count;
 } Release;
 
-static void group(GHashTable *groups, char *key, void *item)
+static void group(GHashTable *groups, const char *project, const char *version, void *item)
 {
-    if (!g_hash_table_contains(groups, key))
-        g_hash_table_insert(groups, key, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(groups, key), item);
+    g_autofree char *key = g_strconcat(project, " ", version, NULL);
+    GPtrArray *items = g_hash_table_lookup(groups, key);
+    if (!items) {
+        items = g_ptr_array_new();
+        g_hash_table_insert(groups, g_steal_pointer(&key), items);
+    }
+    g_ptr_array_add(items, item);
+}
+
+/* The files of one release can spell its version differently: 12.9.2 and 12.9.2.0. */
+static const GPtrArray *find_group(GHashTable *groups, Release release)
+{
+    const GPtrArray *items = NULL;
+    for (unsigned i = 0; i < release.count && !items; i++) {
+        g_autofree char *key = pw_file_release_text(release.files[i]);
+        items = g_hash_table_lookup(groups, key);
+    }
+    return items;
 }
 
 static GHashTable *new_groups(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
 }
 
 static Table open_table(const PwIndexStatus *status)
@@ -44,12 +60,12 @@ static Table open_table(const PwIndexStatus *status)
                    new_groups(),  new_groups(), json_object()};
     for (unsigned i = 0; i < status->reasons->len; i++) {
         PwReason *reason = status->reasons->pdata[i];
-        group(table.reasons, reason->project, reason);
+        group(table.reasons, reason->project, reason->version, reason);
     }
     for (unsigned i = 0; i < status->renames->len; i++) {
         PwRename *rename = status->renames->pdata[i];
-        group(table.renames, rename->requested, rename);
-        group(table.renames, rename->resolved, rename);
+        group(table.renames, rename->requested, rename->version, rename);
+        group(table.renames, rename->resolved, rename->version, rename);
     }
     return table;
 }
@@ -62,15 +78,6 @@ static void close_table(Table *table)
     json_decref(table->platforms);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, close_table)
-
-/* The files of one release can spell its version differently: 12.9.2 and 12.9.2.0. */
-static bool has_version(Release release, const char *version)
-{
-    for (unsigned i = 0; i < release.count; i++)
-        if (g_strcmp0(pw_version_text(release.files[i]->name->version), version) == 0)
-            return true;
-    return false;
-}
 
 static json_t *platforms_view(const PwTargets *targets, PwTargetSet set)
 {
@@ -140,13 +147,12 @@ static void add_reason(const Table *table, const PwReason *reason, json_t *row)
 /* Pins come before the releases that need it. */
 static void add_reasons(const Table *table, Release release, json_t *row)
 {
-    const GPtrArray *reasons = g_hash_table_lookup(table->reasons, release.files[0]->name->project);
+    const GPtrArray *reasons = find_group(table->reasons, release);
     unsigned count = 0;
     for (int pins = 1; reasons && pins >= 0; pins--) {
         for (unsigned i = 0; i < reasons->len; i++) {
             const PwReason *reason = reasons->pdata[i];
-            if ((reason->place != NULL) == pins && has_version(release, reason->version) &&
-                count++ < MOST_REASONS)
+            if ((reason->place != NULL) == pins && count++ < MOST_REASONS)
                 add_reason(table, reason, row);
         }
         if (pins && count)
@@ -159,11 +165,9 @@ static void add_reasons(const Table *table, Release release, json_t *row)
 static void add_renames(const Table *table, Release release, json_t *row)
 {
     const char *project = release.files[0]->name->project;
-    const GPtrArray *renames = g_hash_table_lookup(table->renames, project);
+    const GPtrArray *renames = find_group(table->renames, release);
     for (unsigned i = 0; renames && i < renames->len; i++) {
         const PwRename *rename = renames->pdata[i];
-        if (!has_version(release, rename->version))
-            continue;
         pw_view_set_number(row, "renamed", true);
         if (g_str_equal(rename->resolved, project))
             pw_view_set(pw_view_append(row, "other_names"), "other_name", rename->requested);

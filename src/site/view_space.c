@@ -4,8 +4,12 @@
 #include "base/text.h"
 
 #define MOST_TILES 12
+#define LEAST_TILE_PERCENT 2
+#define LEAST_STRIP_PERCENT 8
 /* The picture's width over its height, in tiles of the shape that suits a label. */
 #define SHAPE 2.6
+/* A strip is cut a little early, since the next tile would take it well past that shape. */
+#define FULL_ENOUGH 0.6
 #define WHOLE 10000
 
 typedef struct {
@@ -55,10 +59,10 @@ static unsigned strip_end(const Tile *tiles, unsigned start, unsigned count, gin
 {
     unsigned end = start + 1;
     while (end < count &&
-           (double)sum(tiles, start, end) / (double)total * SHAPE * (end - start) < 0.6)
+           (double)sum(tiles, start, end) / (double)total * SHAPE * (end - start) < FULL_ENOUGH)
         end++;
     /* What is left would be a sliver. */
-    return sum(tiles, end, count) * 25 < total ? count : end;
+    return sum(tiles, end, count) * 100 < total * LEAST_STRIP_PERCENT ? count : end;
 }
 
 static void add_tile(json_t *strip, const Tile *tile, unsigned rank, gint64 total)
@@ -80,7 +84,8 @@ void pw_view_add_space(json_t *view, const PwIndex *index)
     if (total <= 0)
         return;
     unsigned count = 1;
-    while (count < MIN(all->len, MOST_TILES) && tiles[count].bytes * 100 >= total)
+    while (count < MIN(all->len, MOST_TILES) &&
+           tiles[count].bytes * 100 >= total * LEAST_TILE_PERCENT)
         count++;
     if (all->len > count + 1) {
         pw_view_set_count(view, "others", all->len - count, "other project");
