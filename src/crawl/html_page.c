@@ -151,7 +151,7 @@ static bool is_left_open(const char *text)
 static bool is_empty_index(const Reader *reader, const char *text)
 {
     return reader->declares_api || strcasestr(text, "links for ") || strstr(text, "Index of ") ||
-           strstr(text, "Directory listing for ") || (!reader->has_content && strchr(text, '<'));
+           strstr(text, "Directory listing for ") || (!reader->has_content && strstr(text, "</"));
 }
 
 /* HTML may leave out its end tags, so a page that has files is given the benefit of the doubt. */

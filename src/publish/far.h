@@ -8,8 +8,9 @@
 
 typedef struct PwFar PwFar;
 struct PwFar {
-    /* Asked only before anything is changed. */
+    /* As it was at the start, or later. */
     gint64 (*size)(PwFar *far, const char *path);
+    /* With a NUL after the last byte. */
     GBytes *(*read)(PwFar *far, const char *path, GError **error);
     /* Fills `hashes` with path to SHA-256. */
     bool (*hash)(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error);

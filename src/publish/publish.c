@@ -1,7 +1,9 @@
 #include "publish/publish.h"
 
+#include "base/fs.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "publish/bridge.h"
 #include "publish/inventory.h"
 #include "publish/record.h"
 #include "publish/steps.h"
@@ -10,6 +12,7 @@
 
 typedef struct {
     const char *root;
+    const char *bridges; /* a scratch folder */
     const PwManifest *wanted;
     const PwSteps *plan;
     PwFar *far;
@@ -68,11 +71,17 @@ static bool check_pool(const Job *job, GError **error)
 
 static bool take_batch(const Job *job, unsigned start, unsigned end, GError **error)
 {
+    const PwStep *first = step_at(job->plan, start);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (unsigned i = start; i < end; i++)
-        g_ptr_array_add(paths, step_at(job->plan, i)->path);
-    return step_at(job->plan, start)->deletes ? job->far->remove(job->far, paths, error)
-                                              : job->far->send(job->far, job->root, paths, error);
+    for (unsigned i = start; i < end; i++) {
+        char *path = step_at(job->plan, i)->path;
+        if (first->bridges && !pw_bridge_write(job->root, job->far, path, job->bridges, error))
+            return false;
+        g_ptr_array_add(paths, path);
+    }
+    if (first->deletes)
+        return job->far->remove(job->far, paths, error);
+    return job->far->send(job->far, first->bridges ? job->bridges : job->root, paths, error);
 }
 
 static bool take_steps(const Job *job, GError **error)
@@ -101,10 +110,12 @@ static bool carry_out(const Job *job, GError **error)
 {
     PwManifest *ours = pw_record_manifest(job->record);
     pw_steps_note_begun(job->plan, job->wanted, ours);
-    if (!check_pool(job, error) || !pw_record_save(job->record, error) || !take_steps(job, error))
+    if (!pw_fs_remove_tree(job->bridges, error) || !check_pool(job, error) ||
+        !pw_record_save(job->record, error) || !take_steps(job, error))
         return false;
     pw_steps_note_done(job->plan, job->wanted, ours);
-    return pw_record_save(job->record, error) && job->far->sweep(job->far, error);
+    return pw_record_save(job->record, error) && job->far->sweep(job->far, error) &&
+           pw_fs_remove_tree(job->bridges, error);
 }
 
 static PwFar *open_far_side(const PwConfig *config, const char *to, GError **error)
@@ -122,7 +133,8 @@ bool pw_publish(const PwConfig *config, const PwDestination *destination, const 
     g_autoptr(PwRecord) record = far ? pw_record_open(config, destination->name, far, error) : NULL;
     g_autoptr(PwSteps) plan =
         record ? pw_steps_plan(config->root, wanted, pw_record_manifest(record), far, error) : NULL;
-    Job job = {config->root, wanted, plan, far, record, events, published};
+    g_autofree char *bridges = g_build_filename(config->state, "published", "bridges", NULL);
+    Job job = {config->root, bridges, wanted, plan, far, record, events, published};
     if (!plan || !check_strangers(&job, destination->name, error))
         return false;
     if (dry_run)

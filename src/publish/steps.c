@@ -9,6 +9,7 @@ typedef struct {
     PwManifest *ours;
     PwFar *far;
     PwSteps *plan;
+    unsigned top_rank; /* on the far side; nothing there needs a page of this rank */
 } Planner;
 
 static void clear_step(void *data)
@@ -60,30 +61,38 @@ static bool adopt_copies(const Planner *planner, const GPtrArray *paths, GError 
     return true;
 }
 
-static void place_installer_page(const Planner *planner, PwStep *step, bool is_there)
+static void add_send(const Planner *planner, const char *path, PwStep step)
 {
-    const PwManifestPage *page = pw_manifest_page_of(planner->wanted, step->path);
-    const PwManifestPage *before = pw_manifest_page_of(planner->ours, step->path);
-    if (!page) {
-        step->phase = PW_PHASE_ROOTS;
-    } else if (!is_there || !before || g_hash_table_find(page->links, is_not_in, before->links)) {
-        step->phase = PW_PHASE_GAINS;
-        step->turn = page->rank;
-    } else {
-        step->phase = PW_PHASE_LOSSES;
-        step->turn = -(gint64)before->rank;
-    }
+    step.media = pw_media_of(path);
+    step.path = g_strdup(path);
+    step.size = pw_manifest_file(planner->wanted, path)->size;
+    g_array_append_val(planner->plan->steps, step);
 }
 
-static void add_send(const Planner *planner, const char *path, gint64 size, bool is_there)
+/* `sent` is NULL if the file is not there. */
+static void add_project_page(const Planner *planner, const char *path, const PwManifestFile *sent)
 {
-    PwStep step = {.media = pw_media_of(path), .path = g_strdup(path), .size = size};
-    PwPart part = pw_media_part(path);
-    if (part == PW_PART_INSTALLER_PAGE)
-        place_installer_page(planner, &step, is_there);
+    const PwManifestPage *page = pw_manifest_page_of(planner->wanted, path);
+    const PwManifestPage *before = sent ? pw_manifest_page_of(planner->ours, path) : NULL;
+    bool gains = !before || g_hash_table_find(page->links, is_not_in, before->links);
+    bool bridges = gains && before && before->rank < planner->top_rank &&
+                   (!sent->sha256 || g_hash_table_find(before->links, is_not_in, page->links));
+    if (gains)
+        add_send(planner, path,
+                 (PwStep){.phase = PW_PHASE_GAINS, .turn = page->rank, .bridges = bridges});
+    if (!gains || bridges)
+        add_send(planner, path, (PwStep){.phase = PW_PHASE_LOSSES, .turn = -(gint64)before->rank});
+}
+
+static void add_file(const Planner *planner, const char *path, const PwManifestFile *sent)
+{
+    static const PwPhase phases[] = {[PW_PART_POOL] = PW_PHASE_POOL,
+                                     [PW_PART_INSTALLER_PAGE] = PW_PHASE_ROOTS,
+                                     [PW_PART_PEOPLE_PAGE] = PW_PHASE_PEOPLE};
+    if (pw_manifest_page_of(planner->wanted, path))
+        add_project_page(planner, path, sent);
     else
-        step.phase = part == PW_PART_POOL ? PW_PHASE_POOL : PW_PHASE_PEOPLE;
-    g_array_append_val(planner->plan->steps, step);
+        add_send(planner, path, (PwStep){.phase = phases[pw_media_part(path)]});
 }
 
 static void plan_wanted(const Planner *planner, char *path)
@@ -103,7 +112,7 @@ static void plan_wanted(const Planner *planner, char *path)
     } else {
         if (size != PW_FAR_ABSENT && sent->sha256 && size != sent->size)
             g_ptr_array_add(planner->plan->restored, path);
-        add_send(planner, path, file->size, size != PW_FAR_ABSENT);
+        add_file(planner, path, size == PW_FAR_ABSENT ? NULL : sent);
     }
 }
 
@@ -141,14 +150,22 @@ static int compare_batches(const void *left, const void *right)
         return a->turn < b->turn ? -1 : 1;
     if (a->deletes != b->deletes)
         return a->deletes ? 1 : -1;
+    if (a->bridges != b->bridges)
+        return a->bridges ? 1 : -1;
     return (a->media > b->media) - (a->media < b->media);
+}
+
+static void raise_to_rank(void *directory G_GNUC_UNUSED, void *page, void *top)
+{
+    *(unsigned *)top = MAX(*(unsigned *)top, ((const PwManifestPage *)page)->rank);
 }
 
 PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *ours, PwFar *far,
                        GError **error)
 {
     g_autoptr(PwSteps) plan = steps_new();
-    Planner planner = {root, wanted, ours, far, plan};
+    Planner planner = {root, wanted, ours, far, plan, 0};
+    g_hash_table_foreach(ours->pages, raise_to_rank, &planner.top_rank);
     g_autoptr(GPtrArray) paths = pw_text_sorted_keys(wanted->files);
     if (!adopt_copies(&planner, paths, error))
         return NULL;

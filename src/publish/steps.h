@@ -10,7 +10,7 @@ typedef enum {
     PW_PHASE_GAINS, /* pages with a new link, each after those that it needs */
     PW_PHASE_ROOTS,
     PW_PHASE_PEOPLE,
-    PW_PHASE_LOSSES, /* pages that only lose links or go, each before those that it needs */
+    PW_PHASE_LOSSES, /* pages that lose links or go, each before those that it needs */
     PW_PHASE_UNLINKED,
 } PwPhase;
 
@@ -18,6 +18,7 @@ typedef struct {
     PwPhase phase;
     gint64 turn; /* within the phase */
     bool deletes;
+    bool bridges;         /* it sends a page's old links with its new ones: see bridge.h */
     const PwMedia *media; /* NULL for a deletion */
     char *path;
     gint64 size;
