@@ -49,6 +49,7 @@ function enableCopying() {
     button.hidden = false;
     button.addEventListener("click", async () => {
       const copied = await copy(byId(button.dataset.copy));
+      button.className = "used";
       button.textContent = byId("copy-status").textContent = copied ? "Copied" : "Selected";
       setTimeout(() => {
         button.textContent = "Copy";

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define LONGEST_TEXT 2000
+
 /* A word, less the punctuation of the sentence around it. */
 #define REST "(?:[^\\s]*[^\\s:;,.'\"`)>])?"
 #define URL "(?<url>(?<![\\w+.-])(?!file:)[\\w+.-]++://" REST ")"
@@ -44,10 +46,22 @@ static void *compile_pattern(void *data G_GNUC_UNUSED)
     return g_regex_new(PATTERN, G_REGEX_CASELESS, 0, NULL);
 }
 
+/* Between words, since half a URL could pass its password off as its host. */
+static char *shorten(const char *text)
+{
+    size_t size = strnlen(text, LONGEST_TEXT);
+    if (!text[size])
+        return g_strdup(text);
+    while (size > 0 && !g_ascii_isspace(text[size]))
+        size--;
+    return g_strdup_printf("%.*s …", (int)size, text);
+}
+
 char *pw_redact(const char *text)
 {
     static GOnce pattern = G_ONCE_INIT;
-    g_autofree char *printable = pw_text_printable(text);
+    g_autofree char *start = shorten(text);
+    g_autofree char *printable = pw_text_printable(start);
     if (!strchr(printable, '/'))
         return g_steal_pointer(&printable);
     char *reduced = g_regex_replace_eval(g_once(&pattern, compile_pattern, NULL), printable, -1, 0,

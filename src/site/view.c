@@ -6,7 +6,6 @@
 #include "site/redact.h"
 
 #define MOST_PROBLEMS 25
-#define LONGEST_MESSAGE 2000
 
 void pw_view_set(json_t *view, const char *key, const char *text)
 {
@@ -80,8 +79,6 @@ char *pw_view_pythons(const PwTargets *targets, unsigned platform, PwTargetSet s
 static void add_problem(json_t *view, const PwProblem *problem)
 {
     g_autofree char *message = pw_redact(problem->message);
-    if (g_utf8_strlen(message, -1) > LONGEST_MESSAGE + 3)
-        g_strlcpy(g_utf8_offset_to_pointer(message, LONGEST_MESSAGE), "…", sizeof "…");
     g_auto(GStrv) parts = g_strsplit(message, "\n", 2);
     json_t *item = pw_view_append(view, "items");
     pw_view_set(item, "severity", pw_severity_text(problem->severity));

@@ -11,6 +11,8 @@
 /* A strip is cut a little early, since the next tile would take it well past that shape. */
 #define FULL_ENOUGH 0.6
 #define WHOLE 10000
+/* A narrow tile leaves it out, to have room for the part of the name that differs. */
+#define PREFIX "nvidia-"
 
 typedef struct {
     const char *project; /* NULL for all the rest */
@@ -69,7 +71,10 @@ static void add_tile(json_t *strip, const Tile *tile, unsigned rank, gint64 tota
 {
     json_t *item = pw_view_append(strip, "tiles");
     gint64 percent = (tile->bytes * 100 + total / 2) / total;
+    bool prefixed = tile->project && g_str_has_prefix(tile->project, PREFIX);
     pw_view_set(item, "project", tile->project);
+    pw_view_set(item, "prefix", prefixed ? PREFIX : NULL);
+    pw_view_set(item, "stem", prefixed ? tile->project + strlen(PREFIX) : tile->project);
     pw_view_take(item, "size", pw_text_size(tile->bytes));
     pw_view_take(item, "share", percent ? g_strdup_printf("%d%%", (int)percent) : g_strdup("<1%"));
     pw_view_set_number(item, "weight", weight(tile->bytes, total));

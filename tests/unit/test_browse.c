@@ -57,6 +57,10 @@ static void test_redaction(void)
         g_autofree char *reduced = pw_redact(cases[i][0]);
         g_assert_cmpstr(reduced, ==, cases[i][1]);
     }
+    g_autofree char *token = g_strnfill(3000, 't');
+    g_autofree char *message = g_strdup_printf("see https://%s@index.example/", token);
+    g_autofree char *shortened = pw_redact(message);
+    g_assert_cmpstr(shortened, ==, "see …");
     g_autofree char *url = pw_redact_credentials("https://me:pw@whl.example/a%20b?key=1");
     g_assert_cmpstr(url, ==, "https://whl.example/a%20b");
 }
