@@ -1,0 +1,248 @@
+#!/usr/bin/env python3
+"""Measures pinwheel beside a plain copy and its peers, with nginx on loopback as the upstream."""
+
+import argparse
+import itertools
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from server import Server, round_trips, serve
+from tools import JOBS, Cost, Tools, install_peers
+from workloads import MB, Workload
+
+RATE = 25 * 2**20
+DELAY = 0.05
+SetUp = Callable[[Server, Path], str]
+Row = tuple[str, str, str, str]  # what is measured, the result, the target, the verdict
+
+
+def at_most(what: str, value: float, target: float) -> Row:
+    return what, f"{value:.3g}", f"≤ {target:g}", "met" if value <= target else "MISSED"
+
+
+def at_least(what: str, value: float, target: float) -> Row:
+    return what, f"{value:.3g}", f"≥ {target:g}", "met" if value >= target else "MISSED"
+
+
+def exactly(what: str, value: int, target: int) -> Row:
+    return what, str(value), str(target), "met" if value == target else "MISSED"
+
+
+def has_sha_instructions() -> bool:
+    return bool(re.search(r"\b(sha_ni|sha2)\b", Path("/proc/cpuinfo").read_text()))
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.work: Path = options.work
+        self.rounds: int = options.rounds
+        self.tools = Tools(options.pinwheel.resolve(), install_peers(self.work, options.python))
+        self.peers: list[SetUp] = [getattr(self.tools, name) for name in options.peers.split()]
+        self.folders = (scratch / str(number) for number in itertools.count())
+        self.costs: dict[tuple[str, str], list[Cost]] = defaultdict(list)
+
+    def record(self, case: str, tool: str, command: str, server: Server, folder: Path) -> None:
+        cost = self.tools.time(command, server, folder)
+        self.costs[case, tool].append(cost)
+        print(f"{case}: {tool}: {cost.seconds:.2f} s, {cost.mib:.0f} MiB", file=sys.stderr)
+
+    def cold(self, case: str, set_up: SetUp, server: Server) -> tuple[str, Path]:
+        folder = next(self.folders)
+        folder.mkdir()
+        command = set_up(server, folder)
+        self.record(case, set_up.__name__.partition("_")[0], command, server, folder)
+        return command, folder
+
+    def mirror(self, case: str, set_up: SetUp, server: Server) -> tuple[str, Path]:
+        """A cold run, which must have brought every wheel."""
+        command, folder = self.cold(case, set_up, server)
+        if sum(path.stat().st_size for path in folder.rglob("*.whl")) != server.workload.size:
+            raise SystemExit(f"{command}: did not bring every wheel")
+        return command, folder
+
+    def race(self, case: str, server: Server, peers: list[SetUp]) -> None:
+        """Takes turns, so that a change in the machine's load falls on all alike."""
+        for turn in range(self.rounds):
+            for set_up in [self.tools.pinwheel, self.tools.copy, *(peers if turn == 0 else [])]:
+                _, folder = self.mirror(case, set_up, server)
+                # Small files stay until the end: deleting thousands slows the next run down.
+                for path in folder.rglob("*.whl"):
+                    if path.stat().st_size > MB:
+                        path.unlink()
+
+    def seconds(self, case: str, tool: str = "pinwheel") -> float:
+        return statistics.median(cost.seconds for cost in self.costs[case, tool])
+
+    def mib(self, case: str, tool: str = "pinwheel") -> float:
+        return max(cost.mib for cost in self.costs[case, tool])
+
+    def ratio(self, case: str, tool: str) -> float:
+        return self.seconds(case) / self.seconds(case, tool)
+
+    def against_peers(self, case: str) -> Iterator[Row]:
+        if self.peers:
+            best = min(self.seconds(case, peer.__name__) for peer in self.peers)
+            yield at_least(f"{case}: best peer's time ÷ ours", best / self.seconds(case), 2.5)
+
+    def big(self) -> Iterator[Row]:
+        case = "BIG, cold"
+        with serve(Workload(self.work, "big"), next(self.folders)) as server:
+            self.race(case, server, self.peers)
+        target = 0.7 if has_sha_instructions() else 1.0
+        yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), target)
+        yield from self.against_peers(case)
+        yield at_most(f"{case}: peak MiB", self.mib(case), 48)
+
+    def limited(self) -> Iterator[Row]:
+        case = "BIG, 25 MiB/s a connection"
+        with serve(Workload(self.work, "big"), next(self.folders), rate=RATE) as server:
+            for _ in range(min(self.rounds, 3)):
+                shutil.rmtree(self.mirror(case, self.tools.pinwheel, server)[1])
+            for set_up in [self.tools.copy, *self.parallel_peers()]:
+                shutil.rmtree(self.mirror(case, set_up, server)[1])
+        ideal = server.workload.size / (JOBS * RATE)
+        yield at_most(f"{case}: time ÷ (bytes ÷ jobs ÷ rate)", self.seconds(case) / ideal, 1.2)
+
+    def parallel_peers(self) -> list[SetUp]:
+        return [peer for peer in self.peers if peer == self.tools.bandersnatch]
+
+    def tls(self) -> Iterator[Row]:
+        for name in ("big", "wide"):
+            case = f"{name.upper()}, TLS and HTTP/2"
+            with serve(Workload(self.work, name), next(self.folders), tls=True) as server:
+                self.race(case, server, [])
+            yield f"{case}: time ÷ copy", f"{self.ratio(case, 'copy'):.3g}", "", ""
+
+    def wide(self) -> Iterator[Row]:
+        case = "WIDE, cold"
+        with serve(Workload(self.work, "wide"), next(self.folders)) as server:
+            self.race(case, server, self.peers)
+            yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), 1.5)
+            yield from self.against_peers(case)
+            yield from self.idle(server, case)
+
+    def idle(self, server: Server, cold: str) -> Iterator[Row]:
+        case = "WIDE, nothing changed"
+        set_ups = [*self.parallel_peers(), self.tools.pinwheel]
+        mirrors = [(set_up.__name__, *self.mirror(cold, set_up, server)) for set_up in set_ups]
+        for _, (tool, command, folder) in itertools.product(range(self.rounds), mirrors):
+            self.record(case, tool, command, server, folder)
+        yield at_most(f"{case}: time ÷ cold", self.seconds(case) / self.seconds(cold), 0.15)
+        if self.parallel_peers():
+            yield at_most(f"{case}: time ÷ bandersnatch", self.ratio(case, "bandersnatch"), 1)
+        server.take_hits()
+        _, command, folder = mirrors[-1]
+        self.tools.time(f"strace -f -e trace=open,openat -o opened.txt {command}", server, folder)
+        statuses = [hit.status for hit in server.take_hits()]
+        projects = len(server.workload.projects)
+        yield exactly(f"{case}: requests", len(statuses), projects)
+        yield exactly(f"{case}: answers of 304", statuses.count(304), projects)
+        opened = (folder / "opened.txt").read_text().count(".whl")
+        yield exactly(f"{case}: wheels opened", opened, 0)
+
+    def scale(self) -> Iterator[Row]:
+        small, large = "WIDE × 1", "WIDE × 10"
+        with (
+            serve(Workload(self.work, "wide"), next(self.folders)) as narrow,
+            serve(Workload(self.work, "wide10"), next(self.folders)) as broad,
+        ):
+            for _ in range(min(self.rounds, 3)):
+                self.mirror(small, self.tools.pinwheel, narrow)
+                self.mirror(large, self.tools.pinwheel, broad)
+        yield at_most(f"{large}: time ÷ WIDE", self.seconds(large) / self.seconds(small), 12)
+        yield at_most(f"{large}: memory ÷ WIDE", self.mib(large) / self.mib(small), 10)
+
+    def dry_runs(self, case: str, name: str) -> int:
+        """Returns the round trips."""
+        trips = []
+        with serve(Workload(self.work, name), next(self.folders), tls=True, delay=DELAY) as server:
+            for _ in range(self.rounds):
+                self.cold(case, self.tools.uv, server)
+                server.take_hits()
+                self.cold(case, self.tools.pinwheel_dry_run, server)
+                trips.append(round_trips(server.take_hits()))
+        return statistics.median_high(trips)
+
+    def latency(self) -> Iterator[Row]:
+        case = "cu130, 50 ms a reply, dry run"
+        trips = self.dry_runs(case, "cuda")
+        more_trips = self.dry_runs(f"{case}, 6 times the pins", "cuda6")
+        yield at_most(f"{case}: time ÷ uv for one target", self.ratio(case, "uv"), 1)
+        yield f"{case}: round trips for 15 pins, for 90", f"{trips}, {more_trips}", "", ""
+
+    def verify(self) -> Iterator[Row]:
+        case = "verify on BIG"
+        with serve(Workload(self.work, "big"), next(self.folders)) as server:
+            _, folder = self.mirror("BIG, before verify", self.tools.pinwheel, server)
+            for _ in range(self.rounds):
+                self.record(case, "pinwheel", '"$PINWHEEL" verify', server, folder)
+                self.record(case, "openssl", self.tools.openssl(server, folder), server, folder)
+        del self.costs["BIG, before verify", "pinwheel"]
+        shutil.rmtree(folder)
+        yield at_most(f"{case}: time ÷ openssl", self.ratio(case, "openssl"), 1.2)
+
+    def cost_rows(self) -> Iterator[tuple[str, ...]]:
+        for (case, tool), costs in self.costs.items():
+            times = [cost.seconds for cost in costs]
+            spread = f"{min(times):.2f} to {max(times):.2f}" if len(times) > 1 else ""
+            median, peak = f"{self.seconds(case, tool):.2f}", f"{self.mib(case, tool):.0f}"
+            yield case, tool, str(len(costs)), median, spread, peak
+
+
+CASES = ("big", "limited", "verify", "latency", "wide", "tls", "scale")
+
+
+def print_table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
+    print()
+    for row in [header, ("---",) * len(header), *rows]:
+        print(f"| {' | '.join(row)} |")
+
+
+def hardware() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cores = f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
+    return f"{cores}, {'with' if has_sha_instructions() else 'without'} SHA instructions"
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; the default is all")
+    add("--pinwheel", type=Path, default=Path(__file__).resolve().parents[1] / "build/pinwheel")
+    cache = Path.home() / ".cache/pinwheel-bench"
+    add("--work", type=Path, default=cache, help="keeps workloads and peers; needs 12 GB of disk")
+    add("--python", type=Path, help="Python 3.12 or later, for the peers")
+    add("--rounds", type=int, default=5, help="runs of pinwheel and of the copy; peers run once")
+    add("--peers", default="bandersnatch morgan pip", help="those to run; '' for none")
+    options = parser.parse_args()
+    if unknown := set(options.cases) - set(CASES):
+        parser.error(f"no such case: {', '.join(unknown)}")
+    needed = ("curl", "openssl", "strace", "time", "nginx", str(options.pinwheel))
+    search = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    if missing := [name for name in needed if not shutil.which(name, path=search)]:
+        parser.error(f"install or build these first: {', '.join(missing)}")
+    options.work = options.work.resolve()
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    options.work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=options.work) as scratch:
+        bench = Bench(options, Path(scratch))
+        rows = [row for case in options.cases or CASES for row in getattr(bench, case)()]
+    print(hardware())
+    print_table(("measure", "result", "target", ""), list(rows))
+    print_table(("workload", "tool", "runs", "median s", "range", "peak MiB"), [*bench.cost_rows()])
+    return int(any(row[3] == "MISSED" for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
