@@ -1,0 +1,162 @@
+pinwheel.conf(5)
+
+# NAME
+
+pinwheel.conf - the settings of a pinwheel mirror
+
+# DESCRIPTION
+
+*pinwheel*(1) reads the file named by *-c*, else *$PINWHEEL_CONFIG*, else
+_./pinwheel.conf_, else _pinwheel/pinwheel.conf_ in the system's configuration
+folder.
+
+The file is UTF-8, and holds sections of _key_ = _value_ lines. Keys take any
+letter case. A key or section comes once. A comment starts with # or ; at the
+start of a line or after a space. Commas or spaces separate the items of a
+list, and indented lines continue it. Quotes protect spaces, commas and comment
+signs. A relative path starts at the file's folder, and ~/ at your home.
+
+Defaults are in parentheses below.
+
+# [mirror]
+
+*root* (public)
+	The folder that the web server serves.
+
+*state* (state)
+	The database, the lock and partial downloads. Not inside *root*.
+
+*upstream* (set when pinwheel was built)
+	An https, http or file index, or a folder of wheels. A URL may hold
+	percent-encoded credentials, but no query.
+
+*platforms* (linux_x86_64, linux_aarch64)
+	See *TARGETS*.
+
+*pythons* (3.10, 3.11, 3.12, 3.13, 3.14)
+	See *TARGETS*.
+
+*jobs* (8)
+	Connections, 1 to 256.
+
+*retries* (5)
+	Further tries after a failure, 0 to 100.
+
+*timeout* (30)
+	Seconds without progress, 1 to 86400. It is never a total.
+
+*rate_limit* (none)
+	Bytes a second over all connections: 20M, 2.5 MB/s, 25MiB. k, M and G are
+	powers of 1000; Ki, Mi and Gi are powers of 1024.
+
+*proxy*
+	_host_:_port_, or an http, https, socks4, socks4a, socks5 or socks5h URL.
+
+*ca_bundle*
+	A PEM file of the certificate authorities to trust.
+
+*netrc*
+	A netrc file with the upstreams' credentials.
+
+*block*
+	A list of requirements that no index may publish.
+
+*metrics*
+	The Prometheus textfile to write.
+
+*public_url*
+	Where *root* is served, for the install commands that pinwheel shows.
+
+# [index NAME]
+
+NAME is the index's path below *root*, outside _packages_ and _browse_. No part
+of it is empty, starts with a dot or has a page's name, such as _index.html_.
+It has no @, backslash or control character.
+
+*pins*
+	Pin lists, in pip's requirements format or with | between requirements.
+
+*cuda* (13.0 for a NAME that ends in cu130)
+	The index's CUDA version, or none.
+
+*dependencies* (yes)
+	Also mirror what the pins need.
+
+*sdists* (no)
+	Also mirror each release's sdist.
+
+*keep* (all)
+	How many of each project's newest versions stay.
+
+*stage* (stable)
+	A label: experimental, stable, legacy or deprecated.
+
+*frozen* (no)
+	Once the index is filled, sync leaves it alone. *block* still applies.
+
+*platforms*, *pythons* (those of [mirror])
+	This index's targets.
+
+# [upstream NAME]
+
+The first section that matches a project owns it, and no other upstream is
+asked. Both keys are required.
+
+*url*
+	As *upstream* above.
+
+*projects*
+	Names, with the wildcards \* and ?.
+
+# [renames]
+
+Each line is _old-name_ = _new-name_, and overrides what the upstream shows.
+Renames may form a chain, but no cycle.
+
+# [publish NAME]
+
+*to*
+	An *rclone*(1) destination such as s3:bucket/whl, or a folder. A folder may
+	not lie inside *root*, or hold *root* or *state*.
+
+# TARGETS
+
+A target is one platform with one Python. Wheels and markers are judged for it,
+never for the machine that runs pinwheel.
+
+*linux_x86_64*, *linux_aarch64*, ...
+	Wheels for any glibc, and plain linux wheels.
+
+*manylinux_2_28_x86_64*, *manylinux2014_aarch64*, *musllinux_1_2_x86_64*, ...
+	Wheels for that glibc or musl, or an older one.
+
+*win_amd64*, *win_arm64*, *win32*
+	Wheels with that tag.
+
+*macosx_14_0_arm64*, *macosx_10_15_x86_64*, ...
+	Wheels for that macOS or an older one, universal2 included.
+
+A Python is a CPython from 3.6 on, and stands for all its patch releases. 3.13t
+is the free-threaded build.
+
+Markers see a platform_release of 6.8.0 on Linux, 10 on Windows, and Darwin's
+version on macOS. platform_version is empty.
+
+# LIMITS
+
+The file may have 1 MiB. An index may have 64 targets, and a name of 200 bytes.
+
+# EXAMPLE
+
+```
+[mirror]
+upstream = https://index.example/simple/
+
+[index nightly/cu130]
+pins = pins/cu130.txt
+keep = 60
+```
+
+# SEE ALSO
+
+*pinwheel*(1)

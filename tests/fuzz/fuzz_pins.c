@@ -1,0 +1,62 @@
+/* A pin list. NULs divide the input into the files a, b and c; nothing on disk is opened. */
+#include "fuzz.h"
+
+#include "input/pins.h"
+
+#define FILES 3
+
+static char *files[FILES];
+
+static GBytes *load(const char *path, size_t limit G_GNUC_UNUSED, GError **error)
+{
+    for (size_t i = 0; i < FILES; i++) {
+        const char name[] = {'/', 'p', '/', (char)('a' + i), '\0'};
+        if (files[i] && g_str_equal(path, name))
+            return g_bytes_new(files[i], strlen(files[i]));
+    }
+    pw_fail(error, PW_ERROR_NOT_FOUND, "cannot read %s", path);
+    return NULL;
+}
+
+static void check_pin(const PwPin *pin)
+{
+    g_assert_null(pin->requirement->url);
+    g_assert_true((pin->marker != NULL) == (pin->requirement->marker != NULL));
+    g_autofree char *text = pw_requirement_format(pin->requirement);
+    g_autoptr(PwRequirement) again = pw_requirement_parse(text, NULL);
+    g_assert_nonnull(again);
+    g_autofree char *text_again = pw_requirement_format(again);
+    g_assert_cmpstr(text_again, ==, text);
+}
+
+static void check_list(const PwPinList *list)
+{
+    unsigned pins = 0;
+    for (unsigned i = 0; i < list->lines->len; i++) {
+        const PwPinLine *line = list->lines->pdata[i];
+        g_assert_true((line->pin != NULL) != (line->text != NULL));
+        if (line->pin) {
+            g_assert_true(pins < list->pins->len && line->pin == list->pins->pdata[pins++]);
+            check_pin(line->pin);
+        }
+    }
+    g_assert_cmpuint(pins, ==, list->pins->len);
+    for (unsigned i = 0; i < list->problems->len; i++) {
+        const char *message = ((const PwProblem *)list->problems->pdata[i])->message;
+        g_assert_true(strchr("abc", message[0]) && message[1] == ':' &&
+                      g_ascii_isdigit(message[2]));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    for (size_t i = 0, used = 0; i < FILES && used <= size; i++) {
+        files[i] = fuzz_text(data + used, size - used);
+        used += strlen(files[i]) + 1;
+    }
+    g_autoptr(PwPinList) list = pw_pins_read_with(load, "/p/a", "/p");
+    check_list(list);
+    for (size_t i = 0; i < FILES; i++)
+        g_clear_pointer(&files[i], g_free);
+    return 0;
+}
