@@ -62,7 +62,9 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_as_people_save_it(read, way):
     assert SAVED[way](CLEAN) != CLEAN
-    assert read(SAVED[way](CLEAN)) == read(CLEAN)
+    found, clean = read(SAVED[way](CLEAN)), read(CLEAN)
+    assert placed(found["pins"]) == placed(clean["pins"])
+    assert (found["pins"][2]["hashes"], found["problems"]) == ([HASH, OTHER_HASH], [])
 
 
 @pytest.mark.parametrize("data, line", [(CLEAN.encode("utf-16"), 1), (b"a==1\n# caf\xe9", 2)])

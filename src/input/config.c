@@ -56,7 +56,7 @@ static bool read_index(Reader *reader, const PwIniSection *section, GError **err
     index->cuda = pw_value_cuda_of_name(index->name);
     if (!pw_keys_read(section, index, reader->config->directory, error))
         return false;
-    g_auto(PwTargetNames) names = {NULL};
+    g_auto(PwTargetNames) names = {0};
     index->targets = pw_keys_read_targets(section, reader->targets, &names, error);
     return index->targets != NULL;
 }
@@ -212,7 +212,7 @@ PwConfig *pw_config_parse(GBytes *content, const char *path, GError **error)
     config->directory = directory_of(path);
     config->path = g_build_filename(config->directory, filename, NULL);
     g_autoptr(GPtrArray) sections = pw_ini_parse(content, path, error);
-    g_auto(PwTargetNames) targets = {NULL};
+    g_auto(PwTargetNames) targets = {0};
     Reader reader = {config, &targets};
     if (!sections || !read_sections(&reader, sections, path, error))
         return fail_as_usage(error);

@@ -136,11 +136,17 @@ char *pw_location_destination(const char *text, const char *directory, GError **
 /* Follows the links in as much of the path as exists. The result ends in "/". */
 static char *resolve(const char *path)
 {
-    g_autofree char *existing = g_strdup(path);
-    char real[PATH_MAX];
-    while (*existing && !realpath(existing, real))
-        *strrchr(existing, '/') = '\0';
-    return g_build_filename(*existing ? real : "/", path + strlen(existing), "/", NULL);
+    g_autofree char *resolved = g_strdup("/");
+    while (*path) {
+        const char *end = path + 1 + strcspn(path + 1, "/");
+        g_autofree char *next = g_strdup_printf("%s%.*s", resolved, (int)(end - path), path);
+        char real[PATH_MAX];
+        if (!realpath(next, real))
+            break;
+        pw_text_set(&resolved, real);
+        path = end;
+    }
+    return g_build_filename(resolved, path, "/", NULL);
 }
 
 bool pw_location_is_within(const char *path, const char *folder)
