@@ -138,6 +138,7 @@ SAVED = {
         r"\b(yes|no|legacy|win_amd64|3.13t|https)\b", upper, text
     ),
     "quotes": lambda text: re.sub(r"(?:(?<== )|(?<=, ))[^,\n]+", r'"\g<0>"', text),
+    "quoted lists": lambda text: re.sub(r"(?m)^(p[lyr]\w+ = )(.*)", r"\1'\2'", text),
     "indented": lambda text: text.replace("\n", "\n    "),
     "lists over lines": lambda text: text.replace(", ", ",\n  # next\n\n  "),
     "mirror last": lambda text: "\n\n".join([*text.split("\n\n")[1:], text.split("\n\n")[0]]),

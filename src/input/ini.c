@@ -4,6 +4,7 @@
 
 #define BLANKS " \t"
 #define ITEM_SEPARATORS BLANKS ","
+#define WORD_SEPARATORS ITEM_SEPARATORS "\"'"
 #define KEY_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_."
 
 typedef struct {
@@ -256,4 +257,18 @@ GArray *pw_ini_items(const PwIniEntry *entry, GError **error)
         if (!split_line(&g_array_index(entry->lines, PwIniText, i), items, error))
             return NULL;
     return g_steal_pointer(&items);
+}
+
+GArray *pw_ini_words(const PwIniEntry *entry)
+{
+    GArray *words = texts_new();
+    for (unsigned i = 0; i < entry->lines->len; i++) {
+        const PwIniText *line = &g_array_index(entry->lines, PwIniText, i);
+        for (const char *at = line->text; *(at += strspn(at, WORD_SEPARATORS));) {
+            size_t length = strcspn(at, WORD_SEPARATORS);
+            add_text(words, line->place, at, length);
+            at += length;
+        }
+    }
+    return words;
 }

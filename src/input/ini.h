@@ -37,6 +37,8 @@ const PwIniEntry *pw_ini_find(const PwIniSection *section, const char *key);
 char *pw_ini_value(const PwIniEntry *entry, GError **error);
 /* The PwIniTexts between commas and spaces, without quotes around them. */
 GArray *pw_ini_items(const PwIniEntry *entry, GError **error);
+/* For items that cannot hold a space or a quote, so that quotes may also enclose the whole list. */
+GArray *pw_ini_words(const PwIniEntry *entry);
 
 bool pw_ini_fail(GError **error, PwIniPlace place, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Puts the place before an error that is already set. */

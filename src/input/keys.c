@@ -20,12 +20,12 @@ typedef enum {
 typedef struct {
     const char *section, *name;
     Type type;
+    bool required;
     size_t offset;
     const char *fallback; /* the default, as it would be written; or NULL */
     /* For TEXT, and for each item of a LIST. */
     char *(*convert)(const char *text, const char *directory, GError **error);
     PwRange range; /* for a NUMBER */
-    bool required;
 } Key;
 
 #define MIRROR(key, kind, field) "mirror", key, kind, .offset = offsetof(PwConfig, field)
@@ -120,7 +120,8 @@ static bool read_single(const Key *key, const PwIniEntry *entry, void *field, co
 static bool read_list(const Key *key, const PwIniEntry *entry, char ***list, const char *directory,
                       GError **error)
 {
-    g_autoptr(GArray) items = pw_ini_items(entry, error);
+    bool paths = key->convert == pw_location_path;
+    g_autoptr(GArray) items = paths ? pw_ini_items(entry, error) : pw_ini_words(entry);
     if (!items)
         return false;
     if (items->len == 0 && key->required)
