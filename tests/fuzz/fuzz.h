@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -28,4 +29,17 @@ static inline bool fuzz_parsed(const void *result, const GError *error)
 {
     g_assert_true((result != NULL) != (error != NULL));
     return result != NULL;
+}
+
+/* A warning from GLib is a finding. G_DEBUG would raise SIGTRAP, at which no input is saved. */
+static void fuzz_abort_on_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                              const char *message, void *data G_GNUC_UNUSED)
+{
+    g_printerr("%s\n", message);
+    abort();
+}
+
+__attribute__((constructor)) static void fuzz_set_up(void)
+{
+    g_log_set_default_handler(fuzz_abort_on_log, NULL);
 }
