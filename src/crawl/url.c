@@ -9,7 +9,12 @@ GUri *pw_link_parse(GUri *base, const char *text)
     g_autoptr(GUri) url = g_uri_parse_relative(base, text, FLAGS, NULL);
     /* GLib unescapes the host, and such a character would make another URL of its text. */
     const char *host = url ? g_uri_get_host(url) : NULL;
-    return host && strpbrk(host, "@/\\?# \t\r\n") ? NULL : g_steal_pointer(&url);
+    if (host && strpbrk(host, "@/\\?# \t\r\n"))
+        return NULL;
+    /* It can also resolve a link to a host and a path that it then refuses to join. */
+    const char *path = url ? g_uri_get_path(url) : "";
+    bool joins = host ? !*path || *path == '/' : !g_str_has_prefix(path, "//");
+    return joins ? g_steal_pointer(&url) : NULL;
 }
 
 char *pw_link_text(GUri *url)

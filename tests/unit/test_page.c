@@ -153,6 +153,7 @@ static void test_refusals(void)
     assert_warns(HTML, "<base href='FILE:///srv/'><a href=" WHEEL ">", 0, "local file");
     assert_warns(HTML, "<a href='ftp://me:secret@x.example/" WHEEL "'>", 0, "http or https");
     assert_warns(HTML, "<a href='http://a%40b.example/" WHEEL "'>", 0, "not a URL");
+    assert_warns(HTML, "<a href='https://files.examp;e/" WHEEL "'>", 0, "not a URL");
     assert_warns(HTML, "<a href='..%2F" WHEEL "'>", 0, "is a path");
     assert_warns(HTML, "<a href='" WHEEL "#sha256=abc'>", 0, "sha256 is malformed");
     assert_warns(HTML, "<a href=" WHEEL " data-core-metadata='sha256=x'>", 1, "metadata");
