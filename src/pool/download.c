@@ -141,7 +141,7 @@ static void end_download(PwDownload *download, gint64 size, const GError *error)
     for (GList *link = download->spans.head; link; link = link->next)
         pw_span_flush(link->data);
     while (download->spans.head)
-        pw_span_remove(download->spans.head->data);
+        pw_span_remove(g_queue_peek_head(&download->spans));
     PwPool *pool = download->pool;
     if (download->is_receiving)
         g_queue_unlink(&pool->receiving, &download->link);
@@ -182,7 +182,7 @@ static void on_done(const GError *error, void *data)
     if (!download->spans.head)
         end_download(download, size, NULL);
     else if (!has_transfers(download))
-        pw_span_start(download->spans.head->data);
+        pw_span_start(g_queue_peek_head(&download->spans));
 }
 
 static const PwSink sink = {on_range, on_head, on_body, on_wants_more, on_done};
@@ -224,7 +224,7 @@ void pw_download_start(PwPool *pool, const PwDownloadOrder *order)
                     g_array_index(gaps, PwExtent, i).end);
     if (!gaps)
         pw_span_add(download, NULL, 0, download->size);
-    pw_span_start(download->spans.head->data);
+    pw_span_start(g_queue_peek_head(&download->spans));
 }
 
 bool pw_download_adopt(PwPool *pool, const PwDownloadOrder *order, PwTransfer *transfer,
