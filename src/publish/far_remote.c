@@ -109,6 +109,33 @@ static bool purge_scratch(const Remote *remote, GError **error)
     return run(remote, ARGUMENTS("purge", "--", scratch), NULL, error);
 }
 
+/* `top` is a file, or with `below` the folder of those files. */
+static bool move_top(const Remote *remote, const char *top, const GPtrArray *below, GError **error)
+{
+    g_autofree char *staged = g_strconcat(SCRATCH "/", top, NULL);
+    g_autofree char *from = path_on(remote, staged);
+    g_autofree char *to = path_on(remote, top);
+    const char *command = below->len ? "move" : "moveto";
+    return run(remote, ARGUMENTS(command, overwrite_flag(remote), "--", from, to),
+               below->len ? below : NULL, error);
+}
+
+/* rclone refuses to move files to a folder above their own, so each top name goes by itself. */
+static bool move_into_place(const Remote *remote, const GPtrArray *paths, GError **error)
+{
+    for (unsigned i = 0; i < paths->len;) {
+        g_autofree char *top = g_strndup(paths->pdata[i], strcspn(paths->pdata[i], "/"));
+        g_autofree char *prefix = g_strconcat(top, "/", NULL);
+        g_autoptr(GPtrArray) below = g_ptr_array_new();
+        for (; i < paths->len && g_str_has_prefix(paths->pdata[i], prefix); i++)
+            g_ptr_array_add(below, (char *)paths->pdata[i] + strlen(prefix));
+        i += below->len == 0;
+        if (!move_top(remote, top, below, error))
+            return false;
+    }
+    return true;
+}
+
 static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GError **error)
 {
     Remote *remote = (Remote *)far;
@@ -121,8 +148,7 @@ static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GE
         return copy_files(remote, from, to, paths, error);
     g_autofree char *scratch = path_on(remote, SCRATCH);
     remote->has_scratch = true;
-    return copy_files(remote, from, scratch, paths, error) &&
-           run(remote, ARGUMENTS("move", overwrite_flag(remote), "--", scratch, to), paths, error);
+    return copy_files(remote, from, scratch, paths, error) && move_into_place(remote, paths, error);
 }
 
 static bool remote_remove(PwFar *far, const GPtrArray *paths, GError **error)
