@@ -160,6 +160,17 @@ PwFile *pw_file_array_find(const GPtrArray *files, const PwFilename *name)
     return pw_file_array_locate(files, name, &position) ? files->pdata[position] : NULL;
 }
 
+PwFile *pw_file_array_find_version(const GPtrArray *files, const char *project, const char *version)
+{
+    for (unsigned i = 0; files && project && i < files->len; i++) {
+        PwFile *file = files->pdata[i];
+        if (g_str_equal(file->name->project, project) &&
+            g_str_equal(pw_version_text(file->name->version), version))
+            return file;
+    }
+    return NULL;
+}
+
 unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start)
 {
     unsigned end = start + 1;

@@ -64,6 +64,9 @@ void pw_file_array_sort(GPtrArray *files);
 /* In a sorted array, which may be NULL: whether the name is there, and where it is or belongs. */
 bool pw_file_array_locate(const GPtrArray *files, const PwFilename *name, unsigned *position);
 PwFile *pw_file_array_find(const GPtrArray *files, const PwFilename *name);
+/* A file of that release, by the texts of its names; NULL also for a NULL array or project. */
+PwFile *pw_file_array_find_version(const GPtrArray *files, const char *project,
+                                   const char *version);
 /* In a sorted array, the position after the last file of the release at `start`. */
 unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start);
 

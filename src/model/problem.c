@@ -47,3 +47,8 @@ const char *pw_severity_text(PwSeverity severity)
 {
     return severity == PW_SEVERITY_ERROR ? "error" : "warning";
 }
+
+char *pw_problem_key(const char *index, const char *message)
+{
+    return g_strconcat(index ? index : "", "\n", message, NULL);
+}

@@ -22,3 +22,5 @@ void pw_problems_add_all(GPtrArray *problems, const GPtrArray *more, const char 
 /* With a NULL `index`, counts them all. */
 unsigned pw_problems_count(const GPtrArray *problems, PwSeverity severity, const char *index);
 const char *pw_severity_text(PwSeverity severity);
+/* What makes two problems the same one. */
+char *pw_problem_key(const char *index, const char *message);

@@ -56,6 +56,7 @@ static void free_snapshot(void *data)
     g_free(snapshot->created_at);
     g_free(snapshot->command);
     g_free(snapshot->user);
+    g_free(snapshot->index);
     g_clear_pointer(&snapshot->changes, g_ptr_array_unref);
     g_free(snapshot);
 }
@@ -68,6 +69,7 @@ GPtrArray *pw_snapshots_new(void)
 void pw_run_free(PwRun *run)
 {
     g_free(run->command);
+    g_free(run->user);
     g_free(run->started_at);
     g_free(run->finished_at);
     g_free(run);

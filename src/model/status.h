@@ -23,6 +23,8 @@ typedef struct {
     char *command;      /* "sync", "add", ... */
     char *user;         /* or NULL */
     GPtrArray *changes; /* PwChange against the snapshot before */
+    char *index;
+    gint64 run;
 } PwSnapshot;
 
 typedef struct {
@@ -42,6 +44,8 @@ typedef struct {
     char *finished_at; /* NULL if it is running or was killed */
     int exit_code;
     double seconds;
+    gint64 id;
+    char *user; /* or NULL */
 } PwRun;
 
 typedef struct {

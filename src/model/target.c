@@ -118,3 +118,38 @@ char *pw_targets_describe(const PwTargets *targets, PwTargetSet set)
     }
     return pw_text_list(parts, PW_MAX_TARGETS);
 }
+
+/* NULL if the platform is in the set with every Python. */
+static char *python_marker(const PwTargets *targets, unsigned platform, PwTargetSet set)
+{
+    PwTargetSet all = pw_targets_of_platform(targets, platform);
+    if ((set & all) == all)
+        return NULL;
+    GString *text = g_string_new("(");
+    for (unsigned i = 0; i < pw_targets_count(targets); i++) {
+        const PwPython *python = pw_targets_python(targets, i);
+        if (set & all & PW_TARGET(i))
+            g_string_append_printf(text, "%spython_version == '%u.%u'", text->len > 1 ? " or " : "",
+                                   python->major, python->minor);
+    }
+    return g_string_free(g_string_append_c(text, ')'), false);
+}
+
+char *pw_targets_marker(const PwTargets *targets, PwTargetSet set)
+{
+    if (set == pw_targets_all(targets))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < targets->platforms->len; i++) {
+        if (!(set & pw_targets_of_platform(targets, i)))
+            continue;
+        PwEnvironment environment =
+            pw_platform_environment(targets->platforms->pdata[i], pw_targets_python(targets, 0), 0);
+        g_autofree char *pythons = python_marker(targets, i, set);
+        g_string_append_printf(text, "%ssys_platform == '%s' and platform_machine == '%s'%s%s",
+                               text->len ? " or " : "", environment.sys_platform,
+                               environment.platform_machine, pythons ? " and " : "",
+                               pythons ? pythons : "");
+    }
+    return g_string_free(text, false);
+}

@@ -27,3 +27,6 @@ PwTargetSet pw_targets_of_platform(const PwTargets *targets, unsigned platform);
 PwTargetSet pw_targets_for_tags(const PwTargets *targets, const char *tags);
 /* "win_amd64, linux_aarch64 (Python 3.10, 3.11)" */
 char *pw_targets_describe(const PwTargets *targets, PwTargetSet set);
+/* A marker that is true for `set` and false for the other targets, as far as markers can tell
+ * them apart; NULL if that is all of them. */
+char *pw_targets_marker(const PwTargets *targets, PwTargetSet set);

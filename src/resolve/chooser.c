@@ -1,5 +1,6 @@
 #include "resolve/chooser.h"
 
+#include "base/groups.h"
 #include "model/naming.h"
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
@@ -17,12 +18,7 @@ typedef struct {
 static void note_guide(PwChooser *chooser, const PwPin *pin)
 {
     g_autofree char *family = pw_chooser_family(chooser, pin->requirement->project);
-    GPtrArray *pins = g_hash_table_lookup(chooser->pins_by_family, family);
-    if (!pins) {
-        pins = g_ptr_array_new();
-        g_hash_table_insert(chooser->pins_by_family, g_steal_pointer(&family), pins);
-    }
-    g_ptr_array_add(pins, (void *)pin);
+    pw_groups_add(chooser->pins_by_family, family, pin);
     if (!chooser->index_toolkit && g_str_equal(pin->requirement->project, PW_TOOLKIT_PROJECT))
         chooser->index_toolkit = pin;
 }
@@ -32,8 +28,7 @@ PwChooser *pw_chooser_new(const PwScope *scope, const GPtrArray *guides)
     PwChooser *chooser = g_new0(PwChooser, 1);
     chooser->shelf = pw_shelf_new(scope);
     chooser->lens = pw_lens_new(scope->config->targets);
-    chooser->pins_by_family =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    chooser->pins_by_family = pw_groups_new();
     for (unsigned i = 0; guides && i < guides->len; i++) {
         const GPtrArray *pins = ((const PwPinList *)guides->pdata[i])->pins;
         for (unsigned j = 0; j < pins->len; j++)

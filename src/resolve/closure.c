@@ -1,5 +1,7 @@
 #include "resolve/closure.h"
 
+#include "base/groups.h"
+
 PwPlan *pw_closure_plan(const PwIndexConfig *config, const PwIndex *index, const GPtrArray *lists,
                         const PwIndex *preferred)
 {
@@ -17,16 +19,12 @@ GPtrArray *pw_closure_lists_for(const GPtrArray *files)
 
 static GHashTable *map_users(const GPtrArray *files)
 {
-    GHashTable *users =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *users = pw_groups_new();
     for (unsigned i = 0; i < files->len; i++) {
         const GPtrArray *requires = ((const PwFile *)files->pdata[i])->metadata->requires;
-        for (unsigned j = 0; j < requires->len; j++) {
-            char *project = ((const PwRequirement *) requires->pdata[j])->project;
-            if (!g_hash_table_contains(users, project))
-                g_hash_table_insert(users, project, g_ptr_array_new());
-            g_ptr_array_add(g_hash_table_lookup(users, project), files->pdata[i]);
-        }
+        for (unsigned j = 0; j < requires->len; j++)
+            pw_groups_add(users, ((const PwRequirement *) requires->pdata[j])->project,
+                          files->pdata[i]);
     }
     return users;
 }

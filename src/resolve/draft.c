@@ -1,5 +1,6 @@
 #include "resolve/draft.h"
 
+#include "base/groups.h"
 #include "resolve/solver.h"
 #include "resolve/toolkit.h"
 
@@ -25,14 +26,9 @@ static void clear_pin(void *data)
 
 static GHashTable *group_by_project(const GPtrArray *pins)
 {
-    GHashTable *groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < pins->len; i++) {
-        char *project = ((PwPin *)pins->pdata[i])->requirement->project;
-        if (!g_hash_table_contains(groups, project))
-            g_hash_table_insert(groups, project, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(groups, project), pins->pdata[i]);
-    }
+    GHashTable *groups = pw_groups_new();
+    for (unsigned i = 0; i < pins->len; i++)
+        pw_groups_add(groups, ((PwPin *)pins->pdata[i])->requirement->project, pins->pdata[i]);
     return groups;
 }
 

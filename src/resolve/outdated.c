@@ -1,5 +1,6 @@
 #include "resolve/outdated.h"
 
+#include "base/groups.h"
 #include "base/text.h"
 #include "model/naming.h"
 #include "resolve/chooser.h"
@@ -147,13 +148,10 @@ static bool has_drifted(const GPtrArray *group)
 
 GPtrArray *pw_outdated_drift(const GPtrArray *updates)
 {
-    g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) groups = pw_groups_new();
     for (unsigned i = 0; i < updates->len; i++) {
         g_autofree char *key = drift_key(updates->pdata[i]);
-        if (!g_hash_table_contains(groups, key))
-            g_hash_table_insert(groups, g_strdup(key), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(groups, key), updates->pdata[i]);
+        pw_groups_add(groups, key, updates->pdata[i]);
     }
     GPtrArray *drifted = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) keys = pw_text_sorted_keys(groups);

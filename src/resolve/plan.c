@@ -82,7 +82,8 @@ static void gather_need(Harvest *harvest, const PwListDraft *draft, const PwSolu
         }
     }
     note_reason(harvest, need, chosen);
-    if (is_news && harvest->chooser->shelf->scope->catalogue)
+    const PwScope *scope = harvest->chooser->shelf->scope;
+    if (is_news && (scope->catalogue || scope->guides))
         pw_remark_on_release(harvest->chooser, solution, need);
     if (is_news && chosen->real)
         pw_renames_add(harvest->plan->renames, chosen->project, chosen->real->project,

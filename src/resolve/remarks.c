@@ -25,12 +25,8 @@ const char *pw_remark_foreign_cuda(PwChooser *chooser, const PwPin *toolkit_pin,
     if (config->cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX && file->origin != PW_ORIGIN_ALIAS &&
         pw_naming_is_nvidia(project) && !pw_naming_cuda_major(project))
         pw_toolkit_find(chooser->shelf, toolkit_pin, &toolkit);
-    g_autofree char *major = pw_toolkit_foreign_major(file, config->cuda, toolkit);
-    if (!major)
-        return NULL;
-    return pw_shelf_text(chooser->shelf, "%s %s is for CUDA %s, but %s is for CUDA %u.%u", project,
-                         pw_version_text(file->name->version), major, config->name,
-                         config->cuda.major, config->cuda.minor);
+    g_autofree char *foreign = pw_toolkit_describe_foreign(file, config, toolkit);
+    return foreign ? pw_shelf_text(chooser->shelf, "%s", foreign) : NULL;
 }
 
 static void remark_on_cuda(PwChooser *chooser, const PwSolution *solution, const PwNeed *need)
@@ -58,7 +54,8 @@ static void remark_on_file(PwShelf *shelf, const PwNeed *need, const PwCandidate
 {
     const PwFile *file = candidate->file;
     g_autofree char *release = pw_file_release_text(file);
-    if (!candidate->listed && file->origin == PW_ORIGIN_UPSTREAM && !candidate->real)
+    if (shelf->scope->catalogue && !candidate->listed && file->origin == PW_ORIGIN_UPSTREAM &&
+        !candidate->real)
         remark(shelf, need,
                "%s is gone from upstream, and stays published\nif it was withdrawn as harmful, "
                "add it to the block list",

@@ -72,7 +72,7 @@ static unsigned stated_major(const PwFilename *name)
     return pw_naming_cuda_major(name->project);
 }
 
-char *pw_toolkit_foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolkit)
+static char *foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolkit)
 {
     if (!cuda.major || file->origin == PW_ORIGIN_ALIAS)
         return NULL;
@@ -83,4 +83,14 @@ char *pw_toolkit_foreign_major(const PwFile *file, PwCuda cuda, const PwFile *to
     return cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX && pw_toolkit_names(toolkit, suffixed)
                ? g_strdup_printf("%d or later", PW_FIRST_CUDA_WITHOUT_SUFFIX)
                : NULL;
+}
+
+char *pw_toolkit_describe_foreign(const PwFile *file, const PwIndexConfig *config,
+                                  const PwFile *toolkit)
+{
+    g_autofree char *major = foreign_major(file, config->cuda, toolkit);
+    g_autofree char *release = major ? pw_file_release_text(file) : NULL;
+    return major ? g_strdup_printf("%s is for CUDA %s, but %s is for CUDA %u.%u", release, major,
+                                   config->name, config->cuda.major, config->cuda.minor)
+                 : NULL;
 }

@@ -13,5 +13,6 @@ bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda);
 PwReadiness pw_toolkit_find(PwShelf *shelf, const PwPin *pin, const PwFile **toolkit);
 /* The toolkit's requirement for a project, or NULL. `toolkit` may be NULL. */
 const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project);
-/* The CUDA major that a file was built for, if that is not `cuda`'s: "12", "13 or later". */
-char *pw_toolkit_foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolkit);
+/* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs. */
+char *pw_toolkit_describe_foreign(const PwFile *file, const PwIndexConfig *config,
+                                  const PwFile *toolkit);

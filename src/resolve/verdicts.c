@@ -1,5 +1,6 @@
 #include "resolve/verdicts.h"
 
+#include "base/groups.h"
 #include "base/text.h"
 #include "resolve/explain.h"
 #include "resolve/remarks.h"
@@ -47,13 +48,9 @@ static void add_what_stays(const Judge *judge, const PwPin *pin, GString *text)
 
 static void note_outage(Judge *judge, const char *failure, const PwPin *pin)
 {
-    GPtrArray *places = g_hash_table_lookup(judge->outages, failure);
-    if (!places) {
-        places = g_ptr_array_new();
-        g_hash_table_insert(judge->outages, (char *)failure, places);
-    }
-    if (!places->len || !g_str_equal(places->pdata[places->len - 1], pin->place))
-        g_ptr_array_add(places, pin->place);
+    const GPtrArray *places = g_hash_table_lookup(judge->outages, failure);
+    if (!places || !g_str_equal(places->pdata[places->len - 1], pin->place))
+        pw_groups_add(judge->outages, failure, pin->place);
 }
 
 static void report_setback(Judge *judge, PwOutcome *outcome, const PwSetback *setback,
@@ -130,8 +127,7 @@ static void judge_list(Judge *judge, const PwListDraft *draft)
 
 void pw_verdicts_give(PwPlan *plan, PwChooser *chooser, const GPtrArray *drafts)
 {
-    g_autoptr(GHashTable) outages =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) outages = pw_groups_new();
     Judge judge = {plan, chooser, chooser->shelf->scope, outages};
     for (unsigned i = 0; i < drafts->len; i++)
         judge_list(&judge, drafts->pdata[i]);

@@ -1,0 +1,119 @@
+#include "resolve/lock.h"
+
+#include "base/groups.h"
+#include "base/text.h"
+#include "resolve/solver.h"
+
+typedef struct {
+    PwChooser *chooser;
+    GPtrArray *pins; /* one with no version for each project, the pinned projects first */
+    GHashTable *no_constraints;
+    GHashTable *left_out; /* projects */
+} Locking;
+
+static void add_pins(Locking *locking, const PwIndex *index, const PwIndex *pinned, bool are_pinned)
+{
+    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
+    for (unsigned i = 0; i < projects->len; i++) {
+        const GPtrArray *chosen = pw_index_project(pinned, projects->pdata[i]);
+        if ((chosen != NULL) != are_pinned)
+            continue;
+        /* Only an exact version gets a yanked release or a pre-release, if the pins chose one. */
+        const PwFile *newest = chosen ? chosen->pdata[chosen->len - 1] : NULL;
+        bool is_exact =
+            newest && (pw_file_yanked(newest) || pw_version_is_prerelease(newest->name->version));
+        g_autofree char *text =
+            g_strjoin("==", projects->pdata[i],
+                      is_exact ? pw_version_text(newest->name->version) : NULL, NULL);
+        g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
+        g_ptr_array_add(locking->pins, pw_pin_new(requirement, text));
+    }
+}
+
+static bool installs_alone(Locking *locking, PwPin *pin)
+{
+    g_autoptr(GPtrArray) pins = g_ptr_array_new();
+    g_ptr_array_add(pins, pin);
+    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, pins, locking->no_constraints);
+    return solution->verdict == PW_SOLVED;
+}
+
+/* Adds to `taken` those of pins[start, end) that go with it, halving the range where they clash. */
+static void take_compatible(Locking *locking, GPtrArray *taken, const GPtrArray *pins,
+                            unsigned start, unsigned end)
+{
+    unsigned before = taken->len;
+    for (unsigned i = start; i < end; i++)
+        g_ptr_array_add(taken, pins->pdata[i]);
+    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
+    if (solution->verdict == PW_SOLVED)
+        return;
+    g_ptr_array_set_size(taken, (int)before);
+    if (end - start == 1) {
+        g_hash_table_add(locking->left_out, ((PwPin *)pins->pdata[start])->requirement->project);
+        return;
+    }
+    take_compatible(locking, taken, pins, start, (start + end) / 2);
+    take_compatible(locking, taken, pins, (start + end) / 2, end);
+}
+
+static void lock_target(Locking *locking, GArray *locked)
+{
+    g_autoptr(GPtrArray) possible = g_ptr_array_new();
+    for (unsigned i = 0; i < locking->pins->len; i++)
+        if (installs_alone(locking, locking->pins->pdata[i]))
+            g_ptr_array_add(possible, locking->pins->pdata[i]);
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    take_compatible(locking, taken, possible, 0, possible->len);
+    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, solution->picks);
+    for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);) {
+        PwLocked one = {pick->candidate->file, locking->chooser->lens->alike};
+        g_array_append_val(locked, one);
+    }
+}
+
+static int compare_locked(const void *a, const void *b)
+{
+    return pw_file_compare(((const PwLocked *)a)->file, ((const PwLocked *)b)->file);
+}
+
+static void merge_releases(GArray *locked)
+{
+    g_array_sort(locked, compare_locked);
+    PwLocked *all = (PwLocked *)locked->data;
+    unsigned count = 0;
+    for (unsigned i = 0; i < locked->len; i++)
+        if (count && pw_file_same_release(all[count - 1].file, all[i].file))
+            all[count - 1].targets |= all[i].targets;
+        else
+            all[count++] = all[i];
+    g_array_set_size(locked, count);
+}
+
+GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const PwPlan *pinned,
+                      GPtrArray *problems)
+{
+    PwScope scope = {.config = config, .published = index, .preferred = pinned->files};
+    g_autoptr(PwChooser) chooser = pw_chooser_new(&scope, NULL);
+    g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
+    g_autoptr(GHashTable) no_constraints = pw_groups_new();
+    g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
+    Locking locking = {chooser, pins, no_constraints, left_out};
+    add_pins(&locking, index, pinned->files, true);
+    add_pins(&locking, index, pinned->files, false);
+
+    GArray *locked = g_array_new(false, false, sizeof(PwLocked));
+    for (PwTargetSet left = pw_targets_all(config->targets); left; left &= ~chooser->lens->alike) {
+        pw_lens_focus(chooser->lens, left, PW_PATCH_LIMIT - 1);
+        lock_target(&locking, locked);
+    }
+    merge_releases(locked);
+    g_autoptr(GPtrArray) names = pw_text_sorted_keys(left_out);
+    g_autofree char *list = pw_text_list(names, G_MAXUINT);
+    if (names->len)
+        pw_problems_add(problems, PW_SEVERITY_WARNING, index->name,
+                        "left out, since they do not install together with the rest: %s", list);
+    return locked;
+}
