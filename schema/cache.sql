@@ -1,0 +1,20 @@
+-- STATE/cache.db holds only what can be fetched again. It is safe to delete, and is not migrated:
+-- a new layout gets new table names.
+
+-- An upstream's last answer for each page.
+CREATE TABLE IF NOT EXISTS pages (
+    url           TEXT PRIMARY KEY,
+    final_url     TEXT,
+    etag          TEXT,
+    last_modified TEXT,
+    content_type  TEXT,
+    found         INTEGER NOT NULL, -- 0 for a 404
+    body          BLOB
+);
+
+-- What was learnt of upstream files, published or not.
+CREATE TABLE IF NOT EXISTS metadata (
+    identity TEXT PRIMARY KEY, -- the filename, and what upstream says of its bytes
+    headers  TEXT,
+    defect   TEXT              -- why it is ruled out, if it has no headers
+);

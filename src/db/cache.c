@@ -1,0 +1,107 @@
+#include "db/cache.h"
+
+#include "base/embedded.h"
+#include "db/sql.h"
+
+#include <unistd.h>
+
+#define BUSY_MILLISECONDS 200
+
+struct PwCache {
+    PwSql *sql;
+    bool in_transaction;
+};
+
+PwCache *pw_cache_open(const char *path)
+{
+    PwCache *cache = g_new0(PwCache, 1);
+    cache->sql = pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    sqlite3_busy_timeout(cache->sql->handle, BUSY_MILLISECONDS);
+    pw_sql_script(cache->sql, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    pw_sql_script(cache->sql, pw_embedded_text("schema/cache.sql"));
+    return cache;
+}
+
+/* One transaction for many reads and writes is far cheaper than one for each. */
+static PwSql *in_transaction(PwCache *cache)
+{
+    if (!cache->in_transaction)
+        pw_sql_script(cache->sql, "BEGIN");
+    cache->in_transaction = true;
+    return cache->sql;
+}
+
+void pw_cache_save(PwCache *cache)
+{
+    if (cache->in_transaction)
+        pw_sql_script(cache->sql, "COMMIT");
+    cache->in_transaction = false;
+}
+
+void pw_cache_close(PwCache *cache)
+{
+    pw_cache_save(cache);
+    if (pw_error_is(cache->sql->failure, PW_ERROR_CORRUPT))
+        unlink(cache->sql->path);
+    pw_sql_close(cache->sql);
+    g_free(cache);
+}
+
+PwPageCopy *pw_cache_load_page(const char *url, void *cache)
+{
+    g_auto(PwRows) rows = pw_sql_query(in_transaction(cache),
+                                       "SELECT final_url, etag, last_modified, content_type, found,"
+                                       " body FROM pages WHERE url = ?1",
+                                       "t", url);
+    if (!pw_rows_next(&rows))
+        return NULL;
+    const void *body = sqlite3_column_blob(rows.statement, 5);
+    size_t size = (size_t)sqlite3_column_bytes(rows.statement, 5);
+    PwPageCopy copy = {pw_rows_copy(&rows, 0), pw_rows_copy(&rows, 1), pw_rows_copy(&rows, 2),
+                       pw_rows_copy(&rows, 3),
+                       pw_rows_number(&rows, 4) ? g_bytes_new(body, size) : NULL};
+    return g_memdup2(&copy, sizeof copy);
+}
+
+void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache)
+{
+    pw_sql_run(in_transaction(cache), "REPLACE INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+               "tttttib", url, copy->final_url, copy->etag, copy->last_modified, copy->content_type,
+               copy->body != NULL, copy->body);
+}
+
+static char *identify(const PwFile *file)
+{
+    return file->stamp ? g_strjoin(" ", file->url, file->stamp, NULL)
+                       : g_strjoin(" ", file->name->text, file->sha256, NULL);
+}
+
+bool pw_cache_load_metadata(PwCache *cache, PwFile *file)
+{
+    g_autofree char *identity = identify(file);
+    g_auto(PwRows) rows =
+        pw_sql_query(in_transaction(cache),
+                     "SELECT headers, defect FROM metadata WHERE identity = ?1", "t", identity);
+    if (!pw_rows_next(&rows))
+        return false;
+    const char *headers = pw_rows_text(&rows, 0);
+    g_autoptr(PwMetadata) metadata =
+        headers ? pw_metadata_parse(headers, strlen(headers), NULL) : NULL;
+    if (metadata)
+        pw_file_set_metadata(file, metadata);
+    else if (pw_rows_text(&rows, 1))
+        pw_fail(&file->error, PW_ERROR_INVALID, "%s", pw_rows_text(&rows, 1));
+    return file->metadata || file->error;
+}
+
+void pw_cache_store_metadata(PwCache *cache, const PwFile *file)
+{
+    /* Where upstream says nothing of the bytes, it could mend the file and we would never know. */
+    bool is_defective = pw_error_is(file->error, PW_ERROR_INVALID) && g_strcmp0(file->stamp, "");
+    if (file->error ? !is_defective : !file->metadata)
+        return;
+    g_autofree char *identity = identify(file);
+    pw_sql_run(in_transaction(cache), "REPLACE INTO metadata VALUES (?1, ?2, ?3)", "ttt", identity,
+               is_defective ? NULL : file->metadata->headers,
+               is_defective ? file->error->message : NULL);
+}

@@ -1,0 +1,151 @@
+#include "db/files.h"
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/text.h"
+#include "db/internal.h"
+
+enum {
+    FILENAME,
+    SHA256,
+    SIZE,
+    REQUIRES_PYTHON,
+    UPLOAD_TIME,
+    METADATA_SHA256,
+    URL,
+    STAMP,
+    METADATA_ID,
+    HEADERS,
+    ORIGIN,
+    YANKED_UPSTREAM,
+    YANKED_HERE,
+};
+
+static const PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
+{
+    void *id = GSIZE_TO_POINTER(pw_rows_number(rows, METADATA_ID));
+    PwMetadata *metadata = g_hash_table_lookup(db->metadata, id);
+    const char *headers = metadata ? NULL : pw_rows_text(rows, HEADERS);
+    if (headers) {
+        metadata = pw_metadata_parse(headers, strlen(headers), NULL);
+        if (metadata)
+            g_hash_table_insert(db->metadata, id, metadata);
+    }
+    return metadata;
+}
+
+PwFile *pw_db_read_file(PwDb *db, const PwRows *rows)
+{
+    const char *filename = pw_rows_text(rows, FILENAME);
+    g_autoptr(PwFile) file = filename ? pw_file_new(filename, NULL) : NULL;
+    const PwMetadata *metadata = read_metadata(db, rows);
+    if (!file || !metadata || !pw_sha256_is_valid(pw_rows_text(rows, SHA256))) {
+        pw_db_note_damage(db, "the record of a file cannot be read");
+        return NULL;
+    }
+    file->sha256 = pw_rows_copy(rows, SHA256);
+    file->size = pw_rows_number(rows, SIZE);
+    file->requires_python = pw_rows_copy(rows, REQUIRES_PYTHON);
+    file->upload_time = pw_rows_copy(rows, UPLOAD_TIME);
+    file->metadata_sha256 = pw_rows_copy(rows, METADATA_SHA256);
+    file->url = pw_rows_copy(rows, URL);
+    file->stamp = pw_rows_copy(rows, STAMP);
+    file->metadata = pw_metadata_ref(metadata);
+    file->origin = pw_origin_from_text(pw_rows_text(rows, ORIGIN));
+    file->yanked_upstream = pw_rows_copy(rows, YANKED_UPSTREAM);
+    file->yanked_here = pw_rows_copy(rows, YANKED_HERE);
+    return g_steal_pointer(&file);
+}
+
+static gint64 write_metadata(PwDb *db, const PwMetadata *metadata)
+{
+    g_autofree char *digest = pw_sha256(metadata->headers, strlen(metadata->headers));
+    gint64 id = pw_sql_number(db->sql, "SELECT id FROM metadata WHERE digest = ?1", "t", digest);
+    if (id)
+        return id;
+    pw_sql_run(db->sql, "INSERT INTO metadata (digest, headers) VALUES (?1, ?2)", "tt", digest,
+               metadata->headers);
+    return sqlite3_last_insert_rowid(db->sql->handle);
+}
+
+/* What pages show of a file is the same in every index, and stays as it was first published. */
+static gint64 adopt_row(PwDb *db, PwFile *file)
+{
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT id, requires_python, upload_time FROM files WHERE filename = ?1 AND sha256 = ?2",
+        "tt", file->name->text, file->sha256);
+    if (!pw_rows_next(&rows))
+        return 0;
+    pw_text_set(&file->requires_python, pw_rows_text(&rows, 1));
+    pw_text_set(&file->upload_time, pw_rows_text(&rows, 2));
+    return pw_rows_number(&rows, 0);
+}
+
+gint64 pw_db_write_file(PwDb *db, PwFile *file)
+{
+    gint64 metadata = write_metadata(db, file->metadata);
+    gint64 id = adopt_row(db, file);
+    if (id) {
+        pw_sql_run(db->sql,
+                   "UPDATE files SET deleted_at = NULL, metadata_id = ?2,"
+                   " upstream_stamp = iif(?3 IS NULL, upstream_stamp, ?4),"
+                   " upstream_url = coalesce(?3, upstream_url) WHERE id = ?1",
+                   "lltt", id, metadata, file->url, file->stamp);
+        return id;
+    }
+    if (!file->upload_time)
+        file->upload_time = pw_clock_now();
+    pw_sql_run(db->sql,
+               "INSERT INTO files (filename, sha256, project, version, size, requires_python,"
+               " upload_time, metadata_id, metadata_sha256, upstream_url, upstream_stamp)"
+               " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+               "ttttlttlttt", file->name->text, file->sha256, file->name->project,
+               pw_version_text(file->name->version), file->size, file->requires_python,
+               file->upload_time, metadata, file->metadata_sha256, file->url, file->stamp);
+    return sqlite3_last_insert_rowid(db->sql->handle);
+}
+
+bool pw_db_recognize_file(PwDb *db, PwFile *file)
+{
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT " PW_FILE_COLUMNS " FROM files f JOIN metadata m ON m.id = f.metadata_id"
+        " WHERE f.filename = ?1 AND f.deleted_at IS NULL AND (?5 < 0 OR f.size = ?5)"
+        " AND iif(?2 IS NULL, f.upstream_url = ?3 AND f.upstream_stamp = ?4, f.sha256 = ?2)",
+        "ttttl", file->name->text, file->sha256, file->url, file->stamp, file->size);
+    const PwMetadata *metadata = pw_rows_next(&rows) ? read_metadata(db, &rows) : NULL;
+    if (!metadata)
+        return false;
+    if (!file->sha256)
+        file->sha256 = pw_rows_copy(&rows, SHA256);
+    file->size = pw_rows_number(&rows, SIZE);
+    pw_text_set(&file->metadata_sha256, pw_rows_text(&rows, METADATA_SHA256));
+    pw_file_set_metadata(file, metadata);
+    return true;
+}
+
+PwUse pw_db_file_use(PwDb *db, const PwFile *file, const char *cutoff)
+{
+    g_auto(PwRows) rows =
+        pw_sql_query(db->sql,
+                     "SELECT f.deleted_at IS NOT NULL, EXISTS (SELECT 1 FROM entries e"
+                     "  LEFT JOIN snapshots s ON s.index_id = e.index_id AND s.number = e.removed"
+                     "  WHERE e.file_id = f.id AND (e.removed IS NULL OR s.created_at > ?3))"
+                     " FROM files f WHERE f.filename = ?1 AND f.sha256 = ?2",
+                     "ttt", file->name->text, file->sha256, cutoff);
+    if (!pw_rows_next(&rows))
+        return PW_USE_UNKNOWN;
+    if (pw_rows_number(&rows, 0))
+        return PW_USE_DELETED;
+    return pw_rows_number(&rows, 1) ? PW_USE_RECENT : PW_USE_EXPIRED;
+}
+
+void pw_db_mark_deleted(PwDb *db, const PwFile *file)
+{
+    g_autofree char *now = pw_clock_now();
+    pw_sql_run(db->sql,
+               "UPDATE files SET deleted_at = coalesce(deleted_at, ?3)"
+               " WHERE filename = ?1 AND sha256 = ?2",
+               "ttt", file->name->text, file->sha256, now);
+}

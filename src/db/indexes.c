@@ -1,0 +1,211 @@
+#include "db/indexes.h"
+
+#include "base/clock.h"
+#include "db/internal.h"
+
+PwIndexRecord *pw_index_record_new(const char *name)
+{
+    PwIndexRecord *record = g_new0(PwIndexRecord, 1);
+    record->index = pw_index_new(name);
+    return record;
+}
+
+void pw_index_record_free(PwIndexRecord *record)
+{
+    pw_index_free(record->index);
+    g_free(record);
+}
+
+/* Takes `rows`. */
+static void apply_rows(PwDb *db, PwRows rows, PwIndex *index,
+                       void (*apply)(PwIndex *index, const PwFile *file))
+{
+    while (pw_rows_next(&rows)) {
+        g_autoptr(PwFile) file = pw_db_read_file(db, &rows);
+        if (file)
+            apply(index, file);
+    }
+    pw_rows_clear(&rows);
+}
+
+static void load_current(PwDb *db, PwIndex *index)
+{
+    const char *sql = PW_SELECT_ENTRIES "WHERE e.index_id = " PW_INDEX_ID " AND e.removed IS NULL";
+    apply_rows(db, pw_sql_query(db->sql, sql, "t", index->name), index, pw_index_put);
+}
+
+GPtrArray *pw_db_load_indexes(PwDb *db)
+{
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)pw_index_record_free);
+    g_auto(PwRows) rows = pw_sql_query(db->sql,
+                                       "SELECT name, snapshot, hold, rendered, filled, retired"
+                                       " FROM indexes ORDER BY name",
+                                       "");
+    while (pw_rows_next(&rows)) {
+        PwIndexRecord *record = pw_index_record_new(pw_rows_text(&rows, 0));
+        record->index->snapshot = (unsigned)pw_rows_number(&rows, 1);
+        record->index->hold = pw_rows_copy(&rows, 2);
+        record->rendered = (unsigned)pw_rows_number(&rows, 3);
+        record->filled = pw_rows_number(&rows, 4);
+        record->retired = pw_rows_number(&rows, 5);
+        record->stored = true;
+        load_current(db, record->index);
+        g_ptr_array_add(records, record);
+    }
+    return records;
+}
+
+PwIndex *pw_db_load_snapshot(PwDb *db, const char *name, unsigned snapshot)
+{
+    const char *sql = PW_SELECT_ENTRIES "WHERE e.index_id = " PW_INDEX_ID
+                                        " AND e.added <= ?2 AND coalesce(e.removed > ?2, 1)";
+    PwIndex *index = pw_index_new(name);
+    index->snapshot = snapshot;
+    apply_rows(db, pw_sql_query(db->sql, sql, "ti", name, (int)snapshot), index, pw_index_put);
+    return index;
+}
+
+PwIndex *pw_db_step_back(PwDb *db, const PwIndex *index)
+{
+    const char *came = PW_SELECT_ENTRIES "WHERE e.index_id = " PW_INDEX_ID " AND e.added = ?2";
+    const char *went = PW_SELECT_ENTRIES "WHERE e.index_id = " PW_INDEX_ID " AND e.removed = ?2";
+    int number = (int)index->snapshot;
+    unsigned previous = (unsigned)pw_sql_number(
+        db->sql,
+        "SELECT max(number) FROM snapshots WHERE index_id = " PW_INDEX_ID " AND number < ?2", "ti",
+        index->name, number);
+    if (!previous)
+        return pw_index_new(index->name);
+    PwIndex *earlier = pw_index_copy(index);
+    earlier->snapshot = previous;
+    apply_rows(db, pw_sql_query(db->sql, came, "ti", index->name, number), earlier, pw_index_drop);
+    apply_rows(db, pw_sql_query(db->sql, went, "ti", index->name, number), earlier, pw_index_put);
+    return earlier;
+}
+
+unsigned pw_db_first_snapshot(PwDb *db, const char *index)
+{
+    return (unsigned)pw_sql_number(
+        db->sql, "SELECT min(number) FROM snapshots WHERE index_id = " PW_INDEX_ID, "t", index);
+}
+
+unsigned pw_db_first_snapshot_with(PwDb *db, const char *index, const char *project,
+                                   const char *version)
+{
+    return (unsigned)pw_sql_number(db->sql,
+                                   "SELECT min(added_in) FROM file_history"
+                                   " WHERE index_name = ?1 AND project = ?2 AND version = ?3",
+                                   "ttt", index, project, version);
+}
+
+bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot)
+{
+    return pw_sql_number(db->sql,
+                         "SELECT 1 FROM snapshots WHERE index_id = " PW_INDEX_ID " AND number = ?2",
+                         "ti", index, (int)snapshot);
+}
+
+void pw_db_load_departed(PwDb *db, const char *project, PwIndex *into)
+{
+    /* The "+" keeps the planner on the project's few files, off the index's long history. */
+    const char *sql =
+        PW_SELECT_ENTRIES "WHERE +e.index_id = " PW_INDEX_ID
+                          " AND e.removed IS NOT NULL AND f.project IN (SELECT ?2 UNION"
+                          "  SELECT requested FROM followed_renames WHERE resolved = ?2)";
+    apply_rows(db, pw_sql_query(db->sql, sql, "tt", into->name, project), into, pw_index_put);
+}
+
+PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)
+{
+    const char *sql = PW_SELECT_ENTRIES
+        "WHERE e.index_id = " PW_INDEX_ID " AND e.yanked_here IS NOT NULL AND +e.removed > 0"
+        " AND NOT EXISTS (SELECT 1 FROM entries later WHERE later.file_id = e.file_id"
+        "  AND later.index_id = e.index_id AND later.added > e.added)";
+    PwIndex *index = pw_index_new(name);
+    apply_rows(db, pw_sql_query(db->sql, sql, "t", name), index, pw_index_put);
+    return index;
+}
+
+char *pw_db_other_bytes(PwDb *db, const char *index, const PwFile *file)
+{
+    g_auto(PwRows) rows =
+        pw_sql_query(db->sql,
+                     "SELECT f.sha256 FROM files f CROSS JOIN entries e ON e.file_id = f.id"
+                     " WHERE e.index_id = " PW_INDEX_ID " AND f.filename = ?2 AND f.sha256 != ?3",
+                     "ttt", index, file->name->text, file->sha256);
+    return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
+}
+
+static bool same_entry(const PwFile *a, const PwFile *b)
+{
+    return a && b && g_str_equal(a->sha256, b->sha256) && a->origin == b->origin &&
+           g_strcmp0(a->yanked_upstream, b->yanked_upstream) == 0 &&
+           g_strcmp0(a->yanked_here, b->yanked_here) == 0;
+}
+
+static unsigned close_entries(PwDb *db, gint64 id, const PwIndex *old, const PwIndex *next,
+                              int snapshot)
+{
+    g_autoptr(GPtrArray) files = pw_index_files(old);
+    unsigned count = 0;
+    for (unsigned i = 0; i < files->len; i++) {
+        const PwFile *file = files->pdata[i];
+        if (same_entry(file, pw_index_find(next, file->name)))
+            continue;
+        pw_sql_run(db->sql,
+                   "UPDATE entries SET removed = ?2 WHERE index_id = ?1 AND +removed IS NULL AND"
+                   " file_id = (SELECT id FROM files WHERE filename = ?3 AND sha256 = ?4)",
+                   "litt", id, snapshot, file->name->text, file->sha256);
+        count++;
+    }
+    return count;
+}
+
+static unsigned open_entries(PwDb *db, gint64 id, const PwIndex *old, PwIndex *next, int snapshot)
+{
+    g_autoptr(GPtrArray) files = pw_index_files(next);
+    unsigned count = 0;
+    for (unsigned i = 0; i < files->len; i++) {
+        const PwFile *before = pw_index_find(old, ((PwFile *)files->pdata[i])->name);
+        if (before == files->pdata[i])
+            continue;
+        g_autoptr(PwFile) file = pw_file_copy(files->pdata[i]);
+        gint64 file_id = pw_db_write_file(db, file);
+        pw_index_put(next, file);
+        if (same_entry(file, before))
+            continue;
+        pw_sql_run(db->sql,
+                   "INSERT INTO entries (index_id, file_id, added, origin, yanked_upstream,"
+                   " yanked_here) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                   "llittt", id, file_id, snapshot, pw_origin_text(file->origin),
+                   file->yanked_upstream, file->yanked_here);
+        count++;
+    }
+    return count;
+}
+
+void pw_db_store_index(PwDb *db, gint64 run, const PwIndexRecord *record, PwIndex *next)
+{
+    const PwIndex *old = record->index;
+    pw_sql_run(db->sql, "INSERT OR IGNORE INTO indexes (name) VALUES (?1)", "t", next->name);
+    gint64 id = pw_sql_number(db->sql, "SELECT " PW_INDEX_ID, "t", next->name);
+    int snapshot = (int)MAX(old->snapshot + 1, next->snapshot);
+    unsigned changes = close_entries(db, id, old, next, snapshot);
+    changes += open_entries(db, id, old, next, snapshot);
+    if (changes || next->snapshot > old->snapshot) {
+        g_autofree char *now = pw_clock_now();
+        pw_sql_run(db->sql, "INSERT INTO snapshots VALUES (?1, ?2, ?3, ?4)", "lilt", id, snapshot,
+                   run, now);
+        next->snapshot = (unsigned)snapshot;
+    }
+    pw_sql_run(
+        db->sql,
+        "UPDATE indexes SET snapshot = ?2, hold = ?3, filled = ?4, retired = ?5 WHERE id = ?1",
+        "litii", id, (int)next->snapshot, next->hold, record->filled, record->retired);
+}
+
+void pw_db_mark_rendered(PwDb *db, const PwIndex *index)
+{
+    pw_sql_run(db->sql, "UPDATE indexes SET rendered = ?2 WHERE name = ?1 AND rendered != ?2", "ti",
+               index->name, (int)index->snapshot);
+}

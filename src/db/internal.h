@@ -1,0 +1,25 @@
+#pragma once
+
+#include "db/db.h"
+#include "db/sql.h"
+#include "model/file.h"
+
+struct PwDb {
+    PwSql *sql;
+    GHashTable *metadata; /* id to PwMetadata, so that each is parsed once */
+};
+
+/* The columns that pw_db_read_file() takes, from `files f`, `metadata m` and `entries e`. */
+#define PW_FILE_COLUMNS                                                                            \
+    "f.filename, f.sha256, f.size, f.requires_python, f.upload_time, f.metadata_sha256,"           \
+    " f.upstream_url, f.upstream_stamp, m.id, m.headers"
+#define PW_SELECT_ENTRIES                                                                          \
+    "SELECT " PW_FILE_COLUMNS ", e.origin, e.yanked_upstream, e.yanked_here FROM entries e"        \
+    " JOIN files f ON f.id = e.file_id JOIN metadata m ON m.id = f.metadata_id "
+#define PW_INDEX_ID "(SELECT id FROM indexes WHERE name = ?1)"
+
+/* NULL, with the failure recorded, if the row is damaged. */
+PwFile *pw_db_read_file(PwDb *db, const PwRows *rows);
+/* Inserts or updates the file's row, and gives the file what the row already had. */
+gint64 pw_db_write_file(PwDb *db, PwFile *file);
+void pw_db_note_damage(PwDb *db, const char *what);

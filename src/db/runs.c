@@ -1,0 +1,134 @@
+#include "db/runs.h"
+
+#include "base/clock.h"
+#include "db/internal.h"
+
+gint64 pw_db_start_run(PwDb *db, const char *command, const char *user)
+{
+    g_autofree char *now = pw_clock_now();
+    pw_sql_run(db->sql, "INSERT INTO runs (command, user, started_at) VALUES (?1, ?2, ?3)", "ttt",
+               command, user, now);
+    return sqlite3_last_insert_rowid(db->sql->handle);
+}
+
+void pw_db_forget_run(PwDb *db, gint64 run)
+{
+    pw_sql_run(db->sql,
+               "DELETE FROM runs WHERE id = ?1"
+               " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE run_id = ?1)",
+               "l", run);
+}
+
+void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
+                      const GPtrArray *problems)
+{
+    g_autofree char *now = pw_clock_now();
+    pw_sql_run(db->sql,
+               "UPDATE runs SET finished_at = ?2, exit_code = ?3, seconds = ?4 WHERE id = ?1",
+               "ltid", run, now, exit_code, seconds);
+    pw_sql_run(db->sql, "DELETE FROM problems WHERE run_id = ?1", "l", run);
+    for (unsigned i = 0; i < problems->len; i++) {
+        const PwProblem *problem = problems->pdata[i];
+        pw_sql_run(db->sql, "INSERT INTO problems VALUES (?1, ?2, ?3, ?4)", "lttt", run,
+                   problem->index, pw_severity_text(problem->severity), problem->message);
+    }
+}
+
+void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded)
+{
+    g_autofree char *now = succeeded ? pw_clock_now() : NULL;
+    pw_sql_run(db->sql, "INSERT OR IGNORE INTO indexes (name, retired) VALUES (?1, 1)", "t", index);
+    pw_sql_run(db->sql,
+               "UPDATE indexes SET last_sync = ?2, last_success = coalesce(?3, last_success)"
+               " WHERE name = ?1",
+               "tlt", index, run, now);
+}
+
+GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, unsigned limit)
+{
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)pw_run_free);
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT id, command, user, started_at, finished_at, coalesce(exit_code, -1), seconds"
+        " FROM runs WHERE coalesce(command = ?2, 1)"
+        " AND (?1 IS NULL OR id IN (SELECT run_id FROM snapshots WHERE index_id = " PW_INDEX_ID "))"
+        " ORDER BY id DESC LIMIT ?3",
+        "ttl", index, command, (gint64)limit);
+    while (pw_rows_next(&rows)) {
+        PwRun run = {.id = pw_rows_number(&rows, 0),
+                     .command = pw_rows_copy(&rows, 1),
+                     .user = pw_rows_copy(&rows, 2),
+                     .started_at = pw_rows_copy(&rows, 3),
+                     .finished_at = pw_rows_copy(&rows, 4),
+                     .exit_code = (int)pw_rows_number(&rows, 5),
+                     .seconds = sqlite3_column_double(rows.statement, 6)};
+        g_ptr_array_add(runs, g_memdup2(&run, sizeof run));
+    }
+    return runs;
+}
+
+/* Takes `rows`. */
+static void read_problems(PwRows rows, GPtrArray *problems)
+{
+    while (pw_rows_next(&rows))
+        pw_problems_add(problems,
+                        pw_rows_number(&rows, 0) ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING,
+                        pw_rows_text(&rows, 1), "%s", pw_rows_text(&rows, 2));
+    pw_rows_clear(&rows);
+}
+
+#define SELECT_PROBLEMS "SELECT severity = 'error', index_name, message FROM problems "
+
+void pw_db_load_problems(PwDb *db, gint64 run, GPtrArray *problems)
+{
+    const char *sql =
+        SELECT_PROBLEMS "WHERE run_id = ?1 AND NOT EXISTS"
+                        " (SELECT 1 FROM indexes WHERE name = index_name AND last_sync = ?1)";
+    read_problems(pw_sql_query(db->sql, sql, "l", run), problems);
+}
+
+char *pw_db_last_success(PwDb *db, const char *index)
+{
+    g_auto(PwRows) rows =
+        pw_sql_query(db->sql, "SELECT last_success FROM indexes WHERE name = ?1", "t", index);
+    return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
+}
+
+void pw_db_load_open_problems(PwDb *db, const char *index, GPtrArray *problems)
+{
+    const char *sql = SELECT_PROBLEMS
+        "WHERE index_name = ?1 AND run_id = (SELECT last_sync FROM indexes WHERE name = ?1)";
+    read_problems(pw_sql_query(db->sql, sql, "t", index), problems);
+}
+
+GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command)
+{
+    GHashTable *known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT index_name, message FROM problems WHERE severity = 'warning' AND run_id ="
+        "  (SELECT max(id) FROM runs WHERE command = ?1 AND finished_at IS NOT NULL)"
+        " UNION ALL SELECT index_name, message FROM indexes CROSS JOIN problems"
+        "  ON run_id = last_sync AND index_name = name WHERE ?1 = 'sync' AND severity = 'warning'",
+        "t", command);
+    while (pw_rows_next(&rows))
+        g_hash_table_add(known, pw_problem_key(pw_rows_text(&rows, 0), pw_rows_text(&rows, 1)));
+    return known;
+}
+
+PwSnapshot *pw_db_load_snapshot_record(PwDb *db, const char *index, unsigned number)
+{
+    g_auto(PwRows) rows = pw_sql_query(db->sql,
+                                       "SELECT created_at, command, user, run FROM index_snapshots"
+                                       " WHERE index_name = ?1 AND snapshot = ?2",
+                                       "ti", index, (int)number);
+    if (!pw_rows_next(&rows))
+        return NULL;
+    PwSnapshot snapshot = {.index = g_strdup(index),
+                           .number = number,
+                           .created_at = pw_rows_copy(&rows, 0),
+                           .command = pw_rows_copy(&rows, 1),
+                           .user = pw_rows_copy(&rows, 2),
+                           .run = pw_rows_number(&rows, 3)};
+    return g_memdup2(&snapshot, sizeof snapshot);
+}
