@@ -1,0 +1,185 @@
+#include "ops/lookup.h"
+
+#include "base/text.h"
+#include "model/naming.h"
+
+#define MOST_VERSIONS 6
+
+/* Adds a NULL to `known`. */
+static void fail_unknown(GError **error, const char *message, const char *name, GPtrArray *known)
+{
+    g_ptr_array_add(known, NULL);
+    const char *nearest = pw_text_nearest(name, (const char *const *)known->pdata);
+    pw_fail(error, PW_ERROR_USAGE, "%s%s%s", message, nearest ? "\nnearest: " : "",
+            nearest ? nearest : "");
+}
+
+/* A shell completes a folder's name with a slash. */
+static char *tidy_name(const char *name)
+{
+    return g_strndup(name, strlen(name) - (g_str_has_suffix(name, "/") ? 1 : 0));
+}
+
+static GPtrArray *configured_names(const PwConfig *config)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned i = 0; i < config->indexes->len; i++)
+        g_ptr_array_add(names, ((PwIndexConfig *)config->indexes->pdata[i])->name);
+    return names;
+}
+
+const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *name, GError **error)
+{
+    g_autofree char *tidy = tidy_name(name);
+    const PwIndexConfig *index = pw_config_index(config, tidy);
+    if (!index) {
+        g_autofree char *message = g_strdup_printf("%s has no [index %s]", config->path, tidy);
+        g_autoptr(GPtrArray) names = configured_names(config);
+        fail_unknown(error, message, tidy, names);
+    }
+    return index;
+}
+
+GPtrArray *pw_lookup_all_configured(const PwConfig *config, char **names, GError **error)
+{
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new();
+    if (!*names)
+        g_ptr_array_extend(indexes, config->indexes, NULL, NULL);
+    for (; *names; names++) {
+        const PwIndexConfig *index = pw_lookup_configured(config, *names, error);
+        if (!index)
+            return NULL;
+        if (!g_ptr_array_find(indexes, index, NULL))
+            g_ptr_array_add(indexes, (void *)index);
+    }
+    return g_steal_pointer(&indexes);
+}
+
+PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **error)
+{
+    g_autofree char *tidy = tidy_name(name);
+    g_autoptr(GPtrArray) names = configured_names(mirror->config);
+    for (unsigned i = 0; i < mirror->records->len; i++)
+        g_ptr_array_add(names, ((PwIndexRecord *)mirror->records->pdata[i])->index->name);
+    if (g_ptr_array_find_with_equal_func(names, tidy, g_str_equal, NULL))
+        return pw_mirror_record(mirror, tidy);
+    g_autofree char *message = g_strdup_printf("there is no index %s", tidy);
+    fail_unknown(error, message, tidy, names);
+    return NULL;
+}
+
+PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const char *number,
+                            GError **error)
+{
+    const PwIndex *index = record->index;
+    guint64 value = 0;
+    g_ascii_string_to_unsigned(number + (*number == '@'), 10, 1, G_MAXINT, &value, NULL);
+    if (pw_db_has_snapshot(mirror->db, index->name, (unsigned)value)) {
+        g_autoptr(PwIndex) past = pw_db_load_snapshot(mirror->db, index->name, (unsigned)value);
+        return pw_db_check(mirror->db, error) ? g_steal_pointer(&past) : NULL;
+    }
+    unsigned first = pw_db_first_snapshot(mirror->db, index->name);
+    if (!first)
+        pw_fail(error, PW_ERROR_USAGE, "%s has no snapshot yet", index->name);
+    else
+        pw_fail(error, PW_ERROR_USAGE,
+                "%s has no snapshot %s\nnearest: %u\n`pinwheel log %s` lists them", index->name,
+                number, value && value < first ? first : index->snapshot, index->name);
+    return NULL;
+}
+
+PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **error)
+{
+    const char *at = pw_config_index(mirror->config, reference) ? NULL : strrchr(reference, '@');
+    g_autofree char *name =
+        at ? g_strndup(reference, (gsize)(at - reference)) : g_strdup(reference);
+    const PwIndexRecord *record = pw_lookup_record(mirror, name, error);
+    if (!record)
+        return NULL;
+    return at ? pw_lookup_snapshot(mirror, record, at + 1, error) : pw_index_copy(record->index);
+}
+
+static void add_matching(GPtrArray *files, const PwIndex *index, const char *project,
+                         const PwRequirement *requirement)
+{
+    if (!project || files->len)
+        return;
+    PwRequirement renamed = *requirement;
+    renamed.project = (char *)project;
+    g_autoptr(GPtrArray) matching = pw_index_matching(index, &renamed);
+    pw_file_array_extend(files, matching);
+}
+
+static GPtrArray *find_under_any_name(const PwMirror *mirror, const PwIndex *index,
+                                      const PwRequirement *requirement)
+{
+    const char *project = requirement->project;
+    const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
+    GPtrArray *files = pw_index_matching(index, requirement);
+    add_matching(files, index, g_hash_table_lookup(mirror->config->renames, project), requirement);
+    if (config && config->cuda.major && pw_naming_is_nvidia(project)) {
+        unsigned major = pw_naming_cuda_major(project);
+        g_autofree char *other =
+            major ? pw_naming_library(project) : pw_naming_with_suffix(project, config->cuda.major);
+        if (!major || major == config->cuda.major)
+            add_matching(files, index, other, requirement);
+    }
+    return files;
+}
+
+static void fail_no_match(const PwIndex *index, const PwRequirement *requirement, GError **error)
+{
+    const GPtrArray *files = pw_index_project(index, requirement->project);
+    if (!files) {
+        g_autofree char *message =
+            g_strdup_printf("%s has no project %s", index->name, requirement->project);
+        g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
+        fail_unknown(error, message, requirement->project, projects);
+        return;
+    }
+    g_autoptr(GPtrArray) versions = g_ptr_array_new();
+    const PwVersion *anchor = pw_specifier_anchor(requirement->specifier);
+    for (unsigned i = 0; i < files->len; i = pw_file_array_release_end(files, i)) {
+        const PwVersion *version = ((const PwFile *)files->pdata[i])->name->version;
+        if (versions->len >= MOST_VERSIONS / 2 && anchor && pw_version_compare(version, anchor) < 0)
+            g_ptr_array_remove_index(versions, 0);
+        g_ptr_array_add(versions, (char *)pw_version_text(version));
+    }
+    g_autofree char *nearest = pw_text_list(versions, MOST_VERSIONS);
+    pw_fail(error, PW_ERROR_USAGE, "%s has nothing that matches %s\nnearest: %s", index->name,
+            requirement->text, nearest);
+}
+
+GPtrArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
+                           PwRequirement **parsed, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, &failure);
+    if (!requirement || requirement->url || requirement->marker) {
+        pw_fail(error, PW_ERROR_USAGE, "cannot use '%s': %s\ngive NAME or NAME==VERSION",
+                requirement ? requirement->text : text,
+                failure ? failure->message : "a marker or a URL has no meaning here");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) files = find_under_any_name(mirror, index, requirement);
+    if (!files->len) {
+        fail_no_match(index, requirement, error);
+        return NULL;
+    }
+    if (parsed)
+        *parsed = g_steal_pointer(&requirement);
+    return g_steal_pointer(&files);
+}
+
+void pw_lookup_add_aliases(const PwIndex *index, GPtrArray *files)
+{
+    g_autoptr(GPtrArray) all = pw_index_files(index);
+    for (unsigned i = 0; i < all->len; i++) {
+        const PwFile *alias = all->pdata[i];
+        for (unsigned j = 0; pw_file_alias_of(alias) && j < files->len; j++)
+            if (pw_file_matches(files->pdata[j], alias->metadata->requires->pdata[0])) {
+                g_ptr_array_add(files, pw_file_ref(alias));
+                break;
+            }
+    }
+}

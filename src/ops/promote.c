@@ -1,0 +1,98 @@
+#include "ops/promote.h"
+
+#include "db/reasons.h"
+#include "ops/lookup.h"
+#include "ops/rules.h"
+#include "resolve/closure.h"
+#include "resolve/toolkit.h"
+
+static bool find_named(PwMirror *mirror, const PwIndex *source, char **requirements,
+                       GPtrArray *named, GPtrArray *lists, GError **error)
+{
+    for (; *requirements; requirements++) {
+        g_autoptr(PwRequirement) requirement = NULL;
+        g_autoptr(GPtrArray) files =
+            pw_lookup_files(mirror, source, *requirements, &requirement, error);
+        if (!files)
+            return false;
+        g_autofree char *extras = g_strjoinv(",", requirement->extras);
+        for (unsigned i = 0; i < files->len; i++)
+            pw_pin_lists_add_single(lists, pw_pin_for_file(files->pdata[i], extras));
+        pw_file_array_extend(named, files);
+    }
+    return true;
+}
+
+/* What the source's own pins chose is what was tested together, so that comes first. */
+static PwIndex *with_needs(PwMirror *mirror, const PwIndex *source, const GPtrArray *lists,
+                           const char *destination)
+{
+    const PwIndexConfig *config = pw_mirror_index_config(mirror, source->name);
+    g_autoptr(GPtrArray) pins = pw_mirror_read_pins(mirror, config, NULL);
+    g_autoptr(PwPlan) pinned = pw_rules_pinned(mirror, source, pins);
+    g_autoptr(PwPlan) plan = pw_plan_make(
+        &(PwScope){.config = config, .published = source, .preferred = pinned->files}, lists);
+    PwIndex *chosen = pw_index_copy(plan->files);
+    for (unsigned i = 0; i < plan->outcomes->len; i++) {
+        const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
+        if (outcome->failed)
+            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, destination,
+                            "%s is not promoted: it does not install from %s\n%s",
+                            outcome->pin->place, source->name, outcome->setback);
+        else if (!outcome->wanted)
+            pw_index_put(chosen, outcome->pin->only);
+    }
+    return chosen;
+}
+
+static void warn_of_foreign_cuda(PwMirror *mirror, const PwCommit *commit,
+                                 const PwIndexConfig *config)
+{
+    g_autoptr(GPtrArray) fresh = pw_index_files_not_in(commit->next, commit->record->index);
+    for (unsigned i = 0; i < fresh->len; i = pw_file_array_release_end(fresh, i)) {
+        g_autofree char *foreign = pw_toolkit_describe_foreign(fresh->pdata[i], config, NULL);
+        if (foreign)
+            pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, config->name, "%s", foreign);
+    }
+}
+
+static void copy_renames(PwMirror *mirror, PwCommit *commit, const char *source)
+{
+    g_autoptr(GPtrArray) renames = pw_renames_new();
+    pw_db_load_renames(mirror->db, source, renames);
+    for (unsigned i = 0; i < renames->len; i++) {
+        const PwRename *rename = renames->pdata[i];
+        const GPtrArray *files = pw_index_project(commit->next, rename->requested);
+        if (pw_file_array_find_version(files, rename->requested, rename->version))
+            pw_renames_add(commit->renames, rename->requested, rename->resolved, rename->version,
+                           rename->reason);
+    }
+}
+
+bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *destination,
+                char **requirements, GError **error)
+{
+    g_autoptr(PwIndex) source = pw_lookup_reference(mirror, reference, error);
+    g_autoptr(GPtrArray) named = pw_file_array_new();
+    g_autoptr(GPtrArray) lists = pw_pin_lists_new();
+    if (!source || !find_named(mirror, source, requirements, named, lists, error))
+        return false;
+    if (!g_hash_table_size(source->projects))
+        return pw_fail(error, PW_ERROR_USAGE, "%s has no files to promote", reference);
+    PwIndexRecord *record = pw_mirror_record(mirror, destination->name);
+    if (!pw_rules_have_place(mirror, record))
+        return true;
+
+    g_autoptr(PwIndex) chosen =
+        named->len ? with_needs(mirror, source, lists, destination->name) : pw_index_copy(source);
+    g_autoptr(GPtrArray) fresh = pw_index_files_not_in(chosen, record->index);
+    PwCommit *commit = pw_commit_propose(mirror, record);
+    for (unsigned i = 0; i < fresh->len; i++)
+        pw_index_put(commit->next, fresh->pdata[i]);
+    pw_rules_screen_returning(mirror, commit, named->len ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING);
+    pw_rules_leave_out_broken(mirror, commit, source->name);
+    pw_rules_after_addition(mirror, commit, named);
+    warn_of_foreign_cuda(mirror, commit, destination);
+    copy_renames(mirror, commit, source->name);
+    return pw_commit_all(mirror, error);
+}

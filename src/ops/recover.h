@@ -1,0 +1,8 @@
+/* Picks up after a crash, and after the loss of the database. */
+#pragma once
+
+#include "ops/mirror.h"
+
+/* Where the tree is ahead of the database, takes the tree's word, so that nothing published is
+ * dropped. A writer stores that, clears away temporary files and finishes half-written pages. */
+bool pw_recover(PwMirror *mirror, GError **error);

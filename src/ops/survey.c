@@ -1,0 +1,92 @@
+#include "ops/survey.h"
+
+#include "resolve/port.h"
+
+static bool start(PwMirror *mirror, PwSurvey *survey, GError **error)
+{
+    survey->plannings = g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);
+    survey->supply = pw_supply_new(mirror, mirror->opening.offline, error);
+    return survey->supply != NULL;
+}
+
+void pw_survey_clear(PwSurvey *survey)
+{
+    g_clear_pointer(&survey->drift, g_ptr_array_unref);
+    g_clear_pointer(&survey->updates, g_ptr_array_unref);
+    g_clear_pointer(&survey->plannings, g_ptr_array_unref);
+    g_clear_pointer(&survey->empty, pw_index_free);
+    g_clear_pointer(&survey->supply, pw_supply_free);
+    g_free(survey->ported.name);
+}
+
+bool pw_survey_port(PwMirror *mirror, const PwIndexConfig *index, PwCuda cuda, PwSurvey *survey,
+                    GError **error)
+{
+    if (!*index->pins)
+        return pw_fail(error, PW_ERROR_USAGE, "%s has no pins to port", index->name);
+    if (!start(mirror, survey, error))
+        return false;
+    survey->ported = *index;
+    survey->ported.name = g_strdup_printf("the list for cu%u%u", cuda.major, cuda.minor);
+    survey->ported.cuda = cuda;
+    survey->empty = pw_index_new(survey->ported.name);
+    PwScope scope = pw_supply_scope(survey->supply, &survey->ported, survey->empty);
+    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, index, mirror->problems);
+    g_autoptr(GPtrArray) ported = NULL;
+    while (!(ported = pw_port_lists(&scope, lists, mirror->problems)))
+        if (!pw_supply_meet_wants(survey->supply, error))
+            return false;
+
+    PwPlanning *planning = pw_planning_new(survey->supply, &survey->ported, survey->empty, ported);
+    g_ptr_array_add(survey->plannings, planning);
+    if (!pw_planning_run(survey->supply, survey->plannings, error))
+        return false;
+    pw_problems_add_all(mirror->problems, planning->plan->problems, NULL);
+    return true;
+}
+
+static void report_errors(PwMirror *mirror, const GPtrArray *problems)
+{
+    for (unsigned i = 0; i < problems->len; i++) {
+        const PwProblem *problem = problems->pdata[i];
+        if (problem->severity == PW_SEVERITY_ERROR)
+            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, problem->index, "%s",
+                            problem->message);
+    }
+}
+
+static bool find_updates(PwSurvey *survey, const PwPlanning *planning, GError **error)
+{
+    GPtrArray *updates = NULL;
+    while (!(updates = pw_outdated_find(&planning->scope, planning->lists, planning->plan)))
+        if (!pw_supply_meet_wants(survey->supply, error))
+            return false;
+    report_errors(survey->supply->mirror, planning->plan->problems);
+    if (survey->updates)
+        g_ptr_array_extend_and_steal(survey->updates, updates);
+    else
+        survey->updates = updates;
+    return true;
+}
+
+bool pw_survey_outdated(PwMirror *mirror, const GPtrArray *indexes, PwSurvey *survey,
+                        GError **error)
+{
+    if (!indexes->len)
+        return pw_fail(error, PW_ERROR_USAGE, "%s has no index", mirror->config->path);
+    if (!start(mirror, survey, error))
+        return false;
+    for (unsigned i = 0; i < indexes->len; i++) {
+        const PwIndexConfig *config = indexes->pdata[i];
+        g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
+        const PwIndex *index = pw_mirror_record(mirror, config->name)->index;
+        g_ptr_array_add(survey->plannings, pw_planning_new(survey->supply, config, index, lists));
+    }
+    if (!pw_planning_run(survey->supply, survey->plannings, error))
+        return false;
+    for (unsigned i = 0; i < survey->plannings->len; i++)
+        if (!find_updates(survey, survey->plannings->pdata[i], error))
+            return false;
+    survey->drift = pw_outdated_drift(survey->updates);
+    return true;
+}

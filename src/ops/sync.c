@@ -1,0 +1,165 @@
+#include "ops/sync.h"
+
+#include "ops/planning.h"
+#include "ops/restore.h"
+#include "ops/rules.h"
+#include "resolve/closure.h"
+#include "resolve/follow.h"
+
+typedef struct {
+    PwMirror *mirror;
+    const PwSyncRequest *request;
+    PwSupply *supply;
+    GPtrArray *plannings; /* PwPlanning, for the indexes that are neither frozen nor held */
+} Sync;
+
+static PwCommit *proposal_for(PwMirror *mirror, const char *index)
+{
+    return pw_commit_propose(mirror, pw_mirror_record(mirror, index));
+}
+
+static bool stays_held(Sync *sync, PwIndex *next, const GPtrArray *lists)
+{
+    g_autofree char *digest = next->hold ? pw_pin_lists_digest(lists) : NULL;
+    /* A list that cannot be read has not changed. */
+    bool pins_changed =
+        g_strcmp0(digest, next->hold) != 0 && !pw_mirror_has_errors(sync->mirror, next->name);
+    if (pins_changed || sync->request->unhold)
+        g_clear_pointer(&next->hold, g_free);
+    if (next->hold)
+        pw_problems_add(sync->mirror->problems, PW_SEVERITY_WARNING, next->name,
+                        "%s is held after a rollback, and is not synced\n"
+                        "change its pins, or run `pinwheel sync --unhold %s`",
+                        next->name, next->name);
+    return next->hold != NULL;
+}
+
+static void prepare_index(Sync *sync, const PwIndexConfig *config)
+{
+    PwMirror *mirror = sync->mirror;
+    PwIndexRecord *record = pw_mirror_record(mirror, config->name);
+    g_ptr_array_add(mirror->synced, config->name);
+    if (!pw_rules_have_place(mirror, record))
+        return;
+    PwCommit *commit = pw_commit_propose(mirror, record);
+    if (config->frozen && record->filled)
+        return;
+    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
+    if (stays_held(sync, commit->next, lists))
+        return;
+    PwPlanning *planning = pw_planning_new(sync->supply, config, record->index, lists);
+    planning->scope.gaps_fail = planning->scope.mixed_cuda_fails = sync->request->strict;
+    pw_follow_want_pages(&planning->scope);
+    g_ptr_array_add(sync->plannings, planning);
+}
+
+static bool plan_indexes(Sync *sync, GError **error)
+{
+    for (unsigned i = 0; i < sync->request->indexes->len; i++)
+        prepare_index(sync, sync->request->indexes->pdata[i]);
+    if (!pw_planning_run(sync->supply, sync->plannings, error))
+        return false;
+    for (unsigned i = 0; i < sync->plannings->len; i++) {
+        const PwPlanning *planning = sync->plannings->pdata[i];
+        PwCommit *commit = proposal_for(sync->mirror, planning->scope.config->name);
+        pw_commit_take_plan(sync->mirror, commit, planning->plan);
+        commit->reasons = g_ptr_array_ref(planning->plan->reasons);
+        pw_follow_upstream(&planning->scope, commit->next, sync->mirror->problems);
+        pw_follow_yanks(&planning->scope, commit->next);
+    }
+    return true;
+}
+
+/* In every index: those that were not asked for, frozen, held or out of the config too. */
+static void enforce_block_list(PwMirror *mirror)
+{
+    for (unsigned i = 0; mirror->blocked && i < mirror->records->len; i++) {
+        PwIndexRecord *record = mirror->records->pdata[i];
+        const char *name = record->index->name;
+        if (!g_hash_table_size(record->index->projects) || !mirror->blocked->pins->len)
+            continue;
+        g_autoptr(PwIndex) trial = pw_index_copy(record->index);
+        g_autoptr(GPtrArray) dropped = pw_follow_block_list(mirror->blocked, trial);
+        if (!dropped->len && pw_config_index(mirror->config, name) &&
+            !g_ptr_array_find_with_equal_func(mirror->synced, name, g_str_equal, NULL))
+            continue;
+        PwIndex *next = pw_commit_propose(mirror, record)->next;
+        for (unsigned j = 0; j < dropped->len; j++)
+            pw_index_drop(next, dropped->pdata[j]);
+        /* This error stands in every sync, until the wheel is removed or gets what it needs. */
+        g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, next, name);
+        for (unsigned j = 0; j < dropped->len; j++)
+            pw_index_put(unblocked, dropped->pdata[j]);
+        g_ptr_array_unref(pw_rules_report_breakages(
+            mirror, unblocked, next, PW_SEVERITY_ERROR,
+            "does not install, because what it needs is blocked; remove or block it too"));
+    }
+}
+
+static bool restore_lost_files(Sync *sync, GError **error)
+{
+    PwMirror *mirror = sync->mirror;
+    for (unsigned i = 0; mirror->run && i < mirror->commits->len; i++) {
+        PwCommit *commit = mirror->commits->pdata[i];
+        g_autoptr(GPtrArray) files = pw_index_files(commit->next);
+        g_autoptr(GPtrArray) lost = g_ptr_array_new();
+        for (unsigned j = 0; j < files->len; j++) {
+            const PwFile *file = files->pdata[j];
+            if (pw_index_find(commit->record->index, file->name) &&
+                !pw_pool_has(mirror->pool, file))
+                g_ptr_array_add(lost, (void *)file);
+        }
+        unsigned restored = 0;
+        if (lost->len && !pw_restore(sync->supply, commit->next, lost, &restored, error))
+            return false;
+    }
+    return true;
+}
+
+/* An empty list is more likely a slip than a wish to drop what it used to pin. */
+static bool has_empty_list(const GPtrArray *lists)
+{
+    for (unsigned i = 0; i < lists->len; i++)
+        if (!((const PwPinList *)lists->pdata[i])->pins->len)
+            return true;
+    return false;
+}
+
+static void apply_keep(Sync *sync)
+{
+    for (unsigned i = 0; i < sync->plannings->len; i++) {
+        const PwPlanning *planning = sync->plannings->pdata[i];
+        const PwIndexConfig *config = planning->scope.config;
+        if (!pw_mirror_has_errors(sync->mirror, config->name) && !has_empty_list(planning->lists))
+            pw_closure_apply_keep(config, proposal_for(sync->mirror, config->name)->next,
+                                  planning->plan->files);
+    }
+}
+
+/* After a failure or a partial sync, what is staged may yet be resumed. */
+static bool abandon_downloads(Sync *sync, GError **error)
+{
+    PwMirror *mirror = sync->mirror;
+    bool is_complete = sync->request->indexes->len == mirror->config->indexes->len &&
+                       !pw_mirror_has_errors(mirror, NULL);
+    return !mirror->run || !is_complete || pw_pool_sweep(mirror->pool, true, error);
+}
+
+bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
+{
+    g_autoptr(PwSupply) supply = pw_supply_new(mirror, mirror->opening.offline, error);
+    g_autoptr(GPtrArray) plannings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);
+    Sync sync = {mirror, request, supply, plannings};
+    if (!mirror->config->indexes->len)
+        pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, NULL,
+                        "%s has no [index NAME] section, so there is nothing to sync",
+                        mirror->config->path);
+    if (!supply || !plan_indexes(&sync, error))
+        return false;
+    enforce_block_list(mirror);
+    if (!restore_lost_files(&sync, error))
+        return false;
+    apply_keep(&sync);
+    return pw_commit_all(mirror, error) && abandon_downloads(&sync, error);
+}

@@ -1,0 +1,11 @@
+/* The main job: from the pins to the published tree. */
+#pragma once
+
+#include "ops/mirror.h"
+
+typedef struct {
+    const GPtrArray *indexes; /* PwIndexConfig */
+    bool strict, unhold;
+} PwSyncRequest;
+
+bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error);

@@ -1,0 +1,12 @@
+/* Checks the pool, the pages and the database against each other, and mends them if asked to. */
+#pragma once
+
+#include "ops/mirror.h"
+
+typedef struct {
+    unsigned files;
+    gint64 bytes;
+    unsigned faults, repaired;
+} PwVerified;
+
+bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error);

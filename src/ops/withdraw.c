@@ -1,0 +1,119 @@
+#include "ops/withdraw.h"
+
+#include "base/text.h"
+#include "ops/lookup.h"
+#include "ops/rules.h"
+#include "resolve/follow.h"
+
+static void report_pinned(PwMirror *mirror, const PwIndex *index, const GPtrArray *files)
+{
+    const PwIndexConfig *config = pw_mirror_index_config(mirror, index->name);
+    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
+    g_autoptr(PwPlan) plan = pw_rules_pinned(mirror, index, lists);
+    for (unsigned i = 0; i < plan->reasons->len; i++) {
+        const PwReason *reason = plan->reasons->pdata[i];
+        if (!pw_file_array_find_version(files, reason->project, reason->version) ||
+            pw_file_array_find_version(files, reason->parent_project, reason->parent_version))
+            continue;
+        if (reason->place)
+            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, index->name,
+                            "%s: the pin %s needs %s %s\nchange the pin first, or yank or block it",
+                            reason->place, reason->requirement, reason->project, reason->version);
+        else
+            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, index->name,
+                            "%s %s needs %s, and a pin needs it in turn, so the next sync would "
+                            "bring %s back\n`pinwheel why %s %s` shows the chain",
+                            reason->parent_project, reason->parent_version, reason->requirement,
+                            reason->version, index->name, reason->project);
+    }
+}
+
+bool pw_remove(PwMirror *mirror, const char *index, const char *requirement, GError **error)
+{
+    PwIndexRecord *record = pw_lookup_record(mirror, index, error);
+    g_autoptr(GPtrArray) files =
+        record ? pw_lookup_files(mirror, record->index, requirement, NULL, error) : NULL;
+    if (!files)
+        return false;
+    pw_lookup_add_aliases(record->index, files);
+    PwCommit *commit = pw_commit_propose(mirror, record);
+    for (unsigned i = 0; i < files->len; i++)
+        pw_index_drop(commit->next, files->pdata[i]);
+
+    unsigned before = mirror->problems->len;
+    report_pinned(mirror, record->index, files);
+    if (mirror->problems->len == before)
+        g_ptr_array_unref(pw_rules_report_breakages(
+            mirror, record->index, commit->next, PW_SEVERITY_ERROR, "needs it; remove that first"));
+    if (mirror->problems->len > before)
+        return pw_fail(error, PW_ERROR_FAILED, "%s is still needed, so nothing is removed",
+                       requirement);
+    return pw_commit_all(mirror, error);
+}
+
+/* An alias follows its release, so it is the release that is yanked. */
+static GPtrArray *real_files(const PwIndex *index, const GPtrArray *files)
+{
+    GPtrArray *reals = pw_file_array_new();
+    for (unsigned i = 0; i < files->len; i++) {
+        const PwFile *file = files->pdata[i];
+        g_autoptr(GPtrArray) behind =
+            pw_file_alias_of(file) ? pw_index_matching(index, file->metadata->requires->pdata[0])
+                                   : NULL;
+        pw_file_array_extend(reals, behind);
+        if (!behind)
+            g_ptr_array_add(reals, pw_file_ref(file));
+    }
+    return reals;
+}
+
+bool pw_yank(PwMirror *mirror, const char *index, const char *requirement, const char *reason,
+             GError **error)
+{
+    PwIndexRecord *record = pw_lookup_record(mirror, index, error);
+    g_autoptr(GPtrArray) named =
+        record ? pw_lookup_files(mirror, record->index, requirement, NULL, error) : NULL;
+    if (!named)
+        return false;
+    g_autoptr(GPtrArray) files = real_files(record->index, named);
+    g_autofree char *text = reason ? g_utf8_make_valid(reason, -1) : NULL;
+    PwCommit *commit = pw_commit_propose(mirror, record);
+    for (unsigned i = 0; i < files->len; i++) {
+        g_autoptr(PwFile) file = pw_file_copy(files->pdata[i]);
+        pw_text_set(&file->yanked_here, text);
+        pw_index_put(commit->next, file);
+        if (!reason && file->yanked_upstream)
+            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, commit->next->name,
+                            "%s stays yanked, because upstream has yanked it\n"
+                            "an exact pin still installs it",
+                            file->name->text);
+    }
+    pw_follow_yanks(&(PwScope){.published = record->index}, commit->next);
+    g_ptr_array_unref(pw_rules_report_breakages(
+        mirror, record->index, commit->next, PW_SEVERITY_WARNING,
+        "no longer installs by itself; if it is pinned, the next sync looks for another release"));
+    return pw_commit_all(mirror, error);
+}
+
+bool pw_retire(PwMirror *mirror, const char *index, GError **error)
+{
+    PwIndexRecord *record = pw_lookup_record(mirror, index, error);
+    if (!record)
+        return false;
+    const char *name = record->index->name;
+    if (pw_config_index(mirror->config, name))
+        return pw_fail(error, PW_ERROR_USAGE,
+                       "%s is still in the config, so the next sync would publish it again\n"
+                       "take [index %s] out of %s first",
+                       name, name, mirror->config->path);
+    if (record->retired)
+        return true;
+    PwCommit *commit = pw_commit_propose(mirror, record);
+    g_hash_table_remove_all(commit->next->projects);
+    g_clear_pointer(&commit->next->hold, g_free);
+    /* Even an empty index gets a snapshot for this: the pages follow snapshots. */
+    commit->next->snapshot++;
+    commit->reasons = pw_reasons_new();
+    commit->retires = true;
+    return pw_commit_all(mirror, error);
+}
