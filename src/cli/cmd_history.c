@@ -1,0 +1,71 @@
+/* log and diff. */
+#include "base/groups.h"
+#include "cli/commands.h"
+#include "cli/documents.h"
+#include "cli/summary.h"
+#include "ops/lookup.h"
+#include "ops/status.h"
+
+static json_t *write_snapshot(PwCli *cli, const PwSnapshot *snapshot)
+{
+    pw_cli_line(cli, "  %s@%u", snapshot->index, snapshot->number);
+    pw_summary_of_changes(cli, snapshot->changes, "    ");
+    return json_pack("{so si so so}", "index", pw_json_text(snapshot->index), "snapshot",
+                     (int)snapshot->number, "created_at", pw_json_text(snapshot->created_at),
+                     "changes", pw_document_changes(snapshot->changes));
+}
+
+static json_t *write_run(PwCli *cli, const PwRun *run, const GPtrArray *snapshots)
+{
+    const char *ending = !run->finished_at ? ", unfinished" : run->exit_code ? ", failed" : "";
+    pw_cli_line(cli, "run %" G_GINT64_FORMAT "  %s  %s by %s%s", run->id, run->started_at,
+                run->command, run->user ? run->user : "unknown", ending);
+    json_t *made = json_array();
+    for (unsigned i = 0; snapshots && i < snapshots->len; i++)
+        json_array_append_new(made, write_snapshot(cli, snapshots->pdata[i]));
+    json_t *object = pw_document_run(run);
+    json_object_set_new(object, "snapshots", made);
+    return object;
+}
+
+bool pw_command_log(PwCli *cli, GError **error)
+{
+    if (cli->options.limit < 0)
+        return pw_fail(error, PW_ERROR_USAGE, "--limit takes 0 or more");
+    unsigned limit = cli->options.limit ? (unsigned)cli->options.limit : G_MAXUINT;
+    g_auto(PwLog) log = {0};
+    if (!pw_cli_open(cli, error) || !pw_log_read(cli->mirror, cli->args[0], limit, &log, error))
+        return false;
+    g_autoptr(GHashTable) by_run = pw_groups_new();
+    for (unsigned i = 0; i < log.snapshots->len; i++) {
+        g_autofree char *run =
+            g_strdup_printf("%" G_GINT64_FORMAT, ((PwSnapshot *)log.snapshots->pdata[i])->run);
+        pw_groups_add(by_run, run, log.snapshots->pdata[i]);
+    }
+    json_t *runs = pw_cli_json_array(cli, "runs");
+    for (unsigned i = 0; i < log.runs->len; i++) {
+        const PwRun *run = log.runs->pdata[i];
+        g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, run->id);
+        json_array_append_new(runs, write_run(cli, run, g_hash_table_lookup(by_run, id)));
+    }
+    if (log.runs->len == limit)
+        g_string_printf(cli->remarks, "These are the last %u; --limit 0 shows all.\n", limit);
+    return true;
+}
+
+bool pw_command_diff(PwCli *cli, GError **error)
+{
+    if (!pw_cli_open(cli, error))
+        return false;
+    g_autoptr(PwIndex) before = pw_lookup_reference(cli->mirror, cli->args[0], error);
+    g_autoptr(PwIndex) after =
+        before ? pw_lookup_reference(cli->mirror, cli->args[1], error) : NULL;
+    if (!after)
+        return false;
+    g_autoptr(GPtrArray) changes = pw_changes_between(before, after);
+    pw_summary_of_changes(cli, changes, "");
+    json_object_set_new(cli->document, "changes", pw_document_changes(changes));
+    if (!changes->len)
+        g_string_assign(cli->remarks, "They are the same.\n");
+    return true;
+}

@@ -1,0 +1,96 @@
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "ops/lookup.h"
+#include "ops/survey.h"
+
+static void write_pin(GString *out, const PwPin *pin)
+{
+    g_string_append(out, pin->requirement->text);
+    if (pin->marker)
+        g_string_append_printf(out, "; %s", pin->marker);
+    for (char **hash = pin->hashes; hash && *hash; hash++)
+        g_string_append_printf(out, " \\\n    --hash=%s", *hash);
+    if (pin->comment)
+        g_string_append_printf(out, "  %s", pin->comment);
+}
+
+static void write_lists(GString *out, const GPtrArray *lists)
+{
+    for (unsigned i = 0; i < lists->len; i++) {
+        const GPtrArray *lines = ((const PwPinList *)lists->pdata[i])->lines;
+        for (unsigned j = 0; j < lines->len; j++) {
+            const PwPinLine *line = lines->pdata[j];
+            if (line->pin)
+                write_pin(out, line->pin);
+            else
+                g_string_append(out, line->text);
+            g_string_append_c(out, '\n');
+        }
+    }
+    g_strdelimit(out->str, "\t", ' ');
+}
+
+static const char *readiness(const PwOutcome *outcome, PwTargetSet platform)
+{
+    PwTargetSet wanted = outcome->wanted & platform;
+    PwTargetSet lacking = outcome->lacking & platform;
+    if (!wanted)
+        return "excluded";
+    if (lacking == wanted || (outcome->failed && !lacking))
+        return "missing";
+    return lacking ? "partial" : "ready";
+}
+
+static json_t *add_row(PwTable *table, const PwTargets *targets, const PwOutcome *outcome)
+{
+    json_t *platforms = json_object();
+    pw_table_row(table, outcome->pin->requirement->text, NULL);
+    for (unsigned i = 0; i < targets->platforms->len; i++) {
+        const char *word = readiness(outcome, pw_targets_of_platform(targets, i));
+        pw_table_cell(table, word);
+        json_object_set_new(platforms, pw_platform_text(targets->platforms->pdata[i]),
+                            json_string(word));
+    }
+    return json_pack("{so ss so}", "place", pw_json_text(outcome->pin->place), "requirement",
+                     outcome->pin->requirement->text, "platforms", platforms);
+}
+
+static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArray *outcomes)
+{
+    g_autoptr(PwTable) table = pw_table_new();
+    pw_table_row(table, "PIN", NULL);
+    for (unsigned i = 0; i < config->targets->platforms->len; i++)
+        pw_table_cell(table, pw_platform_text(config->targets->platforms->pdata[i]));
+    json_t *pins = pw_cli_json_array(cli, "pins");
+    bool has_gaps = false;
+    for (unsigned i = 0; i < outcomes->len; i++) {
+        const PwOutcome *outcome = &g_array_index(outcomes, PwOutcome, i);
+        json_array_append_new(pins, add_row(table, config->targets, outcome));
+        has_gaps = has_gaps || outcome->lacking;
+    }
+    bool is_ready = !pw_mirror_has_errors(cli->mirror, NULL);
+    const char *verdict = has_gaps ? "ready to adopt, with gaps" : "ready to adopt";
+    json_object_set_new(cli->document, "ready", json_boolean(is_ready));
+    pw_table_write(table, cli->remarks);
+    g_string_append_printf(cli->remarks, "CUDA %u.%u is %s.\n", config->cuda.major,
+                           config->cuda.minor,
+                           is_ready ? verdict : "not ready: change the pins that are missing");
+}
+
+bool pw_command_port(PwCli *cli, GError **error)
+{
+    const PwIndexConfig *index = pw_lookup_configured(cli->config, cli->args[0], error);
+    g_autoptr(GError) failure = NULL;
+    PwCuda cuda;
+    if (index && !pw_cuda_parse(cli->args[1], &cuda, &failure))
+        return pw_fail(error, PW_ERROR_USAGE, "%s", failure->message);
+    g_auto(PwSurvey) survey = {0};
+    if (!index || !pw_cli_open(cli, error) ||
+        !pw_survey_port(cli->mirror, index, cuda, &survey, error))
+        return false;
+    const PwPlanning *planning = survey.plannings->pdata[0];
+    write_lists(cli->results, planning->lists);
+    json_object_set_new(cli->document, "requirements", pw_json_text(cli->results->str));
+    write_readiness(cli, &survey.ported, planning->plan->outcomes);
+    return true;
+}

@@ -1,0 +1,148 @@
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/documents.h"
+#include "cli/table.h"
+#include "model/summary.h"
+#include "ops/status.h"
+
+#define CUDNN "nvidia-cudnn"
+#define NCCL "nvidia-nccl"
+
+static char *describe_stage(const PwIndexStatus *status)
+{
+    if (!status->config)
+        return g_strdup("not in the config");
+    return g_strconcat(status->config->stage, status->config->frozen ? ", frozen" : "",
+                       status->index->hold ? ", held" : "", NULL);
+}
+
+static char *describe_problems(const GPtrArray *problems)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    const PwSeverity severities[] = {PW_SEVERITY_ERROR, PW_SEVERITY_WARNING};
+    for (unsigned i = 0; i < G_N_ELEMENTS(severities); i++) {
+        unsigned count = pw_problems_count(problems, severities[i], NULL);
+        if (count)
+            g_ptr_array_add(parts,
+                            g_strdup_printf("%u %s%s", count, pw_severity_text(severities[i]),
+                                            pw_text_plural(count)));
+    }
+    return parts->len ? pw_text_list(parts, G_MAXUINT) : g_strdup("none");
+}
+
+/* Platform to bytes. */
+static json_t *download_sizes(const PwIndexStatus *status)
+{
+    json_t *sizes = json_object();
+    const PwTargets *targets = status->config ? status->config->targets : NULL;
+    for (unsigned i = 0; targets && i < targets->platforms->len; i++)
+        json_object_set_new(sizes, pw_platform_text(targets->platforms->pdata[i]),
+                            json_integer(pw_summary_download_size(status->index, targets, i)));
+    return sizes;
+}
+
+static json_t *index_document(const PwIndexStatus *status)
+{
+    const PwIndex *index = status->index;
+    const PwIndexConfig *config = status->config;
+    PwTotals totals = pw_summary_totals(index);
+    g_autofree char *cuda = config ? pw_cuda_text(config->cuda) : NULL;
+    json_t *object = json_object();
+    json_object_set_new(object, "index", pw_json_text(index->name));
+    json_object_set_new(object, "in_config", json_boolean(config));
+    json_object_set_new(object, "stage", pw_json_text(config ? config->stage : NULL));
+    json_object_set_new(object, "frozen", json_boolean(config && config->frozen));
+    json_object_set_new(object, "held", json_boolean(index->hold));
+    json_object_set_new(object, "cuda", pw_json_text(cuda));
+    json_object_set_new(object, "cudnn", pw_json_text(pw_summary_library_version(index, CUDNN)));
+    json_object_set_new(object, "nccl", pw_json_text(pw_summary_library_version(index, NCCL)));
+    json_object_set_new(object, "snapshot", json_integer(index->snapshot));
+    json_object_set_new(object, "files", json_integer(totals.files));
+    json_object_set_new(object, "bytes", json_integer(totals.bytes));
+    json_object_set_new(object, "download_bytes", download_sizes(status));
+    json_object_set_new(object, "last_success", pw_json_text(status->last_success));
+    return object;
+}
+
+static void add_row(PwTable *table, const PwIndexStatus *status, const json_t *facts)
+{
+    pw_table_row(table, status->index->name, NULL);
+    pw_table_take_cell(table, describe_stage(status));
+    pw_table_cell(table, pw_json_get_text(facts, "cuda"));
+    pw_table_cell(table, pw_json_get_text(facts, "cudnn"));
+    pw_table_cell(table, pw_json_get_text(facts, "nccl"));
+    pw_table_take_cell(table, pw_text_size(json_integer_value(json_object_get(facts, "bytes"))));
+    pw_table_cell(table, status->last_success ? status->last_success : "never");
+    pw_table_take_cell(table, describe_problems(status->problems));
+}
+
+static void write_download_sizes(PwCli *cli, const json_t *indexes)
+{
+    g_autoptr(json_t) platforms = json_object();
+    for (size_t i = 0; i < json_array_size(indexes); i++)
+        json_object_update(platforms,
+                           json_object_get(json_array_get(indexes, i), "download_bytes"));
+    g_autoptr(PwTable) table = pw_table_new();
+    pw_table_row(table, "DOWNLOAD", NULL);
+    for (void *at = json_object_iter(platforms); at; at = json_object_iter_next(platforms, at))
+        pw_table_cell(table, json_object_iter_key(at));
+    for (size_t i = 0; i < json_array_size(indexes); i++) {
+        const json_t *facts = json_array_get(indexes, i);
+        pw_table_row(table, pw_json_get_text(facts, "index"), NULL);
+        for (void *at = json_object_iter(platforms); at;
+             at = json_object_iter_next(platforms, at)) {
+            const json_t *bytes =
+                json_object_get(json_object_get(facts, "download_bytes"), json_object_iter_key(at));
+            pw_table_take_cell(table, bytes ? pw_text_size(json_integer_value(bytes)) : NULL);
+        }
+    }
+    pw_table_write(table, g_string_append_c(cli->results, '\n'));
+}
+
+static void report_last_sync(PwCli *cli, const PwStatus *status)
+{
+    const PwRun *run = status->last_sync;
+    json_object_set_new(cli->document, "last_sync", pw_document_run(run));
+    g_string_append_c(cli->results, '\n');
+    if (!run) {
+        pw_cli_line(cli, "No sync has run yet.");
+        return;
+    }
+    pw_cli_line(cli, "The last sync began at %s and %s.", run->started_at,
+                run->exit_code == 0 ? "succeeded" : "failed");
+    for (unsigned i = 0; i < status->problems->len; i++) {
+        const PwProblem *problem = status->problems->pdata[i];
+        pw_problems_add(cli->problems, problem->severity, problem->index, "%s", problem->message);
+    }
+    if (!run->finished_at)
+        pw_problems_add(cli->problems, PW_SEVERITY_ERROR, NULL,
+                        "the sync that began at %s did not finish\nthe next one goes on from there",
+                        run->started_at);
+}
+
+bool pw_command_status(PwCli *cli, GError **error)
+{
+    if (!pw_cli_open(cli, error))
+        return false;
+    g_autoptr(PwStatus) status = pw_status_gather(cli->mirror, false);
+    json_t *indexes = pw_cli_json_array(cli, "indexes");
+    g_autoptr(PwTable) table = pw_table_new();
+    pw_table_row(table, "INDEX", "STAGE", "CUDA", "CUDNN", "NCCL", "SIZE", "LAST SUCCESS",
+                 "PROBLEMS", NULL);
+    for (unsigned i = 0; i < status->indexes->len; i++) {
+        const PwIndexStatus *index = status->indexes->pdata[i];
+        const char *name = index->index->name;
+        json_array_append_new(indexes, index_document(index));
+        add_row(table, index, json_array_get(indexes, i));
+        pw_problems_add_all(cli->problems, index->problems, name);
+        if (!index->config)
+            pw_problems_add(cli->problems, PW_SEVERITY_WARNING, name,
+                            "%s has left the config, and is still published\n"
+                            "`pinwheel retire %s` unpublishes it",
+                            name, name);
+    }
+    pw_table_write(table, cli->results);
+    write_download_sizes(cli, indexes);
+    report_last_sync(cli, status);
+    return pw_db_check(cli->mirror->db, error);
+}

@@ -1,0 +1,82 @@
+/* The commands that look after the mirror as a whole. */
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/documents.h"
+#include "cli/summary.h"
+#include "ops/commit.h"
+#include "ops/gc.h"
+#include "ops/init.h"
+#include "ops/publish.h"
+#include "ops/verify.h"
+
+bool pw_command_init(PwCli *cli, GError **error)
+{
+    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
+    if (!pw_init(cli->args[0] ? cli->args[0] : ".", written, error))
+        return false;
+    json_object_set_new(cli->document, "written", pw_document_texts(written));
+    for (unsigned i = 0; i < written->len; i++)
+        pw_cli_line(cli, "wrote %s", (const char *)written->pdata[i]);
+    g_string_printf(cli->remarks, "Edit the pins, then run: pinwheel -c %s sync\n",
+                    (const char *)written->pdata[written->len - 1]);
+    return true;
+}
+
+bool pw_command_verify(PwCli *cli, GError **error)
+{
+    PwVerified verified = {0};
+    if (!pw_cli_open(cli, error) || !pw_verify(cli->mirror, &verified, error))
+        return false;
+    g_autofree char *size = pw_text_size(verified.bytes);
+    g_autofree char *repaired = g_strdup_printf(", %u repaired", verified.repaired);
+    pw_cli_line(cli, "checked %u file%s (%s) and their pages: %u fault%s%s", verified.files,
+                pw_text_plural(verified.files), size, verified.faults,
+                pw_text_plural(verified.faults), cli->options.repair ? repaired : "");
+    json_object_update_new(cli->document,
+                           json_pack("{si sI si si}", "files", (int)verified.files, "bytes",
+                                     (json_int_t)verified.bytes, "faults", (int)verified.faults,
+                                     "repaired", (int)verified.repaired));
+    return true;
+}
+
+bool pw_command_gc(PwCli *cli, GError **error)
+{
+    const PwOptions *options = &cli->options;
+    if (options->older_than < 0)
+        return pw_fail(error, PW_ERROR_USAGE, "--older-than takes 0 days or more");
+    g_autoptr(GPtrArray) deleted = pw_file_array_new();
+    if (!pw_cli_open(cli, error) ||
+        !pw_gc(cli->mirror, (unsigned)options->older_than, deleted, error))
+        return false;
+    gint64 bytes = 0;
+    for (unsigned i = 0; i < deleted->len; i++) {
+        const PwFile *file = deleted->pdata[i];
+        bytes += file->size;
+        pw_cli_line(cli, "- %s", file->name->text);
+    }
+    g_autofree char *files = pw_summary_describe_files(deleted);
+    pw_cli_line(cli, "%s %s, %s %" G_GINT64_FORMAT " bytes",
+                options->dry_run ? "would delete" : "deleted", files,
+                options->dry_run ? "and free" : "and freed", bytes);
+    json_object_update_new(cli->document,
+                           json_pack("{sb so sI}", "dry_run", options->dry_run, "deleted",
+                                     pw_document_files(deleted), "bytes", (json_int_t)bytes));
+    return true;
+}
+
+bool pw_command_publish(PwCli *cli, GError **error)
+{
+    cli->destinations = pw_publish_find(cli->config, cli->args, error);
+    if (!cli->destinations)
+        return false;
+    if (!cli->destinations->len)
+        return pw_fail(error, PW_ERROR_USAGE, "%s has no [publish NAME] section to publish to",
+                       cli->config->path);
+    json_object_set_new(cli->document, "dry_run", json_boolean(cli->options.dry_run));
+    if (!pw_cli_open(cli, error) || !pw_commit_all(cli->mirror, error))
+        return false;
+    /* A real run publishes as it finishes, like every command that writes. */
+    if (cli->options.dry_run)
+        pw_publish_to(cli->mirror, cli->destinations);
+    return true;
+}

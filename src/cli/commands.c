@@ -1,0 +1,62 @@
+#include "cli/commands.h"
+
+const PwCommand pw_commands[] = {
+    {"init", "[DIR]", "", PW_NEEDS_NOTHING, pw_command_init,
+     "Write a commented config and a starter pin list"},
+    {"sync", "[INDEX...]", "dry-run strict unhold upstream offline", PW_NEEDS_TO_COMMIT,
+     pw_command_sync, "Mirror the pins and what they need"},
+    {"status", "", "", PW_NEEDS_TO_READ, pw_command_status,
+     "Show each index and its problems; exit 1 if the last sync failed"},
+    {"list", "INDEX[@SNAPSHOT]", "format", PW_NEEDS_TO_READ, pw_command_list,
+     "List the releases of an index"},
+    {"why", "INDEX PROJECT", "", PW_NEEDS_TO_READ, pw_command_why,
+     "Show the chains from the pins to a project"},
+    {"log", "[INDEX]", "limit", PW_NEEDS_TO_READ, pw_command_log,
+     "Show who changed what, and when"},
+    {"diff", "INDEX[@SNAPSHOT] INDEX[@SNAPSHOT]", "", PW_NEEDS_TO_READ, pw_command_diff,
+     "Compare two indexes or snapshots"},
+    {"outdated", "[INDEX...]", "upstream offline", PW_NEEDS_TO_READ, pw_command_outdated,
+     "Show newer releases for each pin, within its CUDA"},
+    {"port", "INDEX CUDA", "upstream offline", PW_NEEDS_TO_READ, pw_command_port,
+     "Print the pin list of an index for another CUDA"},
+    {"add", "INDEX WHEEL...", "dry-run strict allow-gaps upstream offline", PW_NEEDS_TO_COMMIT,
+     pw_command_add, "Publish local wheels, after mirroring what they need"},
+    {"remove", "INDEX REQUIREMENT", "dry-run", PW_NEEDS_TO_COMMIT, pw_command_remove,
+     "Unpublish releases that nothing needs"},
+    {"yank", "INDEX REQUIREMENT", "dry-run reason undo", PW_NEEDS_TO_COMMIT, pw_command_yank,
+     "Hide releases from installs that do not pin them exactly"},
+    {"promote", "SRC[@SNAPSHOT] DST [REQUIREMENT...]", "dry-run", PW_NEEDS_TO_COMMIT,
+     pw_command_promote, "Add releases of one index, and what they need, to another"},
+    {"rollback", "INDEX [SNAPSHOT]", "dry-run", PW_NEEDS_TO_COMMIT, pw_command_rollback,
+     "Return an index to an earlier snapshot, and hold it there"},
+    {"retire", "INDEX", "dry-run", PW_NEEDS_TO_COMMIT, pw_command_retire,
+     "Unpublish an index that has left the config"},
+    {"verify", "", "repair upstream", PW_NEEDS_TO_CHECK, pw_command_verify,
+     "Check the pool, the pages and the database against each other"},
+    {"gc", "", "dry-run older-than", PW_NEEDS_TO_WRITE, pw_command_gc,
+     "Delete files that no index has used for a while"},
+    {"publish", "[NAME...]", "dry-run", PW_NEEDS_TO_WRITE, pw_command_publish,
+     "Copy what changed to the [publish] targets"},
+    {0},
+};
+
+static PwAccess access_for(const PwCli *cli)
+{
+    if (cli->command->needs == PW_NEEDS_TO_READ)
+        return PW_ACCESS_READ;
+    bool writes =
+        cli->command->needs == PW_NEEDS_TO_CHECK ? cli->options.repair : !cli->options.dry_run;
+    return writes ? PW_ACCESS_WRITE : PW_ACCESS_LOCK;
+}
+
+bool pw_cli_open(PwCli *cli, GError **error)
+{
+    PwOpening opening = {.command = cli->command->name,
+                         .access = access_for(cli),
+                         .dry_run = cli->options.dry_run,
+                         .offline = cli->options.offline,
+                         .repair = cli->options.repair,
+                         .events = cli->events};
+    cli->mirror = pw_mirror_open(cli->config, &opening, cli->problems, error);
+    return cli->mirror != NULL;
+}

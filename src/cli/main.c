@@ -1,0 +1,82 @@
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "input/config.h"
+#include "ops/finish.h"
+
+#include <sys/stat.h>
+
+/* A web server must be able to read what we write, whatever cron's umask is. */
+static void open_umask_for_reading(void)
+{
+    umask(umask(0) & (S_IWGRP | S_IWOTH));
+}
+
+static bool read_config(PwCli *cli, GError **error)
+{
+    if (cli->command->needs == PW_NEEDS_NOTHING)
+        return true;
+    cli->config = pw_config_read(cli->options.config, error);
+    return cli->config && (!cli->options.upstream ||
+                           pw_config_set_upstream(cli->config, cli->options.upstream, error));
+}
+
+static void finish_run(PwCli *cli, const GError *failure)
+{
+    pw_finish(cli->mirror, cli->destinations ? cli->destinations : cli->config->destinations,
+              failure);
+    if (cli->command->needs == PW_NEEDS_TO_COMMIT)
+        pw_summary_of_commits(cli);
+    if (cli->command->needs != PW_NEEDS_TO_READ)
+        pw_summary_of_publications(cli);
+}
+
+static int exit_code_for(const PwCli *cli, const GError *failure)
+{
+    if (pw_error_is(failure, PW_ERROR_USAGE))
+        return PW_EXIT_USAGE;
+    if (pw_error_is(failure, PW_ERROR_LOCKED))
+        return PW_EXIT_LOCKED;
+    return pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL) ? PW_EXIT_FAILED : PW_EXIT_OK;
+}
+
+static void clear_cli(PwCli *cli)
+{
+    g_clear_pointer(&cli->mirror, pw_mirror_free);
+    g_clear_pointer(&cli->destinations, g_ptr_array_unref);
+    g_clear_pointer(&cli->config, pw_config_free);
+    g_ptr_array_unref(cli->problems);
+    json_decref(cli->document);
+    g_string_free(cli->results, true);
+    g_string_free(cli->remarks, true);
+    g_strfreev(cli->args);
+    pw_options_clear(&cli->options);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    open_umask_for_reading();
+    pw_stop_catch_signals();
+    PwProgressLine progress;
+    pw_progress_init(&progress);
+    PwCli cli = {.problems = pw_problems_new(),
+                 .document = json_object(),
+                 .results = g_string_new(NULL),
+                 .remarks = g_string_new(NULL)};
+
+    g_autoptr(GError) failure = NULL;
+    if (pw_options_parse(&cli, argv, &failure) && cli.args && read_config(&cli, &failure)) {
+        cli.events = cli.options.quiet ? NULL : &progress.events;
+        cli.command->run(&cli, &failure);
+    }
+    if (failure)
+        pw_problems_add(cli.problems, PW_SEVERITY_ERROR, NULL, "%s", failure->message);
+    if (cli.mirror)
+        finish_run(&cli, failure);
+    pw_progress_erase(&progress);
+    int exit_code = pw_cli_print(&cli, exit_code_for(&cli, failure));
+    clear_cli(&cli);
+    return exit_code;
+}

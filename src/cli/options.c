@@ -1,0 +1,180 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+#define DEFAULT_DAYS 30
+#define DEFAULT_RUNS 20
+#define EVERY_COMMAND "config json quiet"
+
+typedef struct {
+    const char *name;
+    char letter;
+    GOptionArg kind;
+    size_t offset;
+    const char *value;
+    const char *description;
+} Option;
+
+#define FLAG(field) G_OPTION_ARG_NONE, offsetof(PwOptions, field), NULL
+/* As a "filename", a value keeps its bytes whatever the locale; cron's is not UTF-8. */
+#define TEXT(field, value) G_OPTION_ARG_FILENAME, offsetof(PwOptions, field), value
+#define NUMBER(field, value) G_OPTION_ARG_INT, offsetof(PwOptions, field), value
+
+static const Option all_options[] = {
+    {"dry-run", 'n', FLAG(dry_run), "Show what would change, and change nothing"},
+    {"strict", 0, FLAG(strict), "Treat gaps and wheels of another CUDA major as errors"},
+    {"unhold", 0, FLAG(unhold), "Release the hold that a rollback put on the index"},
+    {"allow-gaps", 0, FLAG(allow_gaps), "Publish a wheel that only some targets can install"},
+    {"upstream", 0, TEXT(upstream, "URL"), "Use this in place of the upstream in [mirror]"},
+    {"offline", 0, FLAG(offline), "Use only what is cached"},
+    {"format", 0, TEXT(format, "FORMAT"), "table, or requirements for pins with hashes"},
+    {"limit", 0, NUMBER(limit, "N"), "Show the last N runs (20); 0 for all"},
+    {"reason", 0, TEXT(reason, "TEXT"), "The reason that installers show"},
+    {"undo", 0, FLAG(undo), "Take the yank back"},
+    {"repair", 0, FLAG(repair), "Mend what is wrong, a lost or damaged database too"},
+    {"older-than", 0, NUMBER(older_than, "DAYS"), "How long a file must have been unused (30)"},
+    {"config", 'c', TEXT(config, "FILE"), "The config file"},
+    {"json", 0, FLAG(json), "Print one JSON document"},
+    {"quiet", 'q', FLAG(quiet), "Print only errors, and warnings that the last run did not give"},
+};
+
+void pw_options_clear(PwOptions *options)
+{
+    g_free(options->config);
+    g_free(options->upstream);
+    g_free(options->format);
+    g_free(options->reason);
+}
+
+static GArray *entries_for(PwOptions *options, const char *names)
+{
+    g_auto(GStrv) wanted = g_strsplit(names, " ", -1);
+    GArray *entries = g_array_new(true, true, sizeof(GOptionEntry));
+    for (const Option *option = all_options; option < all_options + G_N_ELEMENTS(all_options);
+         option++) {
+        GOptionEntry entry = {
+            option->name,        option->letter, 0, option->kind, (char *)options + option->offset,
+            option->description, option->value};
+        if (g_strv_contains((const char *const *)wanted, option->name))
+            g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+static void print_options(const GArray *entries)
+{
+    puts("\nOptions:");
+    for (const GOptionEntry *entry = (const GOptionEntry *)entries->data; entry->long_name;
+         entry++) {
+        g_autofree char *name = g_strjoin(" ", entry->long_name, entry->arg_description, NULL);
+        char letter[] = {'-', entry->short_name, ',', '\0'};
+        printf("  %-3s --%-16s %s\n", entry->short_name ? letter : "", name, entry->description);
+    }
+    printf("  -h, --%-16s %s\n", "help", "Show this help");
+}
+
+static void print_help(const PwCommand *command, const GArray *entries)
+{
+    if (command) {
+        printf("Usage: pinwheel %s [OPTION...]%s%s\n\n%s.\n", command->name,
+               *command->usage ? " " : "", command->usage, command->summary);
+        print_options(entries);
+        return;
+    }
+    puts("Usage: pinwheel [-c FILE] COMMAND [OPTION...] [ARGUMENT...]\n\n"
+         "Mirror pinned wheels, and what they need, into static package indexes.\n\nCommands:");
+    for (command = pw_commands; command->name; command++)
+        printf("  %-9s %s\n", command->name, command->summary);
+    print_options(entries);
+    printf("      --%-16s %s\n", "version", "Show the version");
+    puts("\n`pinwheel COMMAND --help` describes a command, and `man pinwheel` all of them.");
+}
+
+/* The first word that is neither an option nor the value of -c. */
+static char **find_command_word(char **argv)
+{
+    for (argv++; *argv && **argv == '-'; argv++)
+        if (argv[1] && (g_str_equal(*argv, "-c") || g_str_equal(*argv, "--config")))
+            argv++;
+    return argv;
+}
+
+static bool find_command(PwCli *cli, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const PwCommand *command = pw_commands; command->name; command++) {
+        g_ptr_array_add(names, (char *)command->name);
+        if (g_str_equal(command->name, name))
+            cli->command = command;
+    }
+    g_ptr_array_add(names, NULL);
+    return cli->command || pw_fail(error, PW_ERROR_USAGE, "there is no command '%s'\nnearest: %s",
+                                   name, pw_text_nearest(name, (const char *const *)names->pdata));
+}
+
+static bool check_count(const PwCommand *command, unsigned count, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(command->usage, " ", -1);
+    unsigned least = 0;
+    for (char **word = words; *word; word++)
+        least += **word != '[';
+    if (count >= least && (count <= g_strv_length(words) || strstr(command->usage, "...")))
+        return true;
+    return pw_fail(error, PW_ERROR_USAGE, "too %s arguments\nusage: pinwheel %s [OPTION...] %s",
+                   count < least ? "few" : "many", command->name, command->usage);
+}
+
+static bool has_word(char **argv, const char *word, const char *other)
+{
+    for (; *argv && !g_str_equal(*argv, "--"); argv++)
+        if (g_str_equal(*argv, word) || g_str_equal(*argv, other))
+            return true;
+    return false;
+}
+
+static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, false);
+    g_option_context_add_main_entries(context, (const GOptionEntry *)entries->data, NULL);
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GError) failure = NULL;
+    if (!g_option_context_parse_strv(context, &words, &failure))
+        return pw_fail(error, PW_ERROR_USAGE, "%s\n`pinwheel %s --help` lists the options",
+                       failure->message, cli->command->name);
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    for (char **word = words + 2; words[1] && *word; word++)
+        if (!g_str_equal(*word, "--"))
+            g_strv_builder_add(args, *word);
+    cli->args = g_strv_builder_end(args);
+    return check_count(cli->command, g_strv_length(cli->args), error);
+}
+
+bool pw_options_parse(PwCli *cli, char **argv, GError **error)
+{
+    /* Known from the start, so that even bad usage gives a document. */
+    cli->options = (PwOptions){.json = has_word(argv, "--json", "--json"),
+                               .older_than = DEFAULT_DAYS,
+                               .limit = DEFAULT_RUNS};
+    char **word = find_command_word(argv);
+    bool asks_help = has_word(argv, "--help", "-h") || g_strcmp0(*word, "help") == 0;
+    word += g_strcmp0(*word, "help") == 0;
+    if (*word && !find_command(cli, *word, error))
+        return false;
+    g_autofree char *names =
+        g_strjoin(" ", EVERY_COMMAND, cli->command ? cli->command->options : NULL, NULL);
+    g_autoptr(GArray) entries = entries_for(&cli->options, names);
+    if (asks_help)
+        print_help(cli->command, entries);
+    else if (cli->command)
+        return read_options(cli, argv, entries, error);
+    else if (has_word(argv, "--version", "-V"))
+        puts(PACKAGE_STRING);
+    else
+        return pw_fail(error, PW_ERROR_USAGE, "no command given\n`pinwheel --help` lists them");
+    cli->options.json = false;
+    return true;
+}

@@ -1,0 +1,136 @@
+#include "cli/summary.h"
+
+#include "base/text.h"
+#include "cli/documents.h"
+#include "ops/commit.h"
+#include "ops/publish.h"
+
+void pw_summary_of_changes(PwCli *cli, const GPtrArray *changes, const char *indent)
+{
+    for (unsigned i = 0; i < changes->len; i++) {
+        const PwChange *change = changes->pdata[i];
+        g_autofree char *text = pw_change_describe(change);
+        pw_cli_line(cli, "%s%-10s %s", indent, pw_change_kind_text(change->kind), text);
+    }
+}
+
+char *pw_summary_describe_files(const GPtrArray *files)
+{
+    gint64 bytes = 0;
+    bool is_complete = true;
+    for (unsigned i = 0; i < files->len; i++) {
+        gint64 size = ((const PwFile *)files->pdata[i])->size;
+        bytes += MAX(size, 0);
+        is_complete = is_complete && size >= 0;
+    }
+    g_autofree char *size = is_complete ? pw_text_size(bytes) : g_strdup("size unknown");
+    return g_strdup_printf("%u file%s (%s)", files->len, pw_text_plural(files->len), size);
+}
+
+typedef struct {
+    const PwCommit *commit;
+    GPtrArray *added, *removed, *changes;
+} Difference;
+
+static void write_heading(PwCli *cli, const Difference *difference)
+{
+    const PwCommit *commit = difference->commit;
+    bool dry_run = cli->options.dry_run;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *added = pw_summary_describe_files(difference->added);
+    g_autofree char *removed = pw_summary_describe_files(difference->removed);
+    if (commit->retires)
+        g_ptr_array_add(parts, g_strdup(dry_run ? "would be retired" : "retired"));
+    if (difference->added->len)
+        g_ptr_array_add(parts, g_strconcat(dry_run ? "would add " : "added ", added, NULL));
+    if (difference->removed->len)
+        g_ptr_array_add(parts, g_strconcat(dry_run ? "would remove " : "removed ", removed, NULL));
+    if (!dry_run && commit->next->snapshot != commit->before->snapshot)
+        g_ptr_array_add(parts, g_strdup_printf("now at snapshot %u", commit->next->snapshot));
+    if (!parts->len)
+        g_ptr_array_add(parts, g_strdup(difference->changes->len ? "would change" : "no change"));
+    if (commit->next->hold)
+        g_ptr_array_add(parts, g_strdup("held until its pins change"));
+    g_autofree char *text = pw_text_list(parts, G_MAXUINT);
+    pw_cli_line(cli, "%s: %s", commit->next->name, text);
+}
+
+static void write_text(PwCli *cli, const Difference *difference)
+{
+    const PwCommit *commit = difference->commit;
+    write_heading(cli, difference);
+    pw_summary_of_changes(cli, difference->changes, "  ");
+    for (unsigned i = 0; i < commit->renames->len; i++) {
+        const PwRename *rename = commit->renames->pdata[i];
+        pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested, rename->resolved,
+                    rename->version, rename->reason);
+    }
+    for (unsigned i = 0; i < commit->missed->len; i++)
+        pw_cli_line(cli, "  %-10s %s", "missed", (const char *)commit->missed->pdata[i]);
+    for (unsigned i = 0; cli->options.dry_run && i < difference->added->len; i++)
+        pw_cli_line(cli, "  + %s", ((const PwFile *)difference->added->pdata[i])->name->text);
+    for (unsigned i = 0; cli->options.dry_run && i < difference->removed->len; i++)
+        pw_cli_line(cli, "  - %s", ((const PwFile *)difference->removed->pdata[i])->name->text);
+}
+
+static json_t *make_document(const PwCli *cli, const Difference *difference)
+{
+    const PwCommit *commit = difference->commit;
+    json_t *renames = json_array();
+    for (unsigned i = 0; i < commit->renames->len; i++) {
+        const PwRename *rename = commit->renames->pdata[i];
+        json_array_append_new(renames, json_pack("{ss ss ss ss}", "requested", rename->requested,
+                                                 "resolved", rename->resolved, "version",
+                                                 rename->version, "reason", rename->reason));
+    }
+    json_t *object = json_object();
+    const PwIndex *now = cli->options.dry_run ? commit->before : commit->next;
+    json_object_set_new(object, "index", pw_json_text(commit->next->name));
+    json_object_set_new(object, "snapshot", json_integer(now->snapshot));
+    json_object_set_new(object, "held", json_boolean(commit->next->hold));
+    json_object_set_new(object, "added", pw_document_files(difference->added));
+    json_object_set_new(object, "removed", pw_document_files(difference->removed));
+    json_object_set_new(object, "changes", pw_document_changes(difference->changes));
+    json_object_set_new(object, "renames", renames);
+    json_object_set_new(object, "missed", pw_document_texts(commit->missed));
+    return object;
+}
+
+void pw_summary_of_commits(PwCli *cli)
+{
+    json_object_set_new(cli->document, "dry_run", json_boolean(cli->options.dry_run));
+    json_t *indexes = pw_cli_json_array(cli, "indexes");
+    for (unsigned i = 0; i < cli->mirror->commits->len; i++) {
+        const PwCommit *commit = cli->mirror->commits->pdata[i];
+        if (!commit->before || (cli->options.quiet && !cli->options.json))
+            continue;
+        g_autoptr(GPtrArray) added = pw_index_files_not_in(commit->next, commit->before);
+        g_autoptr(GPtrArray) removed = pw_index_files_not_in(commit->before, commit->next);
+        g_autoptr(GPtrArray) changes = pw_changes_between(commit->before, commit->next);
+        Difference difference = {commit, added, removed, changes};
+        if (cli->options.json)
+            json_array_append_new(indexes, make_document(cli, &difference));
+        else
+            write_text(cli, &difference);
+    }
+}
+
+void pw_summary_of_publications(PwCli *cli)
+{
+    json_t *published = pw_cli_json_array(cli, "published");
+    for (unsigned i = 0; i < cli->mirror->publications->len; i++) {
+        const PwPublication *publication = cli->mirror->publications->pdata[i];
+        const PwPublished *counts = &publication->counts;
+        g_autofree char *size = pw_text_size(counts->bytes_sent);
+        if (publication->succeeded)
+            pw_cli_line(cli, "publish %s: %s %u file%s (%s), %s %u", publication->name,
+                        cli->options.dry_run ? "would send" : "sent", counts->sent,
+                        pw_text_plural(counts->sent), size,
+                        cli->options.dry_run ? "would delete" : "deleted", counts->deleted);
+        json_array_append_new(published,
+                              json_pack("{so sb si sI si}", "name", pw_json_text(publication->name),
+                                        "succeeded", publication->succeeded, "sent",
+                                        (int)counts->sent, "bytes", (json_int_t)counts->bytes_sent,
+                                        "deleted", (int)counts->deleted));
+    }
+}
