@@ -65,7 +65,7 @@ Defaults are in parentheses below.
 	The Prometheus textfile to write.
 
 *public_url*
-	Where *root* is served, for the install commands that pinwheel shows.
+	Where *root* is served, for the install commands on its pages.
 
 # [index NAME]
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness.mirror import SOURCE
+from harness.wheels import wheel
 from probe import ask
 
 FULL = """\
@@ -298,3 +299,34 @@ def test_the_manual_has_every_key(page):
     text = (SOURCE / "docs" / page).read_text().replace("\\_", "_")
     keys = set(re.findall(r"(?m)^([a-z_]+) =", FULL))
     assert {key for key in keys if not re.search(rf"[`*]{key}[`*]", text)} == set()
+
+
+def test_a_bad_config_exits_2_and_touches_nothing(mirror, upstream):
+    mirror.pin("a", sdist="yes")
+    done = mirror.sync(code=2)
+    line = mirror.config.read_text().splitlines().index("sdist = yes") + 1
+    assert f"error: {mirror.config}:{line}: unknown key 'sdist'" in done.stderr
+    assert "'sdists'" in done.stderr
+    assert sorted(path.name for path in mirror.folder.iterdir()) == ["pins", "pinwheel.conf"]
+    assert not upstream.asked(".")
+
+
+def test_a_fault_cannot_send_escapes_to_the_terminal(mirror):
+    mirror.pin("a", stage="\x1b[2J")
+    stderr = mirror.sync(code=2).stderr
+    assert "stage" in stderr
+    assert "\x1b" not in stderr
+
+
+def test_folder_upstreams_start_at_the_config_or_for_the_option_at_the_shell(mirror, tmp_path):
+    wheel("a", "1").save(mirror.folder / "my wheels")
+    wheel("a", "2").save(tmp_path / "my wheels")
+    mirror.settings["upstream"] = "my wheels"
+    mirror.pin("a")
+    mirror.sync(cwd=tmp_path)
+    assert mirror.releases() == {"a==1"}
+    mirror.sync("--upstream", "my wheels", cwd=tmp_path)
+    assert mirror.releases() == {"a==1", "a==2"}
+    refused = mirror.sync("--upstream", "ftp://me:secret@127.0.0.1/", code=2).stderr
+    assert "unsupported URL scheme" in refused
+    assert "secret" not in refused

@@ -1,6 +1,7 @@
 """Pin lists: pip's format, PyTorch's form, and lines that fail alone."""
 
 import pytest
+from harness.wheels import X86
 from probe import ask
 
 HASH = "sha256:" + "ab" * 32
@@ -227,3 +228,56 @@ def test_an_empty_list_is_a_warning(read, text):
 def test_a_missing_list_is_an_error(tmp_path):
     found = ask("pins", str(tmp_path / "gone.txt"), str(tmp_path))
     assert found["problems"] == ["error: cannot read gone.txt: No such file or directory"]
+
+
+def test_sync_publishes_the_pins_around_a_bad_one(mirror, upstream):
+    for name in "abc":
+        upstream.add(name, "1")
+    mirror.write("pins/more.txt", "\ufeffC==1\r")
+    mirror.pin("a==1 | x=\x1b[2J | b==1", f"-i {upstream.url}elsewhere/", "-r more.txt")
+    stderr = mirror.sync(code=1).stderr
+    assert mirror.releases() == {"a==1", "b==1", "c==1"}
+    assert "pins/nightly-cu130.txt:1: cannot read" in stderr
+    assert "pins/nightly-cu130.txt:2: --index-url is ignored" in stderr
+    assert "\x1b" not in stderr
+    assert not upstream.asked("elsewhere")
+
+
+def test_sync_never_fetches_a_list_or_keeps_its_credentials(mirror, upstream):
+    url = upstream.url.replace("://", "://me:secret@")
+    mirror.pin(f"-r {url}list.txt", f"x @ {url}list.whl", f"--extra-index-url {url}")
+    done = mirror.sync(code=1)
+    assert not upstream.asked("list")
+    assert "secret" not in done.stdout + done.stderr
+    written = [path for top in (mirror.state, mirror.root) for path in top.rglob("*")]
+    assert written
+    assert [path for path in written if path.is_file() and b"secret" in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    "content, code, words",
+    [(b"", 0, "empty"), ("a".encode("utf-16"), 1, "UTF-8"), (None, 1, "No such file")],
+)
+def test_a_list_that_is_empty_or_lost_removes_nothing(mirror, upstream, content, code, words):
+    upstream.add("a", "1")
+    upstream.add("a", "2")
+    mirror.pin("a==1", "a==2", keep=1)
+    mirror.sync()
+    path = mirror.folder / "pins/nightly-cu130.txt"
+    path.unlink()
+    if content is not None:
+        path.write_bytes(content)
+    assert words in mirror.sync(code=code).stderr
+    assert mirror.releases() == {"a==1", "a==2"}
+
+
+def test_sync_obeys_hashes_constraints_and_pre(mirror, upstream):
+    listed = upstream.add("a", "1")
+    upstream.add("a", "1", tag=X86)
+    for name, version in [("b", "1"), ("b", "2"), ("c", "1"), ("c", "2rc1"), ("unused", "1")]:
+        upstream.add(name, version)
+    mirror.write("pins/caps.txt", "b<2", "unused==1")
+    mirror.pin(f"a==1 --hash=sha256:{listed.sha256}", "b", "c", "-c caps.txt", "--pre")
+    mirror.sync()
+    assert mirror.releases() == {"a==1", "b==1", "c==2rc1"}
+    assert [name for name in mirror.links() if name.startswith("a-")] == [listed.filename]
