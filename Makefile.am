@@ -8,7 +8,7 @@ libpinwheel_a_SOURCES =
 check_PROGRAMS = $(unit_tests)
 unit_tests =
 TESTS = $(unit_tests)
-EXTRA_DIST = src/base/embed.sh
+EXTRA_DIST = README.md bench bootstrap docs src/base/embed.sh tests .ci .clang-format .clang-tidy .ruff.toml
 CLEANFILES = embedded.c
 
 # Files that are compiled in, so that an installed program needs no checkout.
@@ -31,3 +31,10 @@ include src/site/sources.am
 include src/publish/sources.am
 include src/ops/sources.am
 include src/cli/sources.am
+include docs/sources.am
+
+# Whole folders are shipped, and a build in the source tree leaves things in them.
+dist-hook:
+	chmod -R u+w $(distdir)
+	cd $(distdir) && rm -f $(check_PROGRAMS) && find . \( -name __pycache__ -o -name .deps \
+		-o -name .dirstamp -o -name '*.o' -o -name '*.log' -o -name '*.trs' \) -prune -exec rm -r {} +
