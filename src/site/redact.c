@@ -19,7 +19,7 @@ static void append_host(GString *result, const char *url)
 {
     g_autofree char *host = NULL;
     g_uri_split_network(url, G_URI_FLAGS_ENCODED, NULL, &host, NULL, NULL);
-    g_string_append(result, host && *host ? host : "(a URL)");
+    g_string_append(result, host && *host ? host : "[a URL]");
 }
 
 /* A folder's name can be a person's, so only what looks like a file's is kept. */
@@ -27,7 +27,7 @@ static void append_file_name(GString *result, const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : "";
-    g_string_append(result, *name != '.' && strpbrk(name, ".:") ? name : "(a local path)");
+    g_string_append(result, *name != '.' && strpbrk(name, ".:") ? name : "[a local path]");
 }
 
 static gboolean reduce(const GMatchInfo *match, GString *result, void *data G_GNUC_UNUSED)
