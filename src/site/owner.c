@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "base/gzip.h"
-#include "site/gunzip.h"
 
 #include <errno.h>
 #include <fcntl.h>

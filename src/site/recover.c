@@ -2,8 +2,8 @@
 #include "site/pages.h"
 
 #include "base/fs.h"
+#include "base/gzip.h"
 #include "base/text.h"
-#include "site/gunzip.h"
 #include "site/owner.h"
 #include "site/page.h"
 #include "site/simple.h"
