@@ -71,10 +71,10 @@ static bool read_or_ask_again(Peek *peek)
     if (pw_pieces_read_wheel(peek->pieces, peek->size, &contents, &gap) &&
         pw_contents_apply(&contents, peek->file, NULL))
         peek->file->size = peek->size;
-    /* The directory runs up to the tail, so a gap that is not much larger is taken in one go. */
-    gint64 window = MAX(TAIL_SIZE, 4 * peek->asked);
-    gint64 length =
-        gap.end - gap.start <= window ? gap.end - gap.start : MAX(TAIL_SIZE, peek->asked);
+    /* The directory runs up to the tail, so all of that gap is needed. A member's is not. */
+    gint64 length = gap.end - gap.start;
+    if (contents.dist_info || length > MOST_BYTES / 2)
+        length = MIN(length, TAIL_SIZE << (peek->requests - 1));
     if (length == 0 || peek->requests == MOST_REQUESTS || peek->asked + length > MOST_BYTES)
         return false;
     ask(peek, (PwExtent){gap.start, gap.start + length});
