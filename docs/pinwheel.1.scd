@@ -1,0 +1,194 @@
+pinwheel(1)
+
+# NAME
+
+pinwheel - mirror pinned wheels, and what they need, into static package indexes
+
+# SYNOPSIS
+
+*pinwheel* [*-c* _FILE_] _COMMAND_ [_OPTION_...] [_ARGUMENT_...]
+
+# DESCRIPTION
+
+pinwheel reads lists of pins, fetches those wheels and their dependencies for
+each configured platform and Python, records them in SQLite, and writes PEP 503
+indexes that any web server can serve. It follows NVIDIA's renames, so that old
+and new names both install.
+
+Each change of an index makes a numbered _SNAPSHOT_. A _REQUIREMENT_ is a name
+with an optional version; without one it means every release in the index.
+
+# COMMANDS
+
+*init* [DIR]
+	Write a commented config and a starter pin list.
+
+*sync* [INDEX...]
+	Mirror the pins and what they need. A pin that fails keeps what it had, and
+	the others go on.
+	Takes *--dry-run*, *--strict*, *--unhold*, *--upstream* and *--offline*.
+
+*status*
+	Show each index with its CUDA, size, last success and open problems. Exit
+	with 1 if the last sync failed.
+
+*list* INDEX[@SNAPSHOT]
+	List the releases of an index. Takes *--format*.
+
+*why* INDEX PROJECT
+	Show the chains from the pins to a project.
+
+*log* [INDEX]
+	Show who changed what, and when. Takes *--limit*.
+
+*diff* INDEX[@SNAPSHOT] INDEX[@SNAPSHOT]
+	Compare two indexes or snapshots.
+
+*outdated* [INDEX...]
+	Show newer releases for each pin, within its CUDA, and where sibling indexes
+	have drifted apart. Takes *--upstream* and *--offline*.
+
+*port* INDEX CUDA
+	Print the pin list of an index for another CUDA, such as 13.0. Exit with 1
+	if a pin is missing there. Takes *--upstream* and *--offline*.
+
+*add* INDEX WHEEL...
+	Publish local wheels, after mirroring what they need.
+	Takes *--dry-run*, *--strict*, *--allow-gaps*, *--upstream* and *--offline*.
+
+*remove* INDEX REQUIREMENT
+	Unpublish releases, unless a pin or a published wheel needs them.
+	Takes *--dry-run*.
+
+*yank* INDEX REQUIREMENT
+	Hide releases from installs that do not pin them exactly. The yank lasts
+	through syncs. Takes *--dry-run*, *--reason* and *--undo*.
+
+*promote* SRC[@SNAPSHOT] DST [REQUIREMENT...]
+	Add those releases and what they need, or all of SRC, to DST, with no
+	network. Takes *--dry-run*.
+
+*rollback* INDEX [SNAPSHOT]
+	Return an index to a snapshot, by default the one before. Sync then holds it
+	there until its pins change. Takes *--dry-run*.
+
+*retire* INDEX
+	Unpublish an index that has left the config. Takes *--dry-run*.
+
+*verify*
+	Check the pool, the pages and the database against each other.
+	Takes *--repair* and *--upstream*.
+
+*gc*
+	Delete files that no index has used for a while.
+	Takes *--dry-run* and *--older-than*.
+
+*publish* [NAME...]
+	Copy what changed to the [publish] targets. Every command that changes the
+	tree ends with this. Takes *--dry-run*.
+
+# OPTIONS
+
+Every command takes the first four.
+
+*-c*, *--config* _FILE_
+	The config; see *pinwheel.conf*(5).
+
+*--json*
+	Print one JSON document on stdout.
+
+*-q*, *--quiet*
+	Print only errors, and warnings that the last run did not give.
+
+*-h*, *--help*
+	Describe the command.
+
+*--version*
+	With no command, print the version.
+
+*-n*, *--dry-run*
+	Show what would change, and exit as the real run would.
+
+*--strict*
+	Treat as errors a pin that only some targets can have, and a wheel of
+	another CUDA major.
+
+*--unhold*
+	End the hold that a rollback put on the index.
+
+*--allow-gaps*
+	Publish a wheel although some of its targets cannot have what it needs.
+
+*--upstream* _URL_
+	Use this index or folder in place of the upstream in [mirror].
+
+*--offline*
+	Use only what is cached.
+
+*--format* _FORMAT_
+	*table*, or *requirements* for pins with hashes.
+
+*--limit* _N_
+	Show the last N runs: 20 by default, and 0 for all.
+
+*--reason* _TEXT_
+	The reason for a yank, which installers show.
+
+*--undo*
+	Take the yank back.
+
+*--repair*
+	Mend what is wrong, a lost or damaged database too.
+
+*--older-than* _DAYS_
+	How long a file must have been unused: 30 by default.
+
+# EXIT STATUS
+
+*0*
+	Done, perhaps with warnings.
+
+*1*
+	Something failed; what could be done was done.
+
+*2*
+	Bad usage or config; nothing was touched.
+
+*75*
+	Another run holds the lock.
+
+# ENVIRONMENT
+
+*PINWHEEL_CONFIG*
+	The config, without *-c*. Else it is _./pinwheel.conf_, else
+	_pinwheel/pinwheel.conf_ in the system's configuration folder.
+
+*NO_COLOR*
+	If set, a terminal gets no colour.
+
+*SUDO_USER*
+	If set, the user that *log* shows for this run.
+
+# EXAMPLES
+
+Make a mirror, and install from it:
+
+```
+pinwheel init mirror && cd mirror
+pinwheel sync
+pip install --index-url "file://$PWD/public/nightly/cu130" nvidia-nvtx
+```
+
+See what the last syncs changed, and undo the latest change:
+
+```
+pinwheel log nightly/cu130
+pinwheel rollback nightly/cu130
+```
+
+# SEE ALSO
+
+*pinwheel.conf*(5), *rclone*(1)
+
+The manual and its walkthroughs are in _share/doc/pinwheel_ under the prefix of
+the installation.
