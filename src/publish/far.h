@@ -14,12 +14,14 @@ struct PwFar {
     GBytes *(*read)(PwFar *far, const char *path, GError **error);
     /* Fills `hashes` with path to SHA-256. */
     bool (*hash)(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error);
-    /* Copies from below the folder `from`, in any order. The paths have the same PwMedia. */
+    /* Copies from below the folder `from`, in any order. The paths are of one PwPart, and
+     * with `keeps_headers` of one PwMedia. */
     bool (*send)(PwFar *far, const char *from, const GPtrArray *paths, GError **error);
     bool (*remove)(PwFar *far, const GPtrArray *paths, GError **error);
     /* Removes the temporary files of a killed run. */
     bool (*sweep)(PwFar *far, GError **error);
     void (*free)(PwFar *far);
+    bool keeps_headers; /* a bucket does, and we assume so of a remote until we know */
 };
 
 static inline void pw_far_free(PwFar *far)
@@ -29,5 +31,5 @@ static inline void pw_far_free(PwFar *far)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwFar, pw_far_free)
 
 /* Neither changes anything. */
-PwFar *pw_far_folder_open(const PwConfig *config, const char *path, GError **error);
+PwFar *pw_far_folder_open(const char *path, GError **error);
 PwFar *pw_far_remote_open(const PwConfig *config, const char *to, GError **error);

@@ -6,7 +6,6 @@
 #include "base/fs.h"
 #include "base/stop.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 /* At most this much copying, and one file, is lost to a kill. */
@@ -90,38 +89,25 @@ static void folder_free(PwFar *far)
     g_free(far);
 }
 
-static bool is_within(const char *path, const char *folder)
-{
-    g_autofree char *real_path = realpath(path, NULL);
-    g_autofree char *real_folder = realpath(folder, NULL);
-    if (!real_path || !real_folder || !g_str_has_prefix(real_path, real_folder))
-        return false;
-    char next = real_path[strlen(real_folder)];
-    return next == '/' || next == '\0';
-}
-
-static bool check_place(const PwConfig *config, const char *top, GError **error)
+/* Only the last folder is created: one above it that is missing is a drive that is not mounted. */
+static bool check_place(const char *top, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(top);
     bool exists = g_file_test(top, G_FILE_TEST_EXISTS) || g_file_test(top, G_FILE_TEST_IS_SYMLINK);
     const char *nearest = exists ? top : parent;
-    if (!g_file_test(nearest, G_FILE_TEST_IS_DIR))
-        return pw_fail(error, PW_ERROR_FAILED,
-                       "there is no folder %s: mount its drive, or create it", nearest);
-    if (is_within(nearest, config->root) || is_within(nearest, config->state))
-        return pw_fail(error, PW_ERROR_FAILED,
-                       "%s is within the mirror's own root or state: choose another folder", top);
-    return true;
+    return g_file_test(nearest, G_FILE_TEST_IS_DIR) ||
+           pw_fail(error, PW_ERROR_FAILED, "there is no folder %s: mount its drive, or create it",
+                   nearest);
 }
 
-PwFar *pw_far_folder_open(const PwConfig *config, const char *path, GError **error)
+PwFar *pw_far_folder_open(const char *path, GError **error)
 {
     g_autofree char *top = g_canonicalize_filename(path, "/");
-    if (!check_place(config, top, error))
+    if (!check_place(top, error))
         return NULL;
     Folder *folder = g_new(Folder, 1);
     folder->far = (PwFar){folder_size,   folder_read,  folder_hash, folder_send,
-                          folder_remove, folder_sweep, folder_free};
+                          folder_remove, folder_sweep, folder_free, false};
     folder->top = g_steal_pointer(&top);
     return &folder->far;
 }

@@ -60,6 +60,11 @@ static bool remote_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, 
     return true;
 }
 
+static bool has_feature(const Remote *remote, const char *name)
+{
+    return json_is_true(json_object_get(remote->features, name));
+}
+
 static bool learn_features(Remote *remote, GError **error)
 {
     if (remote->features)
@@ -70,13 +75,9 @@ static bool learn_features(Remote *remote, GError **error)
         return false;
     g_autoptr(json_t) document = json_loads(g_bytes_get_data(output, NULL), 0, NULL);
     remote->features = json_incref(json_object_get(document, "Features"));
+    remote->far.keeps_headers = has_feature(remote, "BucketBased");
     return remote->features ||
            pw_fail(error, PW_ERROR_FAILED, "cannot read what `rclone backend features` printed");
-}
-
-static bool has_feature(const Remote *remote, const char *name)
-{
-    return json_is_true(json_object_get(remote->features, name));
 }
 
 /* We know what differs, so rclone is not to compare. Unless it looks first, though, a remote that
@@ -87,19 +88,28 @@ static const char *overwrite_flag(const Remote *remote)
                                                                                 : "--ignore-times";
 }
 
-static bool copy_files(const Remote *remote, const char *from, const char *to,
-                       const GPtrArray *paths, GError **error)
+static bool copy_to_bucket(const Remote *remote, const char *from, const GPtrArray *paths,
+                           GError **error)
 {
     const PwMedia *media = pw_media_of(paths->pdata[0]);
     g_autofree char *type = g_strconcat("Content-Type: ", media->content_type, NULL);
     g_autofree char *caching = g_strconcat("Cache-Control: ", media->cache_control, NULL);
-    /* Keys that may write to a bucket often may not create one. One stream writes a file from its
-     * start to its end, so that a file of the right size is whole. */
-    const char *bucket_flag = remote->exists ? "--s3-no-check-bucket" : "--no-traverse";
+    /* Keys that may write to a bucket often may not ask to create it. */
+    const char *creation = remote->exists ? "--s3-no-check-bucket" : "--s3-no-check-bucket=false";
     return run(remote,
-               ARGUMENTS("copy", overwrite_flag(remote), bucket_flag, "--multi-thread-streams=0",
-                         "--copy-links", "--header-upload", type, "--header-upload", caching, "--",
-                         from, to),
+               ARGUMENTS("copy", overwrite_flag(remote), creation, "--copy-links",
+                         "--header-upload", type, "--header-upload", caching, "--", from,
+                         remote->rclone.to),
+               paths, error);
+}
+
+/* One stream writes a file from its start to its end, so a file of the right size is whole. */
+static bool copy_in_place(const Remote *remote, const char *from, const char *to,
+                          const GPtrArray *paths, GError **error)
+{
+    return run(remote,
+               ARGUMENTS("copy", overwrite_flag(remote), "--multi-thread-streams=0", "--copy-links",
+                         "--", from, to),
                paths, error);
 }
 
@@ -142,13 +152,15 @@ static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GE
     const char *to = remote->rclone.to;
     if (!learn_features(remote, error))
         return false;
+    if (far->keeps_headers)
+        return copy_to_bucket(remote, from, paths, error);
     /* No page links to a file of the pool before it is whole. */
-    if (has_feature(remote, "BucketBased") || !has_feature(remote, "Move") ||
-        pw_media_part(paths->pdata[0]) == PW_PART_POOL)
-        return copy_files(remote, from, to, paths, error);
+    if (!has_feature(remote, "Move") || pw_media_part(paths->pdata[0]) == PW_PART_POOL)
+        return copy_in_place(remote, from, to, paths, error);
     g_autofree char *scratch = path_on(remote, SCRATCH);
     remote->has_scratch = true;
-    return copy_files(remote, from, scratch, paths, error) && move_into_place(remote, paths, error);
+    return copy_in_place(remote, from, scratch, paths, error) &&
+           move_into_place(remote, paths, error);
 }
 
 static bool remote_remove(PwFar *far, const GPtrArray *paths, GError **error)
@@ -205,7 +217,7 @@ PwFar *pw_far_remote_open(const PwConfig *config, const char *to, GError **error
 {
     Remote *remote = g_new0(Remote, 1);
     remote->far = (PwFar){remote_size,   remote_read,  remote_hash, remote_send,
-                          remote_remove, remote_sweep, remote_free};
+                          remote_remove, remote_sweep, remote_free, true};
     remote->rclone = (PwRclone){&config->net, to};
     remote->sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(PwFar) far = &remote->far;

@@ -93,7 +93,7 @@ static bool take_steps(const Job *job, GError **error)
     bool going = true;
     for (unsigned start = 0; going && start < count; start = progress.files_done) {
         pw_events_progress(job->events, &progress);
-        unsigned end = pw_steps_batch_end(job->plan, start);
+        unsigned end = pw_steps_batch_end(job->plan, start, job->far->keeps_headers);
         going = pw_stop_check(error) && take_batch(job, start, end, error);
         if (going)
             count_steps(job->plan, start, end, job->published);
@@ -120,7 +120,7 @@ static bool carry_out(const Job *job, GError **error)
 
 static PwFar *open_far_side(const PwConfig *config, const char *to, GError **error)
 {
-    return g_path_is_absolute(to) ? pw_far_folder_open(config, to, error)
+    return g_path_is_absolute(to) ? pw_far_folder_open(to, error)
                                   : pw_far_remote_open(config, to, error);
 }
 

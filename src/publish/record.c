@@ -111,7 +111,8 @@ PwManifest *pw_record_manifest(const PwRecord *record)
 bool pw_record_save(PwRecord *record, GError **error)
 {
     const PwConfig *config = record->config;
-    if (!keep_id(config->root, record->id, error) || !keep_id(config->state, record->id, error))
+    if (!pw_batch_sweep(record->folder, error) || !keep_id(config->root, record->id, error) ||
+        !keep_id(config->state, record->id, error))
         return false;
     g_autoptr(GBytes) text = pw_manifest_format(record->manifest);
     if (record->saved && g_bytes_equal(record->saved, text))

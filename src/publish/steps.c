@@ -141,18 +141,22 @@ static void plan_unwanted(const Planner *planner, const char *path)
         add_deletion(planner, path);
 }
 
-static int compare_batches(const void *left, const void *right)
+static int compare_turns(const PwStep *a, const PwStep *b)
 {
-    const PwStep *a = left, *b = right;
     if (a->phase != b->phase)
         return a->phase < b->phase ? -1 : 1;
     if (a->turn != b->turn)
         return a->turn < b->turn ? -1 : 1;
     if (a->deletes != b->deletes)
         return a->deletes ? 1 : -1;
-    if (a->bridges != b->bridges)
-        return a->bridges ? 1 : -1;
-    return (a->media > b->media) - (a->media < b->media);
+    return a->bridges - b->bridges;
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    const PwStep *a = left, *b = right;
+    int order = compare_turns(a, b);
+    return order ? order : (a->media > b->media) - (a->media < b->media);
 }
 
 static void raise_to_rank(void *directory G_GNUC_UNUSED, void *page, void *top)
@@ -175,15 +179,16 @@ PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *o
     for (unsigned i = 0; i < sent->len; i++)
         if (!pw_manifest_file(wanted, sent->pdata[i]))
             plan_unwanted(&planner, sent->pdata[i]);
-    g_array_sort(plan->steps, compare_batches);
+    g_array_sort(plan->steps, compare_steps);
     return g_steal_pointer(&plan);
 }
 
-unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start)
+unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start, bool by_media)
 {
     const PwStep *steps = &g_array_index(plan->steps, PwStep, 0);
     unsigned end = start + 1;
-    while (end < plan->steps->len && compare_batches(&steps[start], &steps[end]) == 0)
+    while (end < plan->steps->len && compare_turns(&steps[start], &steps[end]) == 0 &&
+           (!by_media || steps[start].media == steps[end].media))
         end++;
     return end;
 }

@@ -38,7 +38,7 @@ void pw_steps_free(PwSteps *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSteps, pw_steps_free)
 
 /* The position after the last step that can go in one batch with the one at `start`. */
-unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start);
+unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start, bool by_media);
 /* Makes `ours` true for every instant while the steps are taken. */
 void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);
 void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);

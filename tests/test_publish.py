@@ -1,0 +1,443 @@
+"""Publishing to a folder, through rclone, and to a real object store."""
+
+import hashlib
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from harness import tree
+from harness.clients import pip_install, uv_install
+from harness.mirror import INDEX, SOURCE, Mirror, cron_environment
+from harness.nginx import free_port, nginx, wait_for_port
+from harness.upstream import JSON_TYPE
+
+RCLONE = shutil.which("rclone")
+USER, PASSWORD = "test-user", "test-password"
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+needs_rclone = pytest.mark.skipif(not RCLONE, reason="rclone is not installed")
+both_ways = pytest.mark.parametrize(
+    "target",
+    ["", pytest.param(":local:", marks=needs_rclone)],
+    ids=["folder", "rclone"],
+    indirect=True,
+)
+
+
+@pytest.fixture
+def far(tmp_path):
+    return tmp_path / "far side"
+
+
+@pytest.fixture
+def filled(mirror, upstream):
+    upstream.add("a", "1.0", ["b==1.0"])
+    upstream.add("b", "1.0+cu130")
+    mirror.pin("a")
+    mirror.sync()
+    return mirror
+
+
+@pytest.fixture
+def target(request, filled, far):
+    """A filled mirror that is yet to publish to `far`."""
+    aim(filled, f"{getattr(request, 'param', '')}{far}")
+    return filled
+
+
+def aim(mirror, to):
+    mirror.extra = f"[publish far]\nto = {to}\n"
+
+
+def contents(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {str(p.relative_to(folder)): p.read_bytes() for p in files if p.name[0] != "."}
+
+
+def rewritten(folder, before):
+    now = tree.fingerprint(folder).items()
+    return {str(p.relative_to(folder)) for p, info in now if before.get(p) != info}
+
+
+def wrap_rclone(folder, script):
+    """An environment whose `rclone` is the shell script, with the real one in $RCLONE."""
+    folder.mkdir()
+    (folder / "rclone").write_text(f'#!/bin/sh\nRCLONE="{RCLONE}"\n{script}\n')
+    (folder / "rclone").chmod(0o755)
+    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@both_ways
+def test_only_what_changed_is_sent(target, upstream, far):
+    (target.root / "private.txt").write_text("not ours")
+    target.run("publish")
+    (target.root / "private.txt").unlink()
+    assert contents(far) == contents(target.root)
+    assert [path.name[:19] for path in far.glob(".*")] == [".pinwheel-published"]
+    before = tree.fingerprint(far)
+    target.run("publish")
+    assert not rewritten(far, before)
+    upstream.add("a", "2.0")
+    target.sync()
+    assert contents(far) == contents(target.root)
+    assert not [path for path in rewritten(far, before) if "/b/" in path or "-1.0" in path]
+
+
+def test_a_wheel_is_unlinked_at_once_and_deleted_with_gc(target, far):
+    target.run("publish")
+    (far / INDEX / "a/notes.txt").write_text("someone else's")
+    target.pin("b")
+    target.block("a")
+    target.sync()
+    assert tree.projects(far / INDEX) == ["b"]
+    assert [path.name for path in (far / INDEX / "a").iterdir()] == ["notes.txt"]
+    assert list(far.rglob("a-1.0-*.whl"))
+    target.run("gc", "--older-than", "0")
+    assert contents(far) == {**contents(target.root), f"{INDEX}/a/notes.txt": b"someone else's"}
+
+
+def test_damage_on_the_far_side_is_mended(target, far):
+    target.run("publish")
+    next(far.rglob("a-1.0-*.whl")).unlink()
+    next(far.rglob("b-1.0*.whl")).write_bytes(b"cut")
+    (far / INDEX / "b/index.json").unlink()
+    assert "restoring" in target.run("publish").stderr
+    assert contents(far) == contents(target.root)
+
+
+def test_a_foreign_page_is_not_replaced(target, far):
+    (far / INDEX / "a").mkdir(parents=True)
+    (far / INDEX / "a/index.html").write_text("theirs")
+    (far / "index.html").write_text("their front page")
+    before = contents(far)
+    assert f"in the way: {INDEX}/a/index.html" in target.run("publish", code=1).stderr
+    assert contents(far) == before
+    (far / INDEX / "a/index.html").unlink()
+    assert "leaving index.html" in target.run("publish").stderr
+    assert contents(far) == {**contents(target.root), "index.html": b"their front page"}
+
+
+@both_ways
+def test_a_copy_made_by_hand_is_taken_over(target, upstream, far):
+    shutil.copytree(target.root, far)
+    before = tree.fingerprint(far)
+    target.run("publish")
+    assert [path[:9] for path in rewritten(far, before)] == [".pinwheel"]
+    upstream.add("a", "2.0")
+    target.sync()
+    assert contents(far) == contents(target.root)
+
+
+@pytest.mark.parametrize("loss", ["drive", "record", "record's end", "state", "root's id"])
+def test_publishing_goes_on_after_a_loss(filled, upstream, far, loss):
+    aim(filled, far)
+    filled.run("publish")
+    record = next(far.glob(".pinwheel-published-*"))
+    {
+        "drive": lambda: shutil.rmtree(far),
+        "record": record.unlink,
+        "record's end": lambda: record.write_bytes(record.read_bytes()[:99]),
+        "state": lambda: (shutil.rmtree(filled.state), filled.run("verify", "--repair")),
+        "root's id": (filled.root / ".pinwheel-id").unlink,
+    }[loss]()
+    upstream.add("b", "2.0")
+    filled.pin("b==2.0")
+    filled.block("a")
+    filled.sync()
+    filled.run("gc", "--older-than", "0")
+    assert contents(far) == contents(filled.root)
+
+
+def test_two_drives_take_turns(filled, upstream, far, tmp_path):
+    aim(filled, far)
+    filled.run("publish")
+    far.rename(tmp_path / "on the shelf")
+    upstream.add("a", "2.0")
+    filled.sync()
+    far.rename(tmp_path / "in the post")
+    (tmp_path / "on the shelf").rename(far)
+    filled.run("publish")
+    assert contents(far) == contents(tmp_path / "in the post") == contents(filled.root)
+
+
+def test_another_mirror_deletes_nothing_of_ours(filled, upstream, far, tmp_path):
+    aim(filled, far)
+    filled.run("publish")
+    other = Mirror(tmp_path / "other", upstream.url)
+    other.pin("b", index="other")
+    aim(other, far)
+    other.sync()
+    other.run("gc", "--older-than", "0")
+    assert contents(filled.root).items() <= contents(far).items()
+    assert pip_install((far / "other").as_uri(), "b") == {"b==1.0+cu130"}
+
+
+def test_a_record_cannot_name_a_file_outside(filled, far, tmp_path):
+    aim(filled, far)
+    filled.run("publish")
+    (tmp_path / "outside").write_text("x")
+    record = next(far.glob(".pinwheel-published-*"))
+    document = json.loads(record.read_text())
+    document["files"]["packages/../../outside"] = {"size": 1}
+    record.write_text(json.dumps(document))
+    filled.run("publish")
+    assert (tmp_path / "outside").exists()
+
+
+def test_a_damaged_wheel_is_not_sent(filled, far):
+    path = next(filled.root.rglob("a-1.0-*.whl"))
+    path.write_bytes(path.read_bytes()[::-1])
+    aim(filled, far)
+    assert "sha256" in filled.run("publish", code=1).stderr
+    assert not far.exists()
+
+
+def test_the_far_site_serves_the_drive_or_syncs_from_it(filled, far, tmp_path):
+    aim(filled, far)
+    filled.run("publish")
+    assert pip_install((far / INDEX).as_uri(), "a") == {"a==1.0", "b==1.0+cu130"}
+    site = Mirror(tmp_path / "site", (far / INDEX).as_uri())
+    site.pin("a")
+    path = next(far.rglob("b-1.0*.whl"))
+    whole = path.read_bytes()
+    path.write_bytes(whole.replace(b"__version__", b"__VERSION__"))
+    assert "sha256" in site.sync(code=1).stderr
+    assert not site.releases()
+    path.write_bytes(whole)
+    site.sync()
+    assert site.releases() == filled.releases()
+
+
+def test_failed_targets_do_not_stop_the_others(filled, far, tmp_path):
+    targets = {"drive": tmp_path / "usb/whl", "cdn": "cdn:x", "good": far}
+    filled.extra = "".join(f"[publish {name}]\nto = {to}\n" for name, to in targets.items())
+    said = filled.run("publish", code=1, env={"PATH": str(tmp_path)}).stderr
+    for words in ("mount its drive", "rclone is not on the PATH"):
+        assert words in said
+    assert not (tmp_path / "usb").exists()
+    assert contents(far) == contents(filled.root)
+    filled.run("publish", "good")
+
+
+@needs_rclone
+@pytest.mark.parametrize("secret", ["hunter2", "'hunter2,x:hunter2'", '"hunter2\\""hunter2"'])
+def test_keys_in_a_destination_are_not_shown(filled, secret):
+    aim(filled, f":nobackend,secret_access_key={secret}:bucket")
+    done = filled.run("publish", "--json", code=1)
+    assert "nobackend" in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+    assert not any(b"hunter2" in data for data in contents(filled.state).values())
+
+
+def assert_needs_are_met(index_folder, upstream):
+    in_html = {name for folder in index_folder.glob("*/") for name in tree.links(folder)}
+    pages = [json.loads(path.read_text()) for path in index_folder.glob("*/index.json")]
+    in_json = {file["filename"] for page in pages for file in page["files"]}
+    for name in in_html | in_json:
+        for line in upstream.dists[name].metadata.decode().splitlines():
+            if line.startswith("Requires-Dist: "):
+                project, version = line.split()[1].split("==")
+                assert f"{project}-{version}-py3-none-any.whl" in in_html & in_json, name
+
+
+@needs_rclone
+def test_the_far_side_is_whole_after_each_step(mirror, upstream, far, tmp_path):
+    """The names sort against the order of need, on the way in and on the way out."""
+    for version in ("1", "2"):
+        upstream.add("a", version, [f"b=={version}"])
+        upstream.add("b", version, [f"c=={version}"])
+        upstream.add("c", version)
+    upstream.add("z", "1", ["b==1"])
+    steps = tmp_path / "steps"
+    steps.mkdir()
+    script = f"""
+        "$RCLONE" "$@" || exit
+        [ ! -d "{far}" ] || cp -r "{far}/." "$(mktemp -d -p "{steps}")"
+    """
+    environment = wrap_rclone(tmp_path / "bin", script)
+    aim(mirror, f":local:{far}")
+    mirror.pin("a==1", "z", keep=1)
+    mirror.sync(env=environment)
+    mirror.pin("a==2")
+    mirror.block("z")
+    mirror.sync(env=environment)
+    assert mirror.releases() == {"a==2", "b==2", "c==2"}
+    assert contents(far) == contents(mirror.root)
+    assert len(list(steps.iterdir())) > 10
+    for step in steps.iterdir():
+        tree.assert_whole(step / INDEX)
+        assert_needs_are_met(step / INDEX, upstream)
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+def test_a_folder_is_whole_after_a_kill_at_any_rename(mirror, upstream, far, tmp_path):
+    for version in ("1", "2"):
+        upstream.add("a", version, [f"b=={version}"])
+        upstream.add("b", version)
+    aim(mirror, tmp_path / "old")
+    mirror.pin("a==1", keep=1)
+    mirror.sync()
+    mirror.extra = ""
+    mirror.pin("a==2")
+    mirror.sync()
+    mirror.run("gc", "--older-than", "0")
+    aim(mirror, far)
+    for count in itertools.count(1):
+        shutil.copytree(tmp_path / "old", far)
+        command = ["strace", "-o", os.devnull, "-e", "trace=/^rename"]
+        command += ["-e", f"inject=/^rename:signal=KILL:when={count}", *mirror.command("publish")]
+        done = subprocess.run(command, env=cron_environment(ASAN_OPTIONS="detect_leaks=0"))
+        tree.assert_whole(far / INDEX)
+        assert_needs_are_met(far / INDEX, upstream)
+        mirror.run("publish")
+        assert contents(far) == contents(mirror.root)
+        assert not (far / ".pinwheel-tmp").exists()
+        assert not list(mirror.state.rglob(".pinwheel-tmp"))
+        if done.returncode == 0:
+            break
+        assert done.returncode == -signal.SIGKILL
+        shutil.rmtree(far)
+    assert count > 16
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_rclone_does_not_outlive_pinwheel(filled, far, tmp_path, stop):
+    note = tmp_path / "pid"
+    environment = wrap_rclone(tmp_path / "bin", f'echo $$ >"{note}"; exec sleep 300')
+    aim(filled, f":local:{far}")
+    with subprocess.Popen(filled.command("publish"), env=cron_environment(**environment)) as run:
+        wait_until(lambda: note.exists() and note.read_text())
+        run.send_signal(stop)
+    assert run.returncode != 0
+    wait_until(lambda: not is_running(int(note.read_text())))
+
+
+def fetch(url, **options):
+    try:
+        reply = DIRECT.open(urllib.request.Request(url, **options))
+    except urllib.error.HTTPError as refusal:
+        reply = refusal
+    with reply:
+        return SimpleNamespace(status=reply.status, headers=reply.headers, body=reply.read())
+
+
+@pytest.fixture
+def store(tmp_path):
+    """MinIO on loopback, with no bucket yet."""
+    if not (shutil.which("minio") and RCLONE):
+        assert os.environ.get("PINWHEEL_REQUIRE_MINIO") != "1", "minio or rclone is missing"
+        pytest.skip("needs rclone, and minio (conda-forge: minio-server) on the PATH")
+    port = free_port()
+    address = f"127.0.0.1:{port}"
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    environment |= {"MINIO_ROOT_USER": USER, "MINIO_ROOT_PASSWORD": PASSWORD}
+    environment |= {f"MINIO_{name}": "off" for name in ("UPDATE", "BROWSER", "CALLHOME_ENABLE")}
+    command = ["minio", "server", "--quiet", "--address", address, tmp_path / "minio"]
+    with subprocess.Popen(command, env=environment) as server:
+        try:
+            wait_for_port(port, server)
+            wait_until(lambda: fetch(f"http://{address}/minio/health/cluster").status == 200)
+            remote = f":s3,provider=Minio,env_auth=false,endpoint='http://{address}'"
+            remote += f",access_key_id={USER},secret_access_key={PASSWORD},upload_cutoff=5Mi"
+            yield SimpleNamespace(address=address, to=f"{remote}:bucket/whl")
+        finally:
+            server.kill()
+
+
+def let_anyone_read(store):
+    rule = {"Effect": "Allow", "Principal": {"AWS": ["*"]}, "Action": ["s3:GetObject"]}
+    rule["Resource"] = ["arn:aws:s3:::bucket/*"]
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]}).encode()
+    command = ["curl", "-fsS", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3"]
+    command += ["--user", f"{USER}:{PASSWORD}", "--data-binary", policy]
+    command += ["-H", f"x-amz-content-sha256: {hashlib.sha256(policy).hexdigest()}"]
+    command += [f"http://{store.address}/bucket?policy="]
+    subprocess.run(command, check=True, env=cron_environment())
+
+
+def download(store, folder):
+    subprocess.run([RCLONE, "-q", "sync", store.to, folder], check=True, env=cron_environment())
+    return contents(folder)
+
+
+def check_bucket_site(origin, dist):
+    index = f"{origin}/{INDEX}/"
+    for installer in (pip_install, uv_install):
+        assert installer(index, "torch") == {"torch==2.9.0+cu130", "large==1.0", "small==1.0"}
+    for accept, kind in [(JSON_TYPE, JSON_TYPE), ("*/*", "text/html; charset=utf-8")]:
+        page = fetch(f"{index}torch/", headers={"Accept": accept})
+        assert page.headers["Content-Type"] == kind
+        assert page.headers["Cache-Control"] == "public, max-age=60"
+        assert page.headers.get_all("Vary") == ["Accept, Accept-Encoding"]
+    metadata = fetch(f"{origin}/packages/{dist.sha256[:2]}/{dist.sha256}/{dist.filename}.metadata")
+    assert metadata.body == dist.metadata
+    assert metadata.headers["Content-Type"] == "text/plain; charset=utf-8"
+    for path in ("/", f"/browse/{INDEX}/", f"/{INDEX}/?acl"):
+        assert fetch(origin + path).headers["Content-Type"].startswith("text/html")
+    assert fetch(f"{index}absent/").status == 404
+    assert fetch(index, method="DELETE").status == 405
+
+
+def test_a_bucket_from_a_killed_publish_to_an_install(mirror, upstream, store, tmp_path):
+    torch = upstream.add("torch", "2.9.0+cu130", ["large", "small"])
+    large = upstream.add("large", "1.0", payload=11 * 1024 * 1024)
+    upstream.add("small", "1.0")
+    mirror.pin("torch")
+    mirror.sync()
+    aim(mirror, store.to)
+    kill_after_a_page = '"$RCLONE" "$@" || exit; case "$*" in *text/html*) kill -9 $PPID; esac'
+    mirror.run("publish", env=wrap_rclone(tmp_path / "bin", kill_after_a_page), code=-9)
+    half = download(store, tmp_path / "copy")
+    tree.assert_whole(tmp_path / "copy" / INDEX)
+    assert f"{INDEX}/large/index.html" in half
+    assert f"{INDEX}/torch/index.html" not in half
+
+    let_anyone_read(store)
+    key = f"packages/{large.sha256[:2]}/{large.sha256}/{large.filename}"
+    stored = fetch(f"http://{store.address}/bucket/whl/{key}", method="HEAD").headers
+    assert stored["ETag"].endswith('-3"')  # three parts
+    assert stored["Content-Type"] == "application/octet-stream"
+    assert stored["Cache-Control"] == "public, max-age=31536000, immutable"
+    before = tree.fingerprint(tmp_path / "minio/bucket/whl/packages")
+    mirror.run("publish")
+    assert download(store, tmp_path / "copy") == contents(mirror.root)
+    assert before and tree.fingerprint(tmp_path / "minio/bucket/whl/packages") == before
+
+    port = free_port()
+    site = (SOURCE / "config/nginx-bucket.conf").read_text()
+    site = site.replace("listen 80;", f"listen 127.0.0.1:{port};")
+    site = site.replace("store.example.org:9000", store.address)
+    with nginx(tmp_path / "nginx", site, port) as origin:
+        check_bucket_site(origin, torch)
+        record = next((tmp_path / "copy").glob(".pinwheel-published-*")).name
+        for path in (record, f"%2E{record[1:]}"):
+            assert fetch(f"{origin}/{path}").status == 404
+
+    mirror.pin("small")
+    mirror.block("torch")
+    mirror.sync()
+    mirror.run("gc", "--older-than", "0")
+    assert download(store, tmp_path / "copy") == contents(mirror.root)
+    assert not list((tmp_path / "copy").rglob("torch-*"))
