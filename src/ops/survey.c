@@ -57,36 +57,49 @@ static void report_errors(PwMirror *mirror, const GPtrArray *problems)
 
 static bool find_updates(PwSurvey *survey, const PwPlanning *planning, GError **error)
 {
-    GPtrArray *updates = NULL;
-    while (!(updates = pw_outdated_find(&planning->scope, planning->lists, planning->plan)))
+    while (!pw_outdated_find(&planning->scope, planning->lists, planning->plan, survey->updates))
         if (!pw_supply_meet_wants(survey->supply, error))
             return false;
-    report_errors(survey->supply->mirror, planning->plan->problems);
-    if (survey->updates)
-        g_ptr_array_extend_and_steal(survey->updates, updates);
-    else
-        survey->updates = updates;
     return true;
 }
 
+static bool is_or_has_sibling(const GPtrArray *indexes, const PwIndexConfig *config)
+{
+    g_autofree char *parent = g_path_get_dirname(config->name);
+    for (unsigned i = 0; i < indexes->len; i++) {
+        g_autofree char *other = g_path_get_dirname(((PwIndexConfig *)indexes->pdata[i])->name);
+        if (g_str_equal(parent, other))
+            return true;
+    }
+    return false;
+}
+
+/* Siblings are looked at too, for the drift; their problems are not reported. */
 bool pw_survey_outdated(PwMirror *mirror, const GPtrArray *indexes, PwSurvey *survey,
                         GError **error)
 {
-    if (!indexes->len)
-        return pw_fail(error, PW_ERROR_USAGE, "%s has no index", mirror->config->path);
     if (!start(mirror, survey, error))
         return false;
-    for (unsigned i = 0; i < indexes->len; i++) {
-        const PwIndexConfig *config = indexes->pdata[i];
-        g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
+    for (unsigned i = 0; i < mirror->config->indexes->len; i++) {
+        const PwIndexConfig *config = mirror->config->indexes->pdata[i];
+        if (!is_or_has_sibling(indexes, config))
+            continue;
+        bool is_asked = g_ptr_array_find((GPtrArray *)indexes, config, NULL);
+        g_autoptr(GPtrArray) lists =
+            pw_mirror_read_pins(mirror, config, is_asked ? mirror->problems : NULL);
         const PwIndex *index = pw_mirror_record(mirror, config->name)->index;
         g_ptr_array_add(survey->plannings, pw_planning_new(survey->supply, config, index, lists));
     }
     if (!pw_planning_run(survey->supply, survey->plannings, error))
         return false;
-    for (unsigned i = 0; i < survey->plannings->len; i++)
-        if (!find_updates(survey, survey->plannings->pdata[i], error))
+    survey->updates = pw_updates_new();
+    for (unsigned i = 0; i < survey->plannings->len; i++) {
+        const PwPlanning *planning = survey->plannings->pdata[i];
+        if (!find_updates(survey, planning, error))
             return false;
+        if (g_ptr_array_find((GPtrArray *)indexes, planning->scope.config, NULL))
+            report_errors(mirror, planning->plan->problems);
+    }
     survey->drift = pw_outdated_drift(survey->updates);
     return true;
 }

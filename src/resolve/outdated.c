@@ -90,20 +90,25 @@ static PwUpdate *check_pin(PwChooser *chooser, const PwFile *toolkit, const PwOu
     return update;
 }
 
-GPtrArray *pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan)
+GPtrArray *pw_updates_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_update);
+}
+
+bool pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan,
+                      GPtrArray *updates)
 {
     g_autoptr(PwChooser) chooser = pw_chooser_new(scope, lists);
     const PwFile *toolkit = NULL;
     const PwPin *pin = scope->config->cuda.major ? NULL : chooser->index_toolkit;
     if (pw_toolkit_find(chooser->shelf, pin, &toolkit) == PW_PENDING)
-        return NULL;
-    GPtrArray *updates = g_ptr_array_new_with_free_func(free_update);
+        return false;
     for (unsigned i = 0; i < plan->outcomes->len; i++) {
         const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
         if (outcome->newest)
             g_ptr_array_add(updates, check_pin(chooser, toolkit, outcome));
     }
-    return updates;
+    return true;
 }
 
 /* The toolkit's own libraries differ from one CUDA to the next by design. */

@@ -17,8 +17,11 @@ typedef struct {
     GArray *newer;   /* PwNewer within the index's CUDA, newest first */
 } PwUpdate;
 
-/* A PwUpdate for each pin of the plan that gets a release. NULL while the catalogue has wants. */
-GPtrArray *pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan);
+/* An empty array that owns its PwUpdate. */
+GPtrArray *pw_updates_new(void);
+/* Appends one for each pin of the plan that gets a release. False while the catalogue has wants. */
+bool pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan,
+                      GPtrArray *updates);
 /* Groups (GPtrArray) of `updates` in which sibling indexes pin different versions of one library.
  * Siblings have the same parent, as nightly/cu128 and nightly/cu130 do. */
 GPtrArray *pw_outdated_drift(const GPtrArray *updates);
