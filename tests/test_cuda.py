@@ -145,7 +145,12 @@ def test_port_says_what_is_missing(mirror):
 def test_outdated_stays_within_the_cuda_and_shows_drift(mirror, upstream):
     upstream.add("nvidia-nccl-cu13", "2.29.0", tag=X86)
     mirror.settings["platforms"] = "linux_x86_64, linux_aarch64"
-    mirror.pin("nvidia-cublas-cu13==13.0.0.19", "nvidia-nccl-cu13==2.27.7", "cuda-toolkit==13.0.3")
+    mirror.pin(
+        "nvidia-cublas-cu13==13.0.0.19",
+        "nvidia-nccl-cu13==2.27.7",
+        "cuda-toolkit==13.0.3",
+        "nvidia-nvjitlink==13.0.88",
+    )
     mirror.pin("nvidia-cublas-cu12==12.8.4.1", "nvidia-nccl-cu12==2.27.5", index="nightly/cu128")
     mirror.pin("nvidia-nccl-cu12==2.27.7", index="stable/cu128")
 

@@ -37,9 +37,8 @@ static json_t *write_update(PwTable *table, const PwUpdate *update)
     return object;
 }
 
-static json_t *write_drift(PwCli *cli, const GPtrArray *group)
+static json_t *write_drift(PwTable *table, const GPtrArray *group)
 {
-    g_autoptr(PwTable) table = pw_table_new();
     json_t *pins = json_array();
     for (unsigned i = 0; i < group->len; i++) {
         const PwUpdate *update = group->pdata[i];
@@ -47,8 +46,6 @@ static json_t *write_drift(PwCli *cli, const GPtrArray *group)
                      update->pin->place, NULL);
         json_array_append_new(pins, pin_document(update));
     }
-    g_string_append(cli->results, "\nDrift between sibling indexes:\n");
-    pw_table_write(table, cli->results);
     return pins;
 }
 
@@ -72,7 +69,14 @@ bool pw_command_outdated(PwCli *cli, GError **error)
     else if (!pw_mirror_has_errors(cli->mirror, NULL))
         pw_cli_line(cli, "No pin has a newer release within its CUDA.");
     json_t *drift = pw_cli_json_array(cli, "drift");
-    for (unsigned i = 0; i < survey.drift->len; i++)
-        json_array_append_new(drift, write_drift(cli, survey.drift->pdata[i]));
+    g_autoptr(PwTable) drifted = pw_table_new();
+    for (unsigned i = 0; i < survey.drift->len; i++) {
+        if (i)
+            pw_table_row(drifted, "", NULL);
+        else
+            g_string_append(cli->results, "\nDrift between sibling indexes:\n");
+        json_array_append_new(drift, write_drift(drifted, survey.drift->pdata[i]));
+    }
+    pw_table_write(drifted, cli->results);
     return true;
 }

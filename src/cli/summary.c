@@ -49,6 +49,9 @@ static void write_heading(PwCli *cli, const Difference *difference)
         g_ptr_array_add(parts, g_strdup_printf("now at snapshot %u", commit->next->snapshot));
     if (!parts->len)
         g_ptr_array_add(parts, g_strdup(difference->changes->len ? "would change" : "no change"));
+    const PwIndexConfig *config = pw_config_index(cli->config, commit->next->name);
+    if (config && config->frozen && commit->record->filled)
+        g_ptr_array_add(parts, g_strdup("frozen"));
     if (commit->next->hold)
         g_ptr_array_add(parts, g_strdup("held until its pins change"));
     g_autofree char *text = pw_text_list(parts, G_MAXUINT);
@@ -62,8 +65,9 @@ static void write_text(PwCli *cli, const Difference *difference)
     pw_summary_of_changes(cli, difference->changes, "  ");
     for (unsigned i = 0; i < commit->renames->len; i++) {
         const PwRename *rename = commit->renames->pdata[i];
-        pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested, rename->resolved,
-                    rename->version, rename->reason);
+        if (pw_file_array_find_version(difference->added, rename->requested, rename->version))
+            pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested,
+                        rename->resolved, rename->version, rename->reason);
     }
     for (unsigned i = 0; i < commit->missed->len; i++)
         pw_cli_line(cli, "  %-10s %s", "missed", (const char *)commit->missed->pdata[i]);

@@ -20,19 +20,16 @@ static void free_update(void *data)
     g_free(update);
 }
 
-/* The newest version that belongs to the CUDA is the one that its newest toolkit names. */
-static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwRequirement *named)
+/* `ceiling` is the version that the CUDA's newest toolkit names, or NULL. */
+static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwVersion *ceiling)
 {
-    const PwVersion *anchor = named ? pw_specifier_anchor(named->specifier) : NULL;
     const char *local = pw_version_local(candidate->version);
     PwCuda label;
     if (cuda.major && g_str_equal(candidate->project, PW_TOOLKIT_PROJECT))
         return pw_toolkit_is_of_cuda(candidate->version, cuda);
     if (cuda.major && local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, &label, NULL))
         return label.major == cuda.major && label.minor == cuda.minor;
-    return !anchor || pw_version_compare(candidate->version, anchor) <= 0 ||
-           (!strpbrk(pw_specifier_text(named->specifier), "<>~") &&
-            pw_file_matches(candidate->file, named));
+    return !ceiling || pw_version_compare(candidate->version, ceiling) <= 0;
 }
 
 static PwTargetSet targets_served(PwLens *lens, const PwFile *file, PwTargetSet wanted)
@@ -51,6 +48,9 @@ static void find_newer(PwChooser *chooser, const PwOffer *offer, const PwOutcome
 {
     const PwScope *scope = chooser->shelf->scope;
     const PwVersion *current = outcome->newest->name->version;
+    const PwVersion *ceiling = named ? pw_toolkit_named_version(offer, named) : NULL;
+    if (named && !ceiling)
+        ceiling = current;
     const PwVersion *previous = NULL;
     for (unsigned i = offer->candidates->len; i-- > 0;) {
         const PwCandidate *candidate = offer->candidates->pdata[i];
@@ -58,7 +58,7 @@ static void find_newer(PwChooser *chooser, const PwOffer *offer, const PwOutcome
             break;
         if (candidate->yanked || pw_scope_blocker(scope, candidate->file) ||
             (pw_version_is_prerelease(candidate->version) && !pw_version_is_prerelease(current)) ||
-            !is_within_cuda(candidate, scope->config->cuda, named))
+            !is_within_cuda(candidate, scope->config->cuda, ceiling))
             continue;
         if (!previous || pw_version_compare(previous, candidate->version) != 0) {
             PwNewer release = {g_strdup(pw_version_text(candidate->version)), outcome->wanted};

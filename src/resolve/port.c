@@ -46,18 +46,14 @@ static char *port_label(const Port *port, const PwSpecifier *specifier)
     return g_regex_replace_literal(label, pw_specifier_text(specifier), -1, 0, wanted, 0, NULL);
 }
 
-/* The version that the toolkit names: of a range or a wildcard, the lowest that upstream has. */
 static char *named_specifier(const Port *port, const PwRequirement *named)
 {
     const PwOffer *offer = NULL;
-    if (pw_shelf_offer(port->shelf, named->project, &offer) == PW_READY)
-        for (unsigned i = 0; i < offer->candidates->len; i++) {
-            const PwCandidate *candidate = offer->candidates->pdata[i];
-            if (pw_file_matches(candidate->file, named) && !candidate->yanked)
-                return g_strconcat("==", pw_version_text(candidate->version), NULL);
-        }
-    const PwVersion *anchor = pw_specifier_anchor(named->specifier);
-    return anchor ? g_strconcat("==", pw_version_text(anchor), NULL) : g_strdup("");
+    const PwVersion *version = pw_shelf_offer(port->shelf, named->project, &offer) == PW_READY
+                                   ? pw_toolkit_named_version(offer, named)
+                                   : NULL;
+    return version ? g_strconcat("==", pw_version_text(version), NULL)
+                   : g_strdup(pw_specifier_text(named->specifier));
 }
 
 static const PwRequirement *find_named(const Port *port, const char *project)

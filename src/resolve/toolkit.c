@@ -61,6 +61,16 @@ const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project
     return NULL;
 }
 
+const PwVersion *pw_toolkit_named_version(const PwOffer *offer, const PwRequirement *named)
+{
+    for (unsigned i = 0; i < offer->candidates->len; i++) {
+        const PwCandidate *candidate = offer->candidates->pdata[i];
+        if (pw_file_matches(candidate->file, named) && !candidate->yanked)
+            return candidate->version;
+    }
+    return NULL;
+}
+
 static unsigned stated_major(const PwFilename *name)
 {
     PwCuda label;

@@ -13,6 +13,8 @@ bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda);
 PwReadiness pw_toolkit_find(PwShelf *shelf, const PwPin *pin, const PwFile **toolkit);
 /* The toolkit's requirement for a project, or NULL. `toolkit` may be NULL. */
 const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project);
+/* The version that `named` stands for: the lowest on offer that it allows; or NULL. */
+const PwVersion *pw_toolkit_named_version(const PwOffer *offer, const PwRequirement *named);
 /* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs. */
 char *pw_toolkit_describe_foreign(const PwFile *file, const PwIndexConfig *config,
                                   const PwFile *toolkit);
