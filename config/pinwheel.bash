@@ -71,8 +71,11 @@ _pinwheel() {
     COMPREPLY=()
     for ((i = 1; i < COMP_CWORD; i++)); do
         word=${COMP_WORDS[i]}
-        if [[ $word == = ]]; then
-            continue # bash splits --option=value in three
+        # bash splits --option=value, INDEX@SNAPSHOT and a URL in three.
+        if [[ $word == = && -n $option ]]; then
+            continue
+        elif [[ $word =~ ^[=@:]+$ ]]; then
+            ((++i < COMP_CWORD)) || return 0
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=

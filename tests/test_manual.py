@@ -111,6 +111,8 @@ def test_completion_offers_the_names_in_the_config(tmp_path):
     names = {"nightly/cu130", "test", r"\$\(date\)"}
 
     assert offer("sync", "") == offer("promote", "x", "") == {"here"}
+    assert offer("diff", "here", "@", "1", "") == {"here"}
+    assert offer("add", "--upstream", "http", ":", "//index.example", "") == {"here"}
     assert offer("-c", "my.conf", "list", "") == names
     assert offer("diff", "--config", "=", "my.conf", "test", "") == names
     assert offer("sync", "test", "ni", PINWHEEL_CONFIG="my.conf") == {"nightly/cu130"}
