@@ -19,6 +19,8 @@ static void note_guide(PwChooser *chooser, const PwPin *pin)
 {
     g_autofree char *family = pw_chooser_family(chooser, pin->requirement->project);
     pw_groups_add(chooser->pins_by_family, family, pin);
+    if (pin->hashes)
+        pw_groups_add(chooser->hashed_pins, pin->requirement->project, pin);
     if (!chooser->index_toolkit && g_str_equal(pin->requirement->project, PW_TOOLKIT_PROJECT))
         chooser->index_toolkit = pin;
 }
@@ -29,6 +31,7 @@ PwChooser *pw_chooser_new(const PwScope *scope, const GPtrArray *guides)
     chooser->shelf = pw_shelf_new(scope);
     chooser->lens = pw_lens_new(scope->config->targets);
     chooser->pins_by_family = pw_groups_new();
+    chooser->hashed_pins = pw_groups_new();
     for (unsigned i = 0; guides && i < guides->len; i++) {
         const GPtrArray *pins = ((const PwPinList *)guides->pdata[i])->pins;
         for (unsigned j = 0; j < pins->len; j++)
@@ -43,6 +46,7 @@ void pw_chooser_free(PwChooser *chooser)
     pw_shelf_free(chooser->shelf);
     pw_lens_free(chooser->lens);
     g_hash_table_unref(chooser->pins_by_family);
+    g_hash_table_unref(chooser->hashed_pins);
     g_free(chooser);
 }
 
@@ -116,16 +120,36 @@ static bool version_fits(const Demand *demand, const PwCandidate *candidate)
            (demand->exact && !demand->under_other_name);
 }
 
+/* A file whose hash is not known yet passes for now. */
+static bool hashes_allow(const PwChooser *chooser, char *const *hashes, PwFile *file)
+{
+    if (hashes && !file->sha256 && !file->error)
+        pw_catalogue_want_hash(chooser->shelf->scope->catalogue, file);
+    return !file->sha256 || pw_hashes_allow(hashes, file);
+}
+
+/* A file that a pin's hashes turn away must not come in as another pin's dependency. */
+static bool pinned_hashes_allow(const PwChooser *chooser, PwFile *file)
+{
+    const GPtrArray *pins = g_hash_table_lookup(chooser->hashed_pins, file->name->project);
+    bool is_covered = false;
+    for (unsigned i = 0; pins && i < pins->len; i++) {
+        const PwPin *pin = pins->pdata[i];
+        if (pw_file_matches(file, pin->requirement) && hashes_allow(chooser, pin->hashes, file))
+            return true;
+        is_covered = is_covered || pw_file_matches(file, pin->requirement);
+    }
+    return !is_covered;
+}
+
 static bool hashes_fit(const PwChooser *chooser, const Demand *demand, PwFile *file)
 {
-    for (unsigned i = 0; i < demand->needs->len && !demand->under_other_name; i++) {
-        const PwNeed *need = demand->needs->pdata[i];
-        if (need->hashes && !file->sha256 && !file->error)
-            pw_catalogue_want_hash(chooser->shelf->scope->catalogue, file);
-        if (file->sha256 && !pw_hashes_allow(need->hashes, file))
+    if (demand->under_other_name)
+        return true;
+    for (unsigned i = 0; i < demand->needs->len; i++)
+        if (!hashes_allow(chooser, ((const PwNeed *)demand->needs->pdata[i])->hashes, file))
             return false;
-    }
-    return true;
+    return demand->is_pinned || pinned_hashes_allow(chooser, file);
 }
 
 static PwBar find_bar(PwChooser *chooser, const Demand *demand, const PwCandidate *candidate,

@@ -8,6 +8,7 @@ typedef struct {
     PwShelf *shelf;
     PwLens *lens;
     GHashTable *pins_by_family; /* see pw_chooser_family(); to a GPtrArray of PwPin */
+    GHashTable *hashed_pins;    /* project to a GPtrArray of its PwPin that have --hash */
     const PwPin *index_toolkit; /* the index's first pin of cuda-toolkit, or NULL */
     /* These two are set for each search. */
     const PwPin *toolkit;

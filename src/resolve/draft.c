@@ -40,6 +40,7 @@ PwListDraft *pw_draft_new(const PwPinList *list)
                       .pins = g_array_sized_new(false, false, sizeof(PwPinDraft), list->pins->len),
                       .setbacks = g_array_new(false, false, sizeof(PwSetback)),
                       .solutions = g_ptr_array_new_with_free_func((GDestroyNotify)pw_solution_free),
+                      .file_pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free),
                       .constraints = group_by_project(list->constraints),
                       .left_out = g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(draft->pins, clear_pin);
@@ -57,6 +58,7 @@ void pw_draft_free(PwListDraft *draft)
     g_array_unref(draft->pins);
     g_array_unref(draft->setbacks);
     g_ptr_array_unref(draft->solutions);
+    g_ptr_array_unref(draft->file_pins);
     g_hash_table_unref(draft->constraints);
     g_hash_table_unref(draft->left_out);
     g_free(draft);
@@ -120,9 +122,9 @@ static void take(Pass *pass, const GPtrArray *entries, const PwSolution *solutio
 /* Two files of one release can need different things, and an installer may pick either. */
 static void follow_sibling(Pass *pass, const GPtrArray *entries, PwFile *file)
 {
-    g_autoptr(PwPin) pin = pw_pin_for_file(file, NULL);
-    PwSolution *solution = (PwSolution *)solve(pass, entries, pin);
-    g_ptr_array_set_size(solution->roots, (int)entries->len);
+    PwPin *pin = pw_pin_for_file(file, NULL);
+    g_ptr_array_add(pass->draft->file_pins, pin);
+    const PwSolution *solution = solve(pass, entries, pin);
     if (solution->verdict == PW_SOLVED) {
         take(pass, entries, solution);
     } else if (solution->verdict != PW_UNSOLVED_PENDING) {

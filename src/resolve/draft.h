@@ -29,6 +29,7 @@ typedef struct {
     GArray *pins;     /* PwPinDraft */
     GArray *setbacks; /* PwSetback: why its pins do not install together */
     GPtrArray *solutions;
+    GPtrArray *file_pins; /* PwPin of our own making, which solutions refer to */
     GHashTable *constraints;
     GHashTable *left_out; /* PwFile that would not install, though their release does */
 } PwListDraft;

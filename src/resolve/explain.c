@@ -70,14 +70,15 @@ static const char *describe_missing(PwChooser *chooser, const PwRequirement *req
     if (!shelf->scope->catalogue)
         return pw_shelf_text(shelf, "the index has nothing that meets %s", requirement->text);
     if (offer && offer->upstream->error && !(renamed && renamed->candidates->len))
-        return pw_shelf_text(shelf, "%s is not on the upstream %s (404)", offer->project,
-                             offer->upstream->upstream);
+        return pw_shelf_text(shelf, "%s is not on the upstream %s%s", offer->project,
+                             offer->upstream->upstream,
+                             strstr(offer->upstream->upstream, "file://") ? "" : " (404)");
     const PwVersion *exact = pw_specifier_exact(requirement->specifier);
     const char *wanted = pw_specifier_text(requirement->specifier);
     if (!*wanted)
         return pw_shelf_text(shelf, "%s has no release", project);
-    return pw_shelf_text(shelf, "%s has no version %s", project,
-                         exact ? pw_version_text(exact) : wanted);
+    return exact ? pw_shelf_text(shelf, "%s has no version %s", project, pw_version_text(exact))
+                 : pw_shelf_text(shelf, "%s has no version that matches %s", project, wanted);
 }
 
 static const char *describe_bar(PwShelf *shelf, const PwChoices *choices)

@@ -44,12 +44,14 @@ char *pw_need_describe_chain(const PwNeed *need)
     for (; need->via; need = need->via)
         g_ptr_array_add(steps, (void *)need);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s: %s%s", need->pin->place, need->is_constraint ? "constraint " : "",
-                    need->requirement->text);
+    if (!need->pin->only || !steps->len)
+        g_string_printf(text, "%s: %s%s", need->pin->place,
+                        need->is_constraint ? "constraint " : "", need->requirement->text);
     for (unsigned i = steps->len; i-- > 0;) {
         const PwNeed *step = steps->pdata[i];
-        g_string_append_printf(text, " → %s %s needs %s", step->parent->project,
-                               pw_version_text(step->parent->version), step->requirement->text);
+        g_string_append_printf(text, "%s%s %s needs %s", text->len ? " → " : "",
+                               step->parent->project, pw_version_text(step->parent->version),
+                               step->requirement->text);
     }
     return g_string_free(text, false);
 }

@@ -63,8 +63,11 @@ static PwReadiness find_named(PwChooser *chooser, const char *project, const PwR
     return readiness == PW_FAILED && !pw_naming_is_nvidia(project) ? PW_READY : readiness;
 }
 
-static bool is_preferred(const PwScope *scope, const PwCandidate *candidate)
+/* A wheel that was added by hand meets a dependency before any of upstream's of that name. */
+static bool is_preferred(const PwScope *scope, const PwCandidate *candidate, bool is_pinned)
 {
+    if (scope->catalogue && !scope->preferred)
+        return !is_pinned && candidate->file->origin == PW_ORIGIN_LOCAL;
     return scope->preferred && pw_index_find_release(scope->preferred, candidate->file);
 }
 
@@ -91,7 +94,7 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
         Ranked ranked = {
             .candidate = candidate,
             .pinning = find_pinning(pins, candidate->version),
-            .preferred = is_preferred(scope, candidate),
+            .preferred = is_preferred(scope, candidate, is_pinned),
             .of_cuda = is_named || (is_toolkit &&
                                     pw_toolkit_is_of_cuda(candidate->version, scope->config->cuda)),
             .lowest_first = is_named && pw_specifier_anchor(named->specifier),

@@ -365,6 +365,9 @@ static void write_picks(Search *search)
         for (unsigned j = decision->next - 1;
              j < candidates->len && same_release(candidates->pdata[j], pick->candidate); j++)
             g_ptr_array_add(pick->release, candidates->pdata[j]);
+        for (unsigned j = decision->next - 1;
+             j > 0 && same_release(candidates->pdata[j - 1], pick->candidate); j--)
+            g_ptr_array_add(pick->release, candidates->pdata[j - 1]);
         for (unsigned j = 0; j < decision->slot->needs->len; j++) {
             const PwNeed *need = decision->slot->needs->pdata[j];
             pick->any_version &= !*pw_specifier_text(need->requirement->specifier);

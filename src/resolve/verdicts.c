@@ -26,7 +26,7 @@ static GString *describe_setback(const Judge *judge, const PwSetback *setback)
     g_autofree char *headline = describe_headline(judge, setback);
     GString *text = g_string_append(g_string_new(headline), setback->explanation.details);
     const PwTargets *targets = judge->scope->config->targets;
-    bool is_general = setback->targets == pw_targets_all(targets) && !strstr(text->str, "→");
+    bool is_general = setback->targets == pw_targets_all(targets) && !strstr(text->str, " needs ");
     if (setback->targets && !setback->explanation.ends_in_targets && !is_general) {
         g_autofree char *where = pw_targets_describe(targets, setback->targets);
         g_string_append_printf(text, "\non %s", where);
@@ -39,8 +39,9 @@ static void add_what_stays(const Judge *judge, const PwPin *pin, GString *text)
     const GPtrArray *files = pw_index_project(judge->scope->published, pin->requirement->project);
     g_autoptr(GPtrArray) versions = g_ptr_array_new();
     for (unsigned i = 0; files && i < files->len; i = pw_file_array_release_end(files, i))
-        g_ptr_array_insert(versions, 0,
-                           (char *)pw_version_text(((PwFile *)files->pdata[i])->name->version));
+        if (!pw_scope_blocker(judge->scope, files->pdata[i]))
+            g_ptr_array_insert(versions, 0,
+                               (char *)pw_version_text(((PwFile *)files->pdata[i])->name->version));
     g_autofree char *list = pw_text_list(versions, MOST_LISTED);
     if (versions->len && !pin->only)
         g_string_append_printf(text, "\n%s keeps %s", judge->scope->config->name, list);

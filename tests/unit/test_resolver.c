@@ -7,7 +7,8 @@
  *   --- strict       empty; as with --strict
  *   --- plan         the files, the renames and the messages that are expected
  *
- * The marks are "python SPECIFIER", "yanked", "unreadable", "unavailable" and "dynamic". */
+ * The marks are "python SPECIFIER", "yanked", "unreadable", "unavailable", "local" and "dynamic".
+ */
 #include "base/digest.h"
 #include "base/fs.h"
 #include "input/config.h"
@@ -62,6 +63,8 @@ static void apply_part(PwFile *file, const char *part, GString *headers)
         pw_fail(&file->error, PW_ERROR_INVALID, "%s has unreadable metadata", file->name->text);
     else if (g_str_equal(part, "unavailable"))
         pw_fail(&file->error, PW_ERROR_FAILED, "%s: HTTP 503", file->name->text);
+    else if (g_str_equal(part, "local"))
+        file->origin = PW_ORIGIN_LOCAL;
     else if (g_str_equal(part, "dynamic"))
         g_string_append(headers, "Dynamic: Requires-Dist\n");
     else
