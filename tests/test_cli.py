@@ -36,7 +36,8 @@ def test_init_overwrites_nothing(tmp_path):
     [
         ([], "no command"),
         (["snyc"], "nearest: sync"),
-        (["sync", "--repair"], "--repair"),
+        (["sync", "--dryrun"], "sync has no option --dryrun"),
+        (["--upstream", "x", "status"], "nearest: --"),
         (["sync", "nightly/cu13"], "nearest: nightly/cu130"),
         (["why", "nightly/cu130"], "too few arguments"),
         (["status", "more"], "too many arguments"),

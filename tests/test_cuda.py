@@ -130,7 +130,7 @@ def test_port_keeps_markers_and_comments_and_its_list_syncs(mirror):
 
     mirror.pin(*done.stdout.splitlines())
     mirror.sync("--strict", INDEX)
-    back = mirror.run("port", INDEX, "12.8").stdout
+    back = mirror.run("port", INDEX, "12.8", "--quiet").stdout
     assert "nvidia-cublas-cu12==12.8.4.1;" in back and "nvidia-nccl-cu12==2.27.7" in back
 
 
@@ -178,7 +178,7 @@ def test_the_list_with_hashes_installs(mirror, upstream, install):
     mirror.sync()
     mirror.pin("nvidia-cublas-cu13==13.0.0.19", "nvidia-cudnn==9.12.0.46", "nvidia-cufile", "tool")
     mirror.sync()
-    listed = mirror.run("list", INDEX, "--format", "requirements").stdout
+    listed = mirror.run("list", INDEX, "--format", "requirements", "--quiet").stdout
     installed = install(mirror.url(), "--require-hashes", "-r", mirror.write("hashed.txt", listed))
     assert {"nvidia-cublas==13.0.0.19", "nvidia-cudnn-cu13==9.12.0.46"} < installed
 

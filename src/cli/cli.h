@@ -21,10 +21,11 @@ typedef struct {
     PwMirror *mirror;        /* NULL until pw_cli_open() */
     GPtrArray *destinations; /* PwDestination to publish to at the end; NULL for all */
 
-    GPtrArray *problems; /* PwProblem */
-    json_t *document;    /* the fields for --json */
-    GString *results;    /* for stdout */
-    GString *remarks;    /* for stderr, after the problems */
+    GPtrArray *problems;     /* PwProblem */
+    json_t *document;        /* the fields for --json */
+    GString *results;        /* for stdout */
+    GString *remarks;        /* for stderr, after the problems */
+    bool results_are_a_file; /* users redirect them, so --quiet must not leave the file empty */
 } PwCli;
 
 /* Opens the mirror as the command and its options ask. */

@@ -63,6 +63,7 @@ bool pw_command_list(PwCli *cli, GError **error)
         pw_table_write(table, cli->results);
         return true;
     }
+    cli->results_are_a_file = true;
     pw_requirements_write(cli->mirror, index, cli->results);
     json_object_set_new(cli->document, "requirements", pw_json_text(cli->results->str));
     return pw_db_check(cli->mirror->db, error);

@@ -89,6 +89,7 @@ bool pw_command_port(PwCli *cli, GError **error)
         !pw_survey_port(cli->mirror, index, cuda, &survey, error))
         return false;
     const PwPlanning *planning = survey.plannings->pdata[0];
+    cli->results_are_a_file = true;
     write_lists(cli->results, planning->lists);
     json_object_set_new(cli->document, "requirements", pw_json_text(cli->results->str));
     write_readiness(cli, &survey.ported, planning->plan->outcomes);

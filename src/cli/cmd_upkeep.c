@@ -18,7 +18,7 @@ bool pw_command_init(PwCli *cli, GError **error)
     for (unsigned i = 0; i < written->len; i++)
         pw_cli_line(cli, "wrote %s", (const char *)written->pdata[i]);
     g_string_printf(cli->remarks, "Edit the pins, then run: pinwheel -c %s sync\n",
-                    (const char *)written->pdata[written->len - 1]);
+                    (const char *)written->pdata[0]);
     return true;
 }
 

@@ -93,11 +93,23 @@ static void print_help(const PwCommand *command, const GArray *entries)
     puts("\n`pinwheel COMMAND --help` describes a command, and `man pinwheel` all of them.");
 }
 
-/* The first word that is neither an option nor the value of -c. */
+static const Option *find_option(const char *word)
+{
+    for (const Option *option = all_options; option < all_options + G_N_ELEMENTS(all_options);
+         option++) {
+        char letter[] = {'-', option->letter, '\0'};
+        if ((option->letter && g_str_equal(word, letter)) ||
+            (g_str_has_prefix(word, "--") && g_str_equal(word + 2, option->name)))
+            return option;
+    }
+    return NULL;
+}
+
+/* The first word that is neither an option nor its value. */
 static char **find_command_word(char **argv)
 {
     for (argv++; *argv && **argv == '-'; argv++)
-        if (argv[1] && (g_str_equal(*argv, "-c") || g_str_equal(*argv, "--config")))
+        if (argv[1] && find_option(*argv) && find_option(*argv)->value)
             argv++;
     return argv;
 }
@@ -123,8 +135,9 @@ static bool check_count(const PwCommand *command, unsigned count, GError **error
         least += **word != '[';
     if (count >= least && (count <= g_strv_length(words) || strstr(command->usage, "...")))
         return true;
-    return pw_fail(error, PW_ERROR_USAGE, "too %s arguments\nusage: pinwheel %s [OPTION...] %s",
-                   count < least ? "few" : "many", command->name, command->usage);
+    return pw_fail(error, PW_ERROR_USAGE, "too %s arguments\nusage: pinwheel %s [OPTION...]%s%s",
+                   count < least ? "few" : "many", command->name, *command->usage ? " " : "",
+                   command->usage);
 }
 
 static bool has_word(char **argv, const char *word, const char *other)
@@ -135,6 +148,21 @@ static bool has_word(char **argv, const char *word, const char *other)
     return false;
 }
 
+static bool fail_on_option(const PwCli *cli, const GArray *entries, const GError *failure,
+                           GError **error)
+{
+    const char *name = cli->command->name;
+    const char *unknown = strstr(failure->message, " --");
+    if (failure->code != G_OPTION_ERROR_UNKNOWN_OPTION || !unknown)
+        return pw_fail(error, PW_ERROR_USAGE, "%s\n`pinwheel %s --help` lists the options",
+                       failure->message, name);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (unsigned i = 0; i <= entries->len; i++)
+        g_ptr_array_add(known, (char *)g_array_index(entries, GOptionEntry, i).long_name);
+    return pw_fail(error, PW_ERROR_USAGE, "%s has no option%s\nnearest: --%s", name, unknown,
+                   pw_text_nearest(unknown + strlen(" --"), (const char *const *)known->pdata));
+}
+
 static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -143,8 +171,7 @@ static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError 
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse_strv(context, &words, &failure))
-        return pw_fail(error, PW_ERROR_USAGE, "%s\n`pinwheel %s --help` lists the options",
-                       failure->message, cli->command->name);
+        return fail_on_option(cli, entries, failure, error);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     for (char **word = words + 2; words[1] && *word; word++)
         if (!g_str_equal(*word, "--"))

@@ -98,7 +98,7 @@ int pw_cli_print(PwCli *cli, int exit_code)
     print_problems(cli, PW_SEVERITY_ERROR);
     if (cli->options.json)
         print_document(cli, exit_code);
-    else if (!cli->options.quiet)
+    else if (!cli->options.quiet || cli->results_are_a_file)
         print_text(cli->results, stdout);
     /* A reader that has had enough, as `head` does, is no failure. A full disk is. */
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {

@@ -14,7 +14,7 @@ static GString *starter_text(const char *name)
 
 bool pw_init(const char *directory, GPtrArray *written, GError **error)
 {
-    const char *names[] = {"pins/starter.txt", "pinwheel.conf"};
+    const char *names[] = {"pinwheel.conf", "pins/starter.txt"};
     g_autoptr(PwBatch) batch = pw_batch_new(directory);
     for (unsigned i = 0; i < G_N_ELEMENTS(names); i++) {
         g_ptr_array_add(written, g_build_filename(directory, names[i], NULL));

@@ -45,6 +45,12 @@ static void prepare_index(Sync *sync, const PwIndexConfig *config)
     if (config->frozen && record->filled)
         return;
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
+    for (unsigned i = 0; i < lists->len; i++) {
+        const PwPinList *list = lists->pdata[i];
+        if (pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL))
+            g_ptr_array_add(commit->missed,
+                            g_strconcat("what cannot be read of ", list->name, NULL));
+    }
     if (stays_held(sync, commit->next, lists))
         return;
     PwPlanning *planning = pw_planning_new(sync->supply, config, record->index, lists);
