@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define READ_SIZE ((gint64)256 * 1024)
+#define CACHE_WINDOW (4 * PW_BLOCK_SIZE)
 #define LONGEST_VALIDATOR 4096
 
 static void reset_digests(PwPart *part)
@@ -73,8 +74,19 @@ void pw_part_restart(PwPart *part, const char *validator)
     part->has_failed = part->error != NULL;
 }
 
-static bool write_at(const char *path, gint64 offset, const void *data, size_t size, GError **error)
+/* The disk starts now, so the flush at the end has little left to wait for. What it has taken
+ * leaves the page cache: gigabytes that nobody reads would push out the pages that are served. */
+static void write_behind(int fd, gint64 offset, gint64 hashed)
 {
+    sync_file_range(fd, offset, PW_BLOCK_SIZE, SYNC_FILE_RANGE_WRITE);
+    if (offset % CACHE_WINDOW == 0 && hashed > CACHE_WINDOW)
+        posix_fadvise(fd, 0, hashed - CACHE_WINDOW, POSIX_FADV_DONTNEED);
+}
+
+static bool write_at(const PwPart *part, gint64 offset, const void *data, size_t size,
+                     GError **error)
+{
+    const char *path = part->path;
     g_auto(PwFd) fd = pw_fs_open(path, O_WRONLY | O_CREAT, error);
     if (fd < 0)
         return false;
@@ -82,15 +94,14 @@ static bool write_at(const char *path, gint64 offset, const void *data, size_t s
         return pw_fail_errno(error, "cannot write %s", path);
     if (!pw_fs_write_all(fd, data, size, path, error))
         return false;
-    /* The disk starts now, so the flush at the end has little left to wait for. */
     if ((gint64)size == PW_BLOCK_SIZE)
-        sync_file_range(fd, offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+        write_behind(fd, offset, part->hashed);
     return true;
 }
 
 void pw_part_write(PwPart *part, gint64 offset, const void *data, size_t size, gint64 whole)
 {
-    if (!part->error && write_at(part->path, offset, data, size, &part->error)) {
+    if (!part->error && write_at(part, offset, data, size, &part->error)) {
         if (offset == part->hashed)
             hash(part, data, size);
         hash_up_to(part, whole, &part->error);
