@@ -196,9 +196,13 @@ static bool take_step(const PwBatch *batch, const Step *step, GError **error)
         pw_fs_prune_dirs(directory, batch->top);
         return true;
     }
-    if (!pw_fs_make_dirs(directory, error))
-        return false;
-    if (rename(step->source, step->path) != 0)
+    bool is_moved = rename(step->source, step->path) == 0;
+    if (!is_moved && (errno == ENOENT || errno == ENOTDIR || errno == EXDEV)) {
+        if (!pw_fs_make_dirs(directory, error))
+            return false;
+        is_moved = rename(step->source, step->path) == 0;
+    }
+    if (!is_moved)
         return errno == EXDEV ? copy_across_mounts(batch, step, error)
                               : pw_fail_errno(error, "cannot write %s", step->path);
     if (step->original)

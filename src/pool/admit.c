@@ -4,6 +4,7 @@
 #include "pool/blob.h"
 
 #define KEY_LENGTH 64
+#define MANY_FILES 50
 
 typedef struct {
     PwPool *pool;
@@ -62,6 +63,27 @@ static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *admit
     return true;
 }
 
+static void make_folders(void *paths)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, paths);
+    for (void *path; g_hash_table_iter_next(&iter, &path, NULL);) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        pw_fs_make_dirs(folder, NULL);
+    }
+}
+
+/* The commit begins with a wait for the disk, in which a worker can make the folders. */
+static bool commit(const Admission *admission, GError **error)
+{
+    PwWorkers *workers = admission->pool->workers;
+    if (g_hash_table_size(admission->paths) > MANY_FILES)
+        pw_workers_submit(workers, (PwTask){make_folders, .data = admission->paths});
+    bool is_committed = pw_batch_commit(admission->batch, error);
+    pw_workers_collect(workers, true);
+    return is_committed;
+}
+
 bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
@@ -71,7 +93,7 @@ bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
     for (unsigned i = 0; i < files->len; i++)
         if (!add_file(&admission, files->pdata[i], error))
             return false;
-    if (!pw_batch_commit(batch, error))
+    if (!commit(&admission, error))
         return false;
     g_hash_table_foreach(movers, note_moved, NULL);
     g_hash_table_foreach_steal(paths, note_admitted, pool->admitted);
