@@ -8,7 +8,8 @@ CREATE TABLE runs (
     started_at  TEXT NOT NULL,
     finished_at TEXT,    -- NULL while it runs, and for good if it was killed
     exit_code   INTEGER,
-    seconds     REAL
+    seconds     REAL,
+    rebuilt     INTEGER NOT NULL DEFAULT 0 -- it found the tree ahead; earlier history is incomplete
 );
 CREATE INDEX runs_by_command ON runs (command, id);
 
@@ -77,11 +78,13 @@ CREATE TABLE entries (
     origin          TEXT NOT NULL CHECK (origin IN ('upstream', 'local', 'alias')),
     yanked_upstream TEXT, -- the reason, or ''; NULL if it is not yanked
     yanked_here     TEXT,
+    blocked         INTEGER NOT NULL DEFAULT 0, -- it was on the block list when it left
     PRIMARY KEY (file_id, index_id, added)
 ) WITHOUT ROWID;
 CREATE INDEX entries_by_removal ON entries (index_id, removed);
 CREATE INDEX entries_by_addition ON entries (index_id, added);
 CREATE INDEX entries_yanked_here ON entries (index_id) WHERE yanked_here IS NOT NULL;
+CREATE INDEX entries_blocked ON entries (index_id) WHERE blocked;
 
 CREATE TABLE followed_renames (
     index_id  INTEGER NOT NULL REFERENCES indexes (id),

@@ -118,6 +118,9 @@ static void report_last_sync(PwCli *cli, const PwStatus *status)
         pw_problems_add(cli->problems, PW_SEVERITY_ERROR, NULL,
                         "the sync that began at %s did not finish\nthe next one goes on from there",
                         run->started_at);
+    else if (run->exit_code && !pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL))
+        pw_problems_add(cli->problems, PW_SEVERITY_ERROR, NULL,
+                        "the last sync failed in an index that has since left the config");
 }
 
 bool pw_command_status(PwCli *cli, GError **error)

@@ -55,9 +55,11 @@ bool pw_command_gc(PwCli *cli, GError **error)
         pw_cli_line(cli, "- %s", file->name->text);
     }
     g_autofree char *files = pw_summary_describe_files(deleted);
-    pw_cli_line(cli, "%s %s, %s %" G_GINT64_FORMAT " bytes",
-                options->dry_run ? "would delete" : "deleted", files,
-                options->dry_run ? "and free" : "and freed", bytes);
+    if (deleted->len)
+        pw_cli_line(cli, "%s %s", options->dry_run ? "would delete" : "deleted", files);
+    else
+        pw_cli_line(cli, "nothing has been unused for %d day%s", options->older_than,
+                    pw_text_plural(options->older_than));
     json_object_update_new(cli->document,
                            json_pack("{sb so sI}", "dry_run", options->dry_run, "deleted",
                                      pw_document_files(deleted), "bytes", (json_int_t)bytes));

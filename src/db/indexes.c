@@ -105,14 +105,20 @@ bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot)
                          "ti", index, (int)snapshot);
 }
 
-void pw_db_load_departed(PwDb *db, const char *project, PwIndex *into)
+PwIndex *pw_db_load_blocked(PwDb *db, const char *name)
 {
-    /* The "+" keeps the planner on the project's few files, off the index's long history. */
-    const char *sql =
-        PW_SELECT_ENTRIES "WHERE +e.index_id = " PW_INDEX_ID
-                          " AND e.removed IS NOT NULL AND f.project IN (SELECT ?2 UNION"
-                          "  SELECT requested FROM followed_renames WHERE resolved = ?2)";
-    apply_rows(db, pw_sql_query(db->sql, sql, "tt", into->name, project), into, pw_index_put);
+    const char *sql = PW_SELECT_ENTRIES "WHERE e.index_id = " PW_INDEX_ID " AND e.blocked";
+    PwIndex *index = pw_index_new(name);
+    apply_rows(db, pw_sql_query(db->sql, sql, "t", name), index, pw_index_put);
+    return index;
+}
+
+void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file)
+{
+    pw_sql_run(db->sql,
+               "UPDATE entries SET blocked = 1 WHERE index_id = " PW_INDEX_ID " AND +removed = ?2"
+               " AND file_id = (SELECT id FROM files WHERE filename = ?3 AND sha256 = ?4)",
+               "titt", index->name, (int)index->snapshot, file->name->text, file->sha256);
 }
 
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)

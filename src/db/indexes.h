@@ -26,8 +26,10 @@ unsigned pw_db_first_snapshot_with(PwDb *db, const char *index, const char *proj
                                    const char *version);
 bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot);
 
-/* Adds to `into` the files of a project, and of its aliases, that have left the index. */
-void pw_db_load_departed(PwDb *db, const char *project, PwIndex *into);
+/* The files that left the index while on the block list, whether or not they still are on it. */
+PwIndex *pw_db_load_blocked(PwDb *db, const char *index);
+/* Says so of a file that `index` lost in its latest snapshot. */
+void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file);
 /* The files that were yanked here when they left the index. */
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *index);
 /* The SHA-256 under which the index once published that filename, if it is not the file's. */

@@ -34,6 +34,17 @@ void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
     }
 }
 
+void pw_db_note_rebuild(PwDb *db, gint64 run)
+{
+    pw_sql_run(db->sql, "UPDATE runs SET rebuilt = 1 WHERE id = ?1", "l", run);
+}
+
+bool pw_db_was_rebuilt_after(PwDb *db, const char *time)
+{
+    return pw_sql_number(db->sql, "SELECT 1 FROM runs WHERE rebuilt AND started_at > ?1", "t",
+                         time);
+}
+
 void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded)
 {
     g_autofree char *now = succeeded ? pw_clock_now() : NULL;

@@ -10,6 +10,9 @@ void pw_db_forget_run(PwDb *db, gint64 run);
 /* May be called again when more has happened. */
 void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
                       const GPtrArray *problems);
+/* Says that the run rebuilt the database from the tree. */
+void pw_db_note_rebuild(PwDb *db, gint64 run);
+bool pw_db_was_rebuilt_after(PwDb *db, const char *time);
 /* Makes this run's problems the index's open ones. */
 void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded);
 

@@ -179,6 +179,8 @@ char *pw_change_describe(const PwChange *change)
         g_string_append_printf(text, " → %s", pw_version_text(file->name->version));
     if (pw_file_alias_of(file))
         g_string_append_printf(text, " (alias of %s)", pw_file_alias_of(file));
+    if (change->after && change->kind != PW_CHANGE_YANKED && pw_file_yanked(file))
+        g_string_append(text, " (yanked)");
     if (change->kind == PW_CHANGE_FILES)
         g_string_append(text, " (its set of files)");
     if (change->kind == PW_CHANGE_YANKED && *pw_file_yanked(file))

@@ -95,12 +95,26 @@ static void store_renames(PwDb *db, const PwCommit *commit)
     }
 }
 
+static void mark_blocked(PwMirror *mirror, const PwCommit *commit)
+{
+    g_autoptr(GPtrArray) gone = pw_index_files_not_in(commit->record->index, commit->next);
+    for (unsigned i = 0; i < gone->len; i++)
+        if (pw_scope_blocker(&(PwScope){.blocked = mirror->blocked}, gone->pdata[i]))
+            pw_db_mark_blocked(mirror->db, commit->next, gone->pdata[i]);
+}
+
+/* A sync or an addition can complete an index. A yank in a half-filled one does not. */
+static bool fills(const PwMirror *mirror, const PwCommit *commit)
+{
+    g_autoptr(GPtrArray) fresh = pw_index_files_not_in(commit->next, commit->record->index);
+    return (commit->reasons || fresh->len) && !pw_mirror_has_errors(mirror, commit->next->name);
+}
+
 static PwIndexRecord next_record(const PwMirror *mirror, const PwCommit *commit)
 {
     PwIndexRecord record = *commit->record;
     bool has_files = g_hash_table_size(commit->next->projects) > 0;
-    record.filled =
-        has_files && (record.filled || !pw_mirror_has_errors(mirror, commit->next->name));
+    record.filled = has_files && (record.filled || fills(mirror, commit));
     record.retired = commit->retires;
     record.stored = true;
     return record;
@@ -114,6 +128,7 @@ static bool store(PwMirror *mirror, const GPtrArray *commits, GError **error)
         PwIndexRecord record = next_record(mirror, commit);
         pw_db_store_index(mirror->db, mirror->run, &record, commit->next);
         store_renames(mirror->db, commit);
+        mark_blocked(mirror, commit);
         if (commit->reasons)
             pw_db_store_reasons(mirror->db, commit->next->name, commit->reasons);
     }

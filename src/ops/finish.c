@@ -69,3 +69,15 @@ void pw_finish(PwMirror *mirror, const GPtrArray *destinations, const GError *fa
     if (mirror->config->metrics)
         write_metrics(mirror);
 }
+
+void pw_finish_early(PwMirror *mirror, const GError *failure)
+{
+    if (!mirror->run)
+        return;
+    unsigned position = mirror->problems->len;
+    pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, NULL, "%s", failure->message);
+    if (record_run(mirror, false) && mirror->config->metrics)
+        write_metrics(mirror);
+    /* The caller reports the failure itself. */
+    g_ptr_array_remove_index(mirror->problems, position);
+}

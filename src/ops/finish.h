@@ -13,3 +13,5 @@ enum {
 /* Records the run, renders the pages for people, publishes to `destinations` (PwDestination) and
  * writes the metrics. `failure` is what stopped the command, or NULL; it is among the problems. */
 void pw_finish(PwMirror *mirror, const GPtrArray *destinations, const GError *failure);
+/* For a run that failed before its command began: only the record and the metrics. */
+void pw_finish_early(PwMirror *mirror, const GError *failure);

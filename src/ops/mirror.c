@@ -4,6 +4,7 @@
 #include "db/runs.h"
 #include "input/pins.h"
 #include "ops/commit.h"
+#include "ops/finish.h"
 #include "ops/recover.h"
 
 char *pw_mirror_state_path(const PwConfig *config, const char *name)
@@ -69,6 +70,16 @@ static bool start_run(PwMirror *mirror, GError **error)
     return pw_db_check(mirror->db, error);
 }
 
+/* A run that gets no further is on record with its reason, not as one that was killed. */
+static bool recover(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (pw_recover(mirror, &failure))
+        return true;
+    pw_finish_early(mirror, failure);
+    return pw_fail_with(error, g_steal_pointer(&failure));
+}
+
 PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, GPtrArray *problems,
                          GError **error)
 {
@@ -89,7 +100,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, GPtrA
         !open_database(mirror, error))
         return NULL;
     mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);
-    if ((writes && !start_run(mirror, error)) || !pw_recover(mirror, error))
+    if ((writes && !start_run(mirror, error)) || !recover(mirror, error))
         return NULL;
     return g_steal_pointer(&mirror);
 }

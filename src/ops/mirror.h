@@ -47,6 +47,9 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, GPtrA
 void pw_mirror_free(PwMirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMirror, pw_mirror_free)
 
+/* The folder in STATE where `add` keeps its copies of local wheels while it runs. */
+#define PW_INCOMING "incoming"
+
 /* STATE/NAME */
 char *pw_mirror_state_path(const PwConfig *config, const char *name);
 /* Made empty if there is none yet. */

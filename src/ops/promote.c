@@ -56,6 +56,20 @@ static void warn_of_foreign_cuda(PwMirror *mirror, const PwCommit *commit,
     }
 }
 
+static void warn_of_yanked_needs(PwMirror *mirror, const PwCommit *commit, const PwIndex *chosen)
+{
+    g_autoptr(PwIndex) as_in_source = pw_index_copy(commit->next);
+    g_autoptr(GPtrArray) files = pw_index_files(chosen);
+    for (unsigned i = 0; i < files->len; i++) {
+        const PwFile *file = files->pdata[i];
+        if (!pw_file_yanked(file) && pw_index_find(commit->next, file->name))
+            pw_index_put(as_in_source, file);
+    }
+    g_ptr_array_unref(
+        pw_rules_report_breakages(mirror, as_in_source, commit->next, PW_SEVERITY_WARNING,
+                                  "does not install by itself: what it needs is yanked here"));
+}
+
 static void copy_renames(PwMirror *mirror, PwCommit *commit, const char *source)
 {
     g_autoptr(GPtrArray) renames = pw_renames_new();
@@ -93,6 +107,7 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
     pw_rules_leave_out_broken(mirror, commit, source->name);
     pw_rules_after_addition(mirror, commit, named);
     warn_of_foreign_cuda(mirror, commit, destination);
+    warn_of_yanked_needs(mirror, commit, chosen);
     copy_renames(mirror, commit, source->name);
     return pw_commit_all(mirror, error);
 }

@@ -1,23 +1,25 @@
 #include "ops/recover.h"
 
 #include "base/batch.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "db/files.h"
+#include "db/runs.h"
 #include "ops/commit.h"
 #include "site/pages.h"
 
-static GPtrArray *names_to_check(const PwMirror *mirror, GError **error)
+static GPtrArray *known_names(const PwMirror *mirror)
 {
-    bool search = mirror->opening.repair || !mirror->records->len;
-    GPtrArray *names = search ? pw_pages_find_indexes(mirror->config->root, error)
-                              : g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; names && i < mirror->config->indexes->len; i++)
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < mirror->config->indexes->len; i++)
         g_ptr_array_add(names,
                         g_strdup(((PwIndexConfig *)mirror->config->indexes->pdata[i])->name));
-    for (unsigned i = 0; names && i < mirror->records->len; i++)
-        g_ptr_array_add(names, g_strdup(((PwIndexRecord *)mirror->records->pdata[i])->index->name));
-    if (names)
-        pw_text_sort(names);
+    for (unsigned i = 0; i < mirror->records->len; i++) {
+        const char *name = ((PwIndexRecord *)mirror->records->pdata[i])->index->name;
+        if (!pw_config_index(mirror->config, name))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    pw_text_sort(names);
     return names;
 }
 
@@ -81,19 +83,56 @@ static bool adopt_if_ahead(PwMirror *mirror, const char *name, GError **error)
     return true;
 }
 
-bool pw_recover(PwMirror *mirror, GError **error)
+static bool adopt_known(PwMirror *mirror, GError **error)
 {
-    if (mirror->run &&
-        !(pw_batch_sweep(mirror->config->root, error) && pw_pool_sweep(mirror->pool, false, error)))
-        return false;
-    g_autoptr(GPtrArray) names = names_to_check(mirror, error);
+    g_autoptr(GPtrArray) names = known_names(mirror);
+    for (unsigned i = 0; i < names->len; i++)
+        if (!adopt_if_ahead(mirror, names->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool adopt_strays(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GPtrArray) known = known_names(mirror);
+    g_autoptr(GPtrArray) names = pw_pages_find_indexes(mirror->config->root, error);
     for (unsigned i = 0; names && i < names->len; i++)
-        if ((!i || !g_str_equal(names->pdata[i], names->pdata[i - 1])) &&
+        if (!g_ptr_array_find_with_equal_func(known, names->pdata[i], g_str_equal, NULL) &&
             !adopt_if_ahead(mirror, names->pdata[i], error))
             return false;
-    if (!names || (mirror->was_rebuilt && !pw_commit_all(mirror, error)))
-        return false;
+    return names != NULL;
+}
+
+static bool commit_adopted(PwMirror *mirror, GError **error)
+{
+    if (!mirror->commits->len)
+        return true;
+    if (mirror->run)
+        pw_db_note_rebuild(mirror->db, mirror->run);
+    bool committed = pw_commit_all(mirror, error);
     /* What was adopted is no change that this command made. */
     g_ptr_array_set_size(mirror->commits, 0);
-    return !mirror->run || pw_commit_render(mirror, true, error);
+    return committed;
+}
+
+static bool sweep(PwMirror *mirror, GError **error)
+{
+    g_autofree char *incoming = pw_mirror_state_path(mirror->config, PW_INCOMING);
+    return pw_batch_sweep(mirror->config->root, error) &&
+           pw_pool_sweep(mirror->pool, false, error) && pw_fs_remove_tree(incoming, error);
+}
+
+bool pw_recover(PwMirror *mirror, GError **error)
+{
+    bool is_new = !mirror->records->len;
+    if ((mirror->run && !sweep(mirror, error)) || !adopt_known(mirror, error))
+        return false;
+    if ((is_new || mirror->was_rebuilt) && !adopt_strays(mirror, error))
+        return false;
+    return commit_adopted(mirror, error) && (!mirror->run || pw_commit_render(mirror, true, error));
+}
+
+bool pw_recover_strays(PwMirror *mirror, GError **error)
+{
+    return adopt_strays(mirror, error) && commit_adopted(mirror, error);
 }

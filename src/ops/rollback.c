@@ -2,6 +2,7 @@
 
 #include "ops/lookup.h"
 #include "ops/rules.h"
+#include "resolve/closure.h"
 
 static PwIndex *find_target(PwMirror *mirror, const PwIndexRecord *record, const char *snapshot,
                             GError **error)
@@ -13,6 +14,17 @@ static PwIndex *find_target(PwMirror *mirror, const PwIndexRecord *record, const
         return g_steal_pointer(&previous);
     pw_fail(error, PW_ERROR_USAGE, "%s has no earlier snapshot to go back to", record->index->name);
     return NULL;
+}
+
+static bool breaks_what_stays(PwMirror *mirror, const PwCommit *commit)
+{
+    const PwIndex *current = commit->record->index;
+    g_autoptr(GPtrArray) breakages =
+        pw_closure_breakages(pw_mirror_index_config(mirror, current->name), current, commit->next);
+    for (unsigned i = 0; i < breakages->len; i++)
+        if (pw_index_find(current, ((PwBreakage *)breakages->pdata[i])->file->name))
+            return true;
+    return false;
 }
 
 bool pw_rollback(PwMirror *mirror, const char *index, const char *snapshot, GError **error)
@@ -34,6 +46,10 @@ bool pw_rollback(PwMirror *mirror, const char *index, const char *snapshot, GErr
                        "to fetch the old releases again, pin them and sync",
                        target->name, target->snapshot);
     pw_rules_leave_out_broken(mirror, commit, target->name);
+    if (pw_mirror_has_errors(mirror, target->name) && breaks_what_stays(mirror, commit))
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "%s stays as it is, since snapshot %u would break a wheel that installs now",
+                       target->name, target->snapshot);
     const PwIndexConfig *config = pw_mirror_index_config(mirror, target->name);
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
     g_free(commit->next->hold);

@@ -38,12 +38,20 @@ PwPlan *pw_rules_pinned(PwMirror *mirror, const PwIndex *index, const GPtrArray 
     return pw_closure_plan(pw_mirror_index_config(mirror, index->name), index, lists, chosen);
 }
 
+static bool has_block_errors(PwMirror *mirror, const PwIndexConfig *config, const PwIndex *index)
+{
+    g_autoptr(PwIndex) whole = pw_rules_without_block_list(mirror, index, index->name);
+    g_autoptr(GPtrArray) breakages = pw_closure_breakages(config, whole, index);
+    return breakages->len > 0;
+}
+
 static void apply_keep(PwMirror *mirror, const PwIndexConfig *config, PwIndex *index)
 {
     g_autoptr(GPtrArray) unread = pw_problems_new();
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, unread);
     if (index->hold || pw_mirror_has_errors(mirror, index->name) ||
-        pw_problems_count(unread, PW_SEVERITY_ERROR, NULL))
+        pw_problems_count(unread, PW_SEVERITY_ERROR, NULL) ||
+        has_block_errors(mirror, config, index))
         return;
     g_autoptr(PwPlan) pinned = pw_rules_pinned(mirror, index, lists);
     pw_closure_apply_keep(config, index, pinned->files);
@@ -103,22 +111,19 @@ static void drop_new_breakages(PwMirror *mirror, PwCommit *commit, const PwIndex
 
 PwIndex *pw_rules_without_block_list(PwMirror *mirror, const PwIndex *index, const char *source)
 {
-    g_autoptr(PwIndex) departed = pw_index_new(source);
-    for (unsigned i = 0; mirror->blocked && i < mirror->blocked->pins->len; i++) {
-        const PwPin *pin = mirror->blocked->pins->pdata[i];
-        pw_db_load_departed(mirror->db, pin->requirement->project, departed);
-    }
-    g_autoptr(GPtrArray) blocked = pw_follow_block_list(mirror->blocked, departed);
+    g_autoptr(PwIndex) departed = pw_db_load_blocked(mirror->db, source);
+    g_autoptr(GPtrArray) blocked = pw_index_files(departed);
     PwIndex *whole = pw_index_copy(index);
     for (unsigned i = 0; i < blocked->len; i++)
-        pw_index_put(whole, blocked->pdata[i]);
+        if (!pw_index_find(index, ((PwFile *)blocked->pdata[i])->name))
+            pw_index_put(whole, blocked->pdata[i]);
     return whole;
 }
 
 void pw_rules_leave_out_broken(PwMirror *mirror, PwCommit *commit, const char *source)
 {
     g_autoptr(PwIndex) whole = pw_rules_without_block_list(mirror, commit->next, source);
-    drop_new_breakages(mirror, commit, whole, "needs what is blocked");
+    drop_new_breakages(mirror, commit, whole, "needs what the block list took out");
 }
 
 unsigned pw_rules_screen_returning(PwMirror *mirror, PwCommit *commit, PwSeverity when_blocked)

@@ -15,7 +15,7 @@ void pw_rules_after_addition(PwMirror *mirror, PwCommit *commit, const GPtrArray
 unsigned pw_rules_screen_returning(PwMirror *mirror, PwCommit *commit, PwSeverity when_blocked);
 /* Likewise takes out those new files that the block list had already broken in `source`. */
 void pw_rules_leave_out_broken(PwMirror *mirror, PwCommit *commit, const char *source);
-/* `index` with the files that the block list has taken out of the index `source`. */
+/* `index` with the files that the block list has ever taken out of the index `source`. */
 PwIndex *pw_rules_without_block_list(PwMirror *mirror, const PwIndex *index, const char *source);
 /* Reports each release of `after` that installs from `before` but no longer does, as
  * "RELEASE `consequence`: why". Returns their files. */

@@ -2,7 +2,9 @@
 
 #include "base/stop.h"
 #include "ops/commit.h"
+#include "ops/recover.h"
 #include "ops/restore.h"
+#include "resolve/closure.h"
 #include "site/pages.h"
 
 typedef struct {
@@ -61,6 +63,19 @@ static GPtrArray *check_index(Check *check, const PwIndex *index, unsigned *page
     return damaged;
 }
 
+/* Not a fault, since no repair can choose between fetching the need and removing the wheel. */
+static void warn_of_unmet_needs(PwMirror *mirror, const PwIndex *index)
+{
+    const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
+    g_autoptr(GPtrArray) stranded = config ? pw_closure_stranded(config, index) : NULL;
+    for (unsigned i = 0; stranded && i < stranded->len; i++) {
+        const PwBreakage *breakage = stranded->pdata[i];
+        pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, index->name,
+                        "%s does not install from %s\n%s\npin it, add it again, or remove it",
+                        breakage->file->name->text, index->name, breakage->why);
+    }
+}
+
 static bool repair_index(Check *check, PwIndexRecord *record, const GPtrArray *damaged,
                          GError **error)
 {
@@ -79,7 +94,8 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
     g_autoptr(GHashTable) faults = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Check check = {mirror, verified, faults};
     bool repair = mirror->opening.repair;
-    if ((!repair && !pw_db_verify(mirror->db, error)) || !hash_pool(&check, error))
+    if ((!repair && !pw_db_verify(mirror->db, error)) || !pw_recover_strays(mirror, error) ||
+        !hash_pool(&check, error))
         return false;
     if (mirror->was_rebuilt && !repair)
         report(&check, NULL, "the database does not match the published tree");
@@ -89,6 +105,7 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
         if (!record->stored || record->retired)
             continue;
         g_autoptr(GPtrArray) damaged = check_index(&check, record->index, &page_faults);
+        warn_of_unmet_needs(mirror, record->index);
         if (repair && !repair_index(&check, record, damaged, error))
             return false;
     }

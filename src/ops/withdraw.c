@@ -5,11 +5,33 @@
 #include "ops/rules.h"
 #include "resolve/follow.h"
 
+static bool serves_as_well(const PwPlan *plan, const PwPlan *other)
+{
+    for (unsigned i = 0; i < plan->outcomes->len; i++)
+        if (g_array_index(plan->outcomes, PwOutcome, i).lacking &
+            ~g_array_index(other->outcomes, PwOutcome, i).lacking)
+            return false;
+    return true;
+}
+
+/* No sync brings back a local wheel, so a pin needs one only if nothing else would do. */
+static PwPlan *plan_pins(PwMirror *mirror, const PwIndex *index, const GPtrArray *lists,
+                         const GPtrArray *leaving)
+{
+    g_autoptr(PwIndex) lasting = pw_index_copy(index);
+    for (unsigned i = 0; i < leaving->len; i++)
+        if (((const PwFile *)leaving->pdata[i])->origin == PW_ORIGIN_LOCAL)
+            pw_index_drop(lasting, leaving->pdata[i]);
+    g_autoptr(PwPlan) with = pw_rules_pinned(mirror, index, lists);
+    g_autoptr(PwPlan) without = pw_rules_pinned(mirror, lasting, lists);
+    return serves_as_well(without, with) ? g_steal_pointer(&without) : g_steal_pointer(&with);
+}
+
 static void report_pinned(PwMirror *mirror, const PwIndex *index, const GPtrArray *files)
 {
     const PwIndexConfig *config = pw_mirror_index_config(mirror, index->name);
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
-    g_autoptr(PwPlan) plan = pw_rules_pinned(mirror, index, lists);
+    g_autoptr(PwPlan) plan = plan_pins(mirror, index, lists, files);
     for (unsigned i = 0; i < plan->reasons->len; i++) {
         const PwReason *reason = plan->reasons->pdata[i];
         if (!pw_file_array_find_version(files, reason->project, reason->version) ||
@@ -28,6 +50,17 @@ static void report_pinned(PwMirror *mirror, const PwIndex *index, const GPtrArra
     }
 }
 
+/* Takes `before`. */
+static void report_needed(PwMirror *mirror, PwIndex *before, const GPtrArray *files)
+{
+    g_autoptr(PwIndex) after = pw_index_copy(before);
+    for (unsigned i = 0; i < files->len; i++)
+        pw_index_drop(after, files->pdata[i]);
+    g_ptr_array_unref(pw_rules_report_breakages(mirror, before, after, PW_SEVERITY_ERROR,
+                                                "needs it; remove that first"));
+    pw_index_free(before);
+}
+
 bool pw_remove(PwMirror *mirror, const char *index, const char *requirement, GError **error)
 {
     PwIndexRecord *record = pw_lookup_record(mirror, index, error);
@@ -43,8 +76,11 @@ bool pw_remove(PwMirror *mirror, const char *index, const char *requirement, GEr
     unsigned before = mirror->problems->len;
     report_pinned(mirror, record->index, files);
     if (mirror->problems->len == before)
-        g_ptr_array_unref(pw_rules_report_breakages(
-            mirror, record->index, commit->next, PW_SEVERITY_ERROR, "needs it; remove that first"));
+        report_needed(mirror, pw_index_copy(record->index), files);
+    /* A wheel that lacks something blocked still needs the rest. */
+    if (mirror->problems->len == before)
+        report_needed(
+            mirror, pw_rules_without_block_list(mirror, record->index, record->index->name), files);
     if (mirror->problems->len > before)
         return pw_fail(error, PW_ERROR_FAILED, "%s is still needed, so nothing is removed",
                        requirement);

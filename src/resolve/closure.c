@@ -1,6 +1,7 @@
 #include "resolve/closure.h"
 
 #include "base/groups.h"
+#include "base/text.h"
 
 PwPlan *pw_closure_plan(const PwIndexConfig *config, const PwIndex *index, const GPtrArray *lists,
                         const PwIndex *preferred)
@@ -60,6 +61,30 @@ static GPtrArray *withdrawn_files(const PwIndex *before, const PwIndex *after)
     return files;
 }
 
+static bool has_yanks(const PwIndex *index)
+{
+    g_autoptr(GPtrArray) files = pw_index_files(index);
+    for (unsigned i = 0; i < files->len; i++)
+        if (pw_file_yanked(files->pdata[i]))
+            return true;
+    return false;
+}
+
+static PwIndex *without_yanks(const PwIndex *index)
+{
+    g_autoptr(GPtrArray) files = pw_index_files(index);
+    PwIndex *bare = pw_index_copy(index);
+    for (unsigned i = 0; i < files->len; i++) {
+        if (!pw_file_yanked(files->pdata[i]))
+            continue;
+        g_autoptr(PwFile) file = pw_file_copy(files->pdata[i]);
+        pw_text_set(&file->yanked_here, NULL);
+        pw_text_set(&file->yanked_upstream, NULL);
+        pw_index_put(bare, file);
+    }
+    return bare;
+}
+
 /* Calls `found` for each of `lists`, single pins, that lacks more targets in `after`. */
 static void compare_outcomes(const PwIndexConfig *config, const PwIndex *before,
                              const PwIndex *after, const GPtrArray *lists,
@@ -96,14 +121,47 @@ static void add_breakage(const PwOutcome *now, void *list G_GNUC_UNUSED, void *b
     g_ptr_array_add(breakages, g_memdup2(&breakage, sizeof breakage));
 }
 
+/* Leaves out the files that `breakages` has already. */
+static void find_breakages(const PwIndexConfig *config, const PwIndex *before, const PwIndex *after,
+                           GPtrArray *breakages)
+{
+    g_autoptr(GPtrArray) withdrawn = withdrawn_files(before, after);
+    g_autoptr(PwIndex) unreported = pw_index_copy(after);
+    for (unsigned i = 0; i < breakages->len; i++) {
+        PwFile *file = ((PwBreakage *)breakages->pdata[i])->file;
+        pw_index_drop(unreported, file);
+        g_ptr_array_add(withdrawn, pw_file_ref(file));
+    }
+    g_autoptr(GPtrArray) dependents = pw_closure_dependents(unreported, withdrawn);
+    g_autoptr(GPtrArray) lists = pw_closure_lists_for(dependents);
+    compare_outcomes(config, before, after, lists, add_breakage, breakages);
+}
+
 GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *before,
                                 const PwIndex *after)
 {
-    g_autoptr(GPtrArray) withdrawn = withdrawn_files(before, after);
-    g_autoptr(GPtrArray) dependents = pw_closure_dependents(after, withdrawn);
-    g_autoptr(GPtrArray) lists = pw_closure_lists_for(dependents);
     GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);
-    compare_outcomes(config, before, after, lists, add_breakage, breakages);
+    find_breakages(config, before, after, breakages);
+    if (has_yanks(before)) {
+        g_autoptr(PwIndex) bare_before = without_yanks(before);
+        g_autoptr(PwIndex) bare_after = without_yanks(after);
+        find_breakages(config, bare_before, bare_after, breakages);
+    }
+    return breakages;
+}
+
+GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index)
+{
+    g_autoptr(PwIndex) bare = without_yanks(index);
+    g_autoptr(GPtrArray) files = pw_index_files(bare);
+    g_autoptr(GPtrArray) lists = pw_closure_lists_for(files);
+    g_autoptr(PwPlan) plan = pw_closure_plan(config, bare, lists, NULL);
+    GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);
+    for (unsigned i = 0; i < lists->len; i++) {
+        const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
+        if (outcome->wanted && outcome->lacking == outcome->wanted)
+            add_breakage(outcome, NULL, breakages);
+    }
     return breakages;
 }
 
@@ -141,20 +199,31 @@ static unsigned keep_releases(PwIndex *kept, const GPtrArray *dropped, const PwI
     return count;
 }
 
-/* An extra of a kept wheel that installs now is to install afterwards too. */
-static bool keep_what_is_needed(const PwIndexConfig *config, const PwIndex *index, PwIndex *kept)
+/* What `kept` needs of `index`. An extra that installs now is to install afterwards too. */
+static PwPlan *plan_needs(const PwIndexConfig *config, const PwIndex *index, const PwIndex *kept,
+                          GPtrArray *lists)
 {
     g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
     g_autoptr(GPtrArray) dependents = pw_closure_dependents(kept, dropped);
-    g_autoptr(GPtrArray) lists = pw_closure_lists_for(dependents);
     for (unsigned i = 0; i < dependents->len; i++) {
         const PwFile *file = dependents->pdata[i];
+        pw_pin_lists_add_single(lists, pw_pin_for_file(file, NULL));
         for (char **extra = file->metadata->extras; *extra; extra++)
             pw_pin_lists_add_single(lists, pw_pin_for_file(file, *extra));
     }
     g_autoptr(GPtrArray) harmed = g_ptr_array_new();
     compare_outcomes(config, index, kept, lists, add_list, harmed);
-    g_autoptr(PwPlan) needs = pw_closure_plan(config, index, harmed, kept);
+    return pw_closure_plan(config, index, harmed, kept);
+}
+
+static bool keep_what_is_needed(const PwIndexConfig *config, const PwIndex *index, PwIndex *kept,
+                                PwIndex *(*view)(const PwIndex *index))
+{
+    g_autoptr(PwIndex) all = view(index);
+    g_autoptr(PwIndex) some = view(kept);
+    g_autoptr(GPtrArray) lists = pw_pin_lists_new();
+    g_autoptr(PwPlan) needs = plan_needs(config, all, some, lists);
+    g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
     return keep_releases(kept, dropped, needs->files) > 0;
 }
 
@@ -165,7 +234,9 @@ void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const Pw
     g_autoptr(PwIndex) kept = newest_versions(index, config->keep);
     g_autoptr(GPtrArray) older = pw_index_files_not_in(index, kept);
     keep_releases(kept, older, pinned);
-    while (keep_what_is_needed(config, index, kept))
+    /* Where only a yanked release meets a need, it stays for those who pin it. */
+    while (keep_what_is_needed(config, index, kept, pw_index_copy) ||
+           (has_yanks(index) && keep_what_is_needed(config, index, kept, without_yanks)))
         continue;
     g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
     for (unsigned i = 0; i < dropped->len; i++)

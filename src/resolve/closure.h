@@ -17,9 +17,12 @@ typedef struct {
 } PwBreakage;
 
 /* A PwBreakage for each file of `after` that installs on some target from `before`, but not from
- * `after`, which lacks or has yanked some of the files. */
+ * `after`, which lacks or has yanked some of the files. A yanked file still serves those who pin
+ * it, so to take it away is a breakage too. */
 GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *before,
                                 const PwIndex *after);
+/* A PwBreakage for each file that installs on none of its targets, even with yanked files. */
+GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index);
 
 /* Drops from `index` the versions past `keep`, but none of `pinned` and none that the rest need. */
 void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const PwIndex *pinned);
