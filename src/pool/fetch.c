@@ -1,7 +1,8 @@
-#include "base/fs.h"
 #include "base/text.h"
 #include "pool/blob.h"
 #include "pool/download.h"
+
+#include <sys/stat.h>
 
 static bool take_result(PwFile *file, const PwBlob *blob, GError **error)
 {
@@ -67,16 +68,27 @@ static bool stage(PwPool *pool, PwFile *file, GBytes *bytes, GError **error)
     return take_result(file, pw_blob_find(pool, file), error);
 }
 
+/* -1 on failure. */
+static gint64 measure_local(const char *path, GError **error)
+{
+    struct stat info;
+    if (stat(path, &info) != 0)
+        pw_fail_errno(error, "cannot read %s", path);
+    else if (S_ISDIR(info.st_mode))
+        pw_fail(error, PW_ERROR_FAILED, "%s is a folder; give its wheels: %s/*.whl", path, path);
+    else if (!S_ISREG(info.st_mode))
+        pw_fail(error, PW_ERROR_FAILED, "%s is no regular file", path);
+    else
+        return info.st_size;
+    return -1;
+}
+
 PwFile *pw_pool_stage_local(PwPool *pool, const char *path, GError **error)
 {
     g_autofree char *filename = g_path_get_basename(path);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    gint64 size = pw_fs_size(path);
-    if (size < 0) {
-        pw_fail(error, PW_ERROR_NOT_FOUND, "%s is no file", path);
-        return NULL;
-    }
-    g_autoptr(PwFile) file = pw_file_new(filename, error);
+    gint64 size = measure_local(path, error);
+    g_autoptr(PwFile) file = size < 0 ? NULL : pw_file_new(filename, error);
     if (!file)
         return NULL;
     file->origin = PW_ORIGIN_LOCAL;
