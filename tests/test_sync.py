@@ -272,11 +272,11 @@ def run_on_terminal(mirror, **environment):
 
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_shows_progress(mirror, upstream, no_color):
-    upstream.add("a", "1", payload=3_000_000)
+    upstream.add("a", "1", payload=8_000_000)
     mirror.settings["rate_limit"] = "3M"
     mirror.pin("a", "missing")
     output = run_on_terminal(mirror, NO_COLOR=no_color)
-    assert re.search(r"\r.*of 3\.0 MB +[\d.]+ [kM]B/s +\d+:\d\d left", output)
+    assert re.search(r"\r.*of 8\.0 MB +[\d.]+ [kM]B/s +\d+:\d\d left", output)
     assert ("\033[" in output) == (not no_color)
 
 

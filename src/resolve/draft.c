@@ -8,6 +8,7 @@
 typedef struct {
     PwPinDraft *draft;
     const PwSolution *alone; /* NULL until it is solved by itself */
+    bool is_sound;           /* it installs together with some others, and so by itself too */
     bool is_met;
 } Entry;
 
@@ -229,6 +230,41 @@ static GPtrArray *those_pinned_once(const Pass *pass, const GPtrArray *entries)
     return once;
 }
 
+/* Halves `entries` until the parts install, so that one bad pin in a long lock file does not cost
+ * a search for each of the others. False while the catalogue has wants. */
+static bool find_sound(Pass *pass, void **entries, unsigned count, bool is_known_to_fail)
+{
+    if (count < 2)
+        return true;
+    g_autoptr(GPtrArray) part = g_ptr_array_sized_new(count);
+    for (unsigned i = 0; i < count; i++)
+        g_ptr_array_add(part, entries[i]);
+    const PwSolution *solution = is_known_to_fail ? NULL : solve(pass, part, NULL);
+    if (solution && is_settled(solution) && !has_yanked_pick(solution)) {
+        for (unsigned i = 0; i < count; i++)
+            ((Entry *)entries[i])->is_sound = true;
+        return solution->verdict == PW_SOLVED;
+    }
+    bool is_final = find_sound(pass, entries, count / 2, false);
+    return find_sound(pass, entries + count / 2, count - count / 2, false) && is_final;
+}
+
+/* Those that install by themselves; NULL while the catalogue has wants. */
+static GPtrArray *those_that_install(Pass *pass, const GPtrArray *entries)
+{
+    g_autoptr(GPtrArray) once = those_pinned_once(pass, entries);
+    bool is_final = find_sound(pass, once->pdata, once->len, once->len == entries->len);
+    g_autoptr(GPtrArray) sound = g_ptr_array_new();
+    for (unsigned i = 0; i < entries->len; i++) {
+        Entry *entry = entries->pdata[i];
+        PwVerdict verdict = entry->is_sound ? PW_SOLVED : solve_alone(pass, entry)->verdict;
+        is_final = is_final && verdict != PW_UNSOLVED_PENDING;
+        if (verdict == PW_SOLVED)
+            g_ptr_array_add(sound, entry);
+    }
+    return is_final ? g_steal_pointer(&sound) : NULL;
+}
+
 /* Tries all the pins together; then those that install at all; then those whose project is pinned
  * once. What is left goes by itself. Returns the conflict that split them, or NULL. */
 static const PwSolution *solve_entries(Pass *pass, const GPtrArray *entries)
@@ -236,15 +272,8 @@ static const PwSolution *solve_entries(Pass *pass, const GPtrArray *entries)
     const PwSolution *joint = take_together(pass, entries);
     if (is_settled(joint))
         return NULL;
-    g_autoptr(GPtrArray) sound = g_ptr_array_new();
-    bool pending = false;
-    for (unsigned i = 0; i < entries->len; i++) {
-        PwVerdict verdict = solve_alone(pass, entries->pdata[i])->verdict;
-        pending |= verdict == PW_UNSOLVED_PENDING;
-        if (verdict == PW_SOLVED)
-            g_ptr_array_add(sound, entries->pdata[i]);
-    }
-    if (pending)
+    g_autoptr(GPtrArray) sound = those_that_install(pass, entries);
+    if (!sound)
         return NULL;
     if (sound->len < entries->len)
         joint = take_together(pass, sound);

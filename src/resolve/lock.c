@@ -50,7 +50,9 @@ static void take_compatible(Locking *locking, GPtrArray *taken, const GPtrArray 
         return;
     g_ptr_array_set_size(taken, (int)before);
     if (end - start == 1) {
-        g_hash_table_add(locking->left_out, ((PwPin *)pins->pdata[start])->requirement->project);
+        if (installs_alone(locking, pins->pdata[start]))
+            g_hash_table_add(locking->left_out,
+                             ((PwPin *)pins->pdata[start])->requirement->project);
         return;
     }
     take_compatible(locking, taken, pins, start, (start + end) / 2);
@@ -59,12 +61,8 @@ static void take_compatible(Locking *locking, GPtrArray *taken, const GPtrArray 
 
 static void lock_target(Locking *locking, GArray *locked)
 {
-    g_autoptr(GPtrArray) possible = g_ptr_array_new();
-    for (unsigned i = 0; i < locking->pins->len; i++)
-        if (installs_alone(locking, locking->pins->pdata[i]))
-            g_ptr_array_add(possible, locking->pins->pdata[i]);
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
-    take_compatible(locking, taken, possible, 0, possible->len);
+    take_compatible(locking, taken, locking->pins, 0, locking->pins->len);
     g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, solution->picks);

@@ -67,7 +67,9 @@ static void report_setback(Judge *judge, PwOutcome *outcome, const PwSetback *se
     if (is_error)
         add_what_stays(judge, outcome->pin, text);
     else
-        g_string_append(text, "\na gap: the pin is published for the other targets only");
+        g_string_append(text, "\na gap: it installs on the other targets only");
+    if (is_error && outcome->pin->only && !setback->is_fault && outcome->lacking != outcome->wanted)
+        g_string_append(text, "\n--allow-gaps publishes it for the other targets");
     pw_problems_add(judge->plan->problems, is_error ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING,
                     judge->scope->config->name, "%s: %s", outcome->pin->place, text->str);
 }
