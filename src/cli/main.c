@@ -57,6 +57,8 @@ static void clear_cli(PwCli *cli)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
+    /* Our times are UTC. With no TZ, glibc looks at /etc/localtime for each zip member. */
+    g_setenv("TZ", "UTC0", false);
     open_umask_for_reading();
     pw_stop_catch_signals();
     PwProgressLine progress;

@@ -5,10 +5,10 @@
  *   admit.c, stored.c     the files under the root */
 #pragma once
 
+#include "base/workers.h"
 #include "net/stream.h"
 #include "pool/pool.h"
 #include "pool/space.h"
-#include "pool/workers.h"
 
 /* Up to this size a file shares its connection, and costs little more than its metadata. */
 #define PW_SMALL_FILE_SIZE ((gint64)512 * 1024)

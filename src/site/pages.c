@@ -3,6 +3,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "site/owner.h"
 #include "site/page.h"
 #include "site/simple.h"
@@ -12,9 +13,10 @@ typedef struct {
     const char *project;
     PwPage *gain; /* written before the index's page; or NULL */
     PwPage *loss; /* written after it; or NULL */
+    const struct Plan *plan;
 } Move;
 
-typedef struct {
+typedef struct Plan {
     const char *root;
     const PwIndex *shown, *index;
     GHashTable *moves; /* by project */
@@ -56,10 +58,10 @@ static PwPage *plan_page(const Plan *plan, const char *project, const GPtrArray 
     return page;
 }
 
-static void plan_move(void *item, void *data)
+static void plan_move(void *data)
 {
-    Move *move = item;
-    const Plan *plan = data;
+    Move *move = data;
+    const Plan *plan = move->plan;
     const GPtrArray *new = pw_index_project(plan->index, move->project);
     const GPtrArray *old = plan->shown ? pw_index_project(plan->shown, move->project) : NULL;
     g_autoptr(GPtrArray) both = old ? unite(old, new) : NULL;
@@ -81,17 +83,18 @@ static void plan_move(void *item, void *data)
 static void plan_moves(Plan *plan)
 {
     plan->moves = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_move);
-    GThreadPool *pool =
-        g_thread_pool_new(plan_move, plan, (int)g_get_num_processors(), false, NULL);
+    PwWorkers *workers = pw_workers_new(NULL, NULL);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, plan->index->projects);
     for (void *project; g_hash_table_iter_next(&iter, &project, NULL);) {
         Move *move = g_new0(Move, 1);
+        move->plan = plan;
         move->project = project;
         g_hash_table_insert(plan->moves, project, move);
-        g_thread_pool_push(pool, move, NULL);
+        pw_workers_submit(workers, (PwTask){plan_move, .data = move});
     }
-    g_thread_pool_free(pool, false, true);
+    pw_workers_collect(workers, true);
+    pw_workers_free(workers);
 }
 
 /* The index's own strings, with what a project needs before it. */

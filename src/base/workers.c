@@ -1,5 +1,5 @@
 /* POSIX threads, not GLib's: ThreadSanitizer cannot see into a GMutex. */
-#include "pool/workers.h"
+#include "base/workers.h"
 
 #include <pthread.h>
 
