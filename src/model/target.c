@@ -67,6 +67,7 @@ const PwPlatform *pw_targets_platform(const PwTargets *targets, unsigned target)
 
 const PwPython *pw_targets_python(const PwTargets *targets, unsigned target)
 {
+    g_assert(targets->pythons->len > 0);
     return &g_array_index(targets->pythons, PwPython, target % targets->pythons->len);
 }
 

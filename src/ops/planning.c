@@ -104,6 +104,7 @@ static bool fetch_new_files(PwSupply *supply, const GPtrArray *plannings, GHashT
     g_autoptr(GPtrArray) files = pw_file_array_new();
     for (unsigned i = 0; i < plannings->len; i++) {
         const PwPlanning *planning = plannings->pdata[i];
+        g_assert(planning->plan);
         g_autoptr(GPtrArray) fresh =
             pw_index_files_not_in(planning->plan->files, planning->scope.published);
         for (unsigned j = 0; j < fresh->len; j++) {

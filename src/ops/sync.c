@@ -79,10 +79,10 @@ static bool plan_indexes(Sync *sync, GError **error)
 /* In every index: those that were not asked for, frozen, held or out of the config too. */
 static void enforce_block_list(PwMirror *mirror)
 {
-    for (unsigned i = 0; mirror->blocked && i < mirror->records->len; i++) {
+    for (unsigned i = 0; i < mirror->records->len; i++) {
         PwIndexRecord *record = mirror->records->pdata[i];
         const char *name = record->index->name;
-        if (!g_hash_table_size(record->index->projects) || !mirror->blocked->pins->len)
+        if (!g_hash_table_size(record->index->projects))
             continue;
         g_autoptr(PwIndex) trial = pw_index_copy(record->index);
         g_autoptr(GPtrArray) dropped = pw_follow_block_list(mirror->blocked, trial);
@@ -98,7 +98,7 @@ static void enforce_block_list(PwMirror *mirror)
             pw_index_put(unblocked, dropped->pdata[j]);
         g_ptr_array_unref(pw_rules_report_breakages(
             mirror, unblocked, next, PW_SEVERITY_ERROR,
-            "does not install, because what it needs is blocked; remove or block it too"));
+            "does not install, because what it needs was blocked; remove or block it too"));
     }
 }
 

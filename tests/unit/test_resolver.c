@@ -215,7 +215,8 @@ static void run_case(const void *path)
     g_autofree char *directory = g_dir_make_tmp("resolver-XXXXXX", NULL);
     g_autoptr(GHashTable) sections = read_sections(path);
     Case test = {directory, sections, NULL};
-    g_autoptr(PwIndex) upstream = test.upstream = read_files(&test, "upstream");
+    g_autoptr(PwIndex) upstream = read_files(&test, "upstream");
+    test.upstream = upstream;
     g_autofree char *plan = resolve(&test);
     if (!g_str_equal(plan, section_text(&test, "plan"))) {
         fprintf(stderr, "%s gives another plan:\n%s\n", (const char *)path, plan);
