@@ -3,8 +3,10 @@
 #include "base/fs.h"
 #include "pool/blob.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #define KEY_LENGTH 64
-#define MANY_FILES 50
 
 typedef struct {
     PwPool *pool;
@@ -23,11 +25,17 @@ static bool place(PwBatch *batch, const char *stored, const char *staged, const 
                     : pw_batch_copy(batch, staged, path, error);
 }
 
+static PwBlob *ready_blob(const PwPool *pool, const PwFile *file)
+{
+    PwBlob *blob = file->sha256 ? g_hash_table_lookup(pool->by_key, file->sha256) : NULL;
+    return blob && blob->state == PW_BLOB_READY ? blob : NULL;
+}
+
 static bool add_file(Admission *admission, const PwFile *file, GError **error)
 {
     const PwPool *pool = admission->pool;
-    PwBlob *blob = file->sha256 ? g_hash_table_lookup(pool->by_key, file->sha256) : NULL;
-    if (!blob || blob->state != PW_BLOB_READY)
+    PwBlob *blob = ready_blob(pool, file);
+    if (!blob)
         return true;
     char *path = pw_pool_path(pool, file, NULL);
     if (g_hash_table_contains(pool->admitted, path) ||
@@ -63,25 +71,38 @@ static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *admit
     return true;
 }
 
-static void make_folders(void *paths)
+static void flush_staging(void *data)
 {
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, paths);
-    for (void *path; g_hash_table_iter_next(&iter, &path, NULL);) {
-        g_autofree char *folder = g_path_get_dirname(path);
-        pw_fs_make_dirs(folder, NULL);
-    }
+    PwPool *pool = data;
+    g_auto(PwFd) fd = pw_fs_open(pool->staging, O_RDONLY, NULL);
+    /* The kernel reports a failed write once, so the admission must hear of it from us. */
+    if (fd >= 0 && syncfs(fd) != 0 && !pool->flush_error)
+        pw_fail_errno(&pool->flush_error, "cannot flush %s to disk", pool->staging);
 }
 
-/* The commit begins with a wait for the disk, in which a worker can make the folders. */
-static bool commit(const Admission *admission, GError **error)
+void pw_pool_flush_early(PwPool *pool)
 {
-    PwWorkers *workers = admission->pool->workers;
-    if (g_hash_table_size(admission->paths) > MANY_FILES)
-        pw_workers_submit(workers, (PwTask){make_folders, .data = admission->paths});
-    bool is_committed = pw_batch_commit(admission->batch, error);
-    pw_workers_collect(workers, true);
-    return is_committed;
+    pw_workers_submit(pool->workers, (PwTask){flush_staging, .data = pool});
+}
+
+static void make_folders(void *data)
+{
+    const GPtrArray *folders = data;
+    for (unsigned i = 0; i < folders->len; i++)
+        pw_fs_make_dirs(folders->pdata[i], NULL);
+}
+
+/* Beside the flush, on another worker. The commit makes any folder that this fails to. */
+static void make_folders_early(const PwPool *pool, const GPtrArray *files, GPtrArray *folders)
+{
+    for (unsigned i = 0; files->len > PW_MANY_FILES && i < files->len; i++) {
+        if (!ready_blob(pool, files->pdata[i]))
+            continue;
+        g_autofree char *path = pw_pool_path(pool, files->pdata[i], NULL);
+        g_ptr_array_add(folders, g_path_get_dirname(path));
+    }
+    if (folders->len > 0)
+        pw_workers_submit(pool->workers, (PwTask){make_folders, .data = folders});
 }
 
 bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
@@ -89,11 +110,16 @@ bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
     g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) movers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     Admission admission = {pool, batch, paths, movers};
-    for (unsigned i = 0; i < files->len; i++)
-        if (!add_file(&admission, files->pdata[i], error))
-            return false;
-    if (!commit(&admission, error))
+    make_folders_early(pool, files, folders);
+    bool is_placed = true;
+    for (unsigned i = 0; is_placed && i < files->len; i++)
+        is_placed = add_file(&admission, files->pdata[i], error);
+    pw_workers_collect(pool->workers, true);
+    if (is_placed && pool->flush_error)
+        return pw_fail_with(error, g_error_copy(pool->flush_error));
+    if (!is_placed || !pw_batch_commit(batch, error))
         return false;
     g_hash_table_foreach(movers, note_moved, NULL);
     g_hash_table_foreach_steal(paths, note_admitted, pool->admitted);

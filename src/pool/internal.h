@@ -13,6 +13,9 @@
 /* Up to this size a file shares its connection, and costs little more than its metadata. */
 #define PW_SMALL_FILE_SIZE ((gint64)512 * 1024)
 
+/* From here on it pays to treat files in bulk. */
+#define PW_MANY_FILES 50
+
 struct PwPool {
     const PwConfig *config;
     PwNet *net;
@@ -23,6 +26,7 @@ struct PwPool {
     GPtrArray *blobs;     /* owns every PwBlob of the run */
     GHashTable *by_key;   /* the newest PwBlob for each key */
     GHashTable *readings; /* "KEY/FILENAME" to the PwFile that had its metadata read */
+    GError *flush_error;  /* from pw_pool_flush_early(); a worker may set it */
     GHashTable *admitted; /* paths under the root */
 
     /* For the call in progress. */
@@ -35,6 +39,9 @@ struct PwPool {
 /* Work is started between these two. The second returns when all of it has ended. */
 void pw_pool_begin(PwPool *pool);
 void pw_pool_run(PwPool *pool);
+
+/* Has a worker flush the staged files, while the caller goes on planning. */
+void pw_pool_flush_early(PwPool *pool);
 
 /* The file's path in the pool, with `suffix` after it. */
 char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix);

@@ -32,6 +32,7 @@ void pw_pool_free(PwPool *pool)
     g_hash_table_unref(pool->readings);
     g_hash_table_unref(pool->by_key);
     g_ptr_array_unref(pool->blobs);
+    g_clear_error(&pool->flush_error);
     g_free(pool->staging);
     g_free(pool);
 }
