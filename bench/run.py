@@ -196,7 +196,7 @@ class Bench:
             yield case, tool, str(len(costs)), median, spread, peak
 
 
-CASES = ("big", "limited", "verify", "latency", "wide", "tls", "scale")
+CASES = ("big", "limited", "verify", "latency", "wide", "scale", "tls")
 
 
 def print_table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:

@@ -91,7 +91,7 @@ pythons = 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14"""
         wheels = server.workload.wheels
         urls = [f"{server.files}/{w.path}{suffix}" for w in wheels for suffix in ("", ".metadata")]
         write_lines(folder / "urls.txt", [f"url = {url}" for url in urls])
-        return f"curl -qsSf --parallel --parallel-max {JOBS} --remote-name-all -K urls.txt; sync"
+        return f"curl -q --no-progress-meter -f --parallel --parallel-max {JOBS} --remote-name-all -K urls.txt; sync"
 
     def bandersnatch(self, server: Server, folder: Path) -> str:
         settings = ["[mirror]", f"directory = {folder}/mirror", f"master = {server.pages}"]
