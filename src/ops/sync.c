@@ -76,6 +76,17 @@ static bool plan_indexes(Sync *sync, GError **error)
     return true;
 }
 
+/* This error stands in every sync, until the wheel is removed or gets what it needs. */
+static void report_harm_of_block(PwMirror *mirror, const PwIndex *index, const GPtrArray *dropped)
+{
+    g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, index, index->name);
+    for (unsigned i = 0; i < dropped->len; i++)
+        pw_index_put(unblocked, dropped->pdata[i]);
+    g_ptr_array_unref(pw_rules_report_breakages(
+        mirror, unblocked, index, PW_SEVERITY_ERROR,
+        "does not install, because what it needs was blocked; remove or block it too"));
+}
+
 /* In every index: those that were not asked for, frozen, held or out of the config too. */
 static void enforce_block_list(PwMirror *mirror)
 {
@@ -86,19 +97,15 @@ static void enforce_block_list(PwMirror *mirror)
             continue;
         g_autoptr(PwIndex) trial = pw_index_copy(record->index);
         g_autoptr(GPtrArray) dropped = pw_follow_block_list(mirror->blocked, trial);
-        if (!dropped->len && pw_config_index(mirror->config, name) &&
-            !g_ptr_array_find_with_equal_func(mirror->synced, name, g_str_equal, NULL))
-            continue;
-        PwIndex *next = pw_commit_propose(mirror, record)->next;
-        for (unsigned j = 0; j < dropped->len; j++)
-            pw_index_drop(next, dropped->pdata[j]);
-        /* This error stands in every sync, until the wheel is removed or gets what it needs. */
-        g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, next, name);
-        for (unsigned j = 0; j < dropped->len; j++)
-            pw_index_put(unblocked, dropped->pdata[j]);
-        g_ptr_array_unref(pw_rules_report_breakages(
-            mirror, unblocked, next, PW_SEVERITY_ERROR,
-            "does not install, because what it needs was blocked; remove or block it too"));
+        if (dropped->len ||
+            g_ptr_array_find_with_equal_func(mirror->synced, name, g_str_equal, NULL)) {
+            PwIndex *next = pw_commit_propose(mirror, record)->next;
+            for (unsigned j = 0; j < dropped->len; j++)
+                pw_index_drop(next, dropped->pdata[j]);
+            report_harm_of_block(mirror, next, dropped);
+        } else if (!pw_config_index(mirror->config, name)) {
+            report_harm_of_block(mirror, record->index, dropped);
+        }
     }
 }
 
