@@ -202,7 +202,7 @@ CASES = ("big", "limited", "verify", "latency", "wide", "scale", "tls")
 def print_table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
     print()
     for row in [header, ("---",) * len(header), *rows]:
-        print(f"| {' | '.join(row)} |")
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def hardware() -> str:
@@ -238,9 +238,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
         bench = Bench(options, Path(scratch))
         rows = [row for case in options.cases or CASES for row in getattr(bench, case)()]
-    print(hardware())
-    print_table(("measure", "result", "target", ""), list(rows))
-    print_table(("workload", "tool", "runs", "median s", "range", "peak MiB"), [*bench.cost_rows()])
+        print(hardware())
+        print_table(("measure", "result", "target", ""), list(rows))
+        header = ("workload", "tool", "runs", "median s", "range", "peak MiB")
+        print_table(header, list(bench.cost_rows()))
+        print("removing the mirrors", file=sys.stderr)
     return int(any(row[3] == "MISSED" for row in rows))
 
 

@@ -91,7 +91,8 @@ pythons = 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14"""
         wheels = server.workload.wheels
         urls = [f"{server.files}/{w.path}{suffix}" for w in wheels for suffix in ("", ".metadata")]
         write_lines(folder / "urls.txt", [f"url = {url}" for url in urls])
-        return f"curl -q --no-progress-meter -f --parallel --parallel-max {JOBS} --remote-name-all -K urls.txt; sync"
+        parallel = f"--parallel --parallel-max {JOBS}"
+        return f"curl -q -f --no-progress-meter {parallel} --remote-name-all -K urls.txt; sync"
 
     def bandersnatch(self, server: Server, folder: Path) -> str:
         settings = ["[mirror]", f"directory = {folder}/mirror", f"master = {server.pages}"]
