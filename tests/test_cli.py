@@ -70,3 +70,13 @@ def test_results_that_cannot_be_written_are_a_failure(mirror):
             "status", code=1, capture_output=False, stdout=full, stderr=subprocess.PIPE
         )
     assert "cannot write" in done.stderr
+
+
+def test_rollback_takes_a_snapshot_as_log_prints_it(mirror, upstream):
+    for version in "123":
+        upstream.add("a", version)
+        mirror.pin("a")
+        mirror.sync()
+    mirror.run("rollback", "nightly/cu130@1")
+    assert mirror.releases() == {"a==1"}
+    assert "lacks its index" in mirror.run("diff", "nightly/cu130@1", "@2", code=2).stderr

@@ -286,3 +286,23 @@ def test_cron_gets_plain_lines(mirror, upstream):
     outputs = [mirror.sync(code=1, text=False), mirror.run("list", INDEX, text=False)]
     assert b"\\x1b[2J\\x0dgone" in outputs[1].stdout
     assert not any(re.search(b"[\r\033]", done.stdout + done.stderr) for done in outputs)
+
+
+def test_a_promoted_snapshot_follows_no_yank_until_it_gets_more(mirror, upstream):
+    first = upstream.add("a", "1")
+    upstream.add("b", "1")
+    mirror.pin("a==1")
+    mirror.indexes |= {"fixed": {}, "stable": {}}
+    mirror.sync()
+    mirror.run("promote", f"{INDEX}@1", "fixed")
+    mirror.run("promote", INDEX, "stable")
+
+    def yanked_in():
+        assert "held" not in mirror.sync().stderr
+        return {name for (name,) in mirror.query("SELECT index_name FROM index_files WHERE yanked")}
+
+    first.yanked = "broken"
+    mirror.pin("b")
+    assert yanked_in() == {INDEX, "stable"}
+    mirror.run("promote", INDEX, "fixed", "b")
+    assert yanked_in() == {INDEX, "stable", "fixed"}

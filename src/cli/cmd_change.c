@@ -46,7 +46,11 @@ bool pw_command_promote(PwCli *cli, GError **error)
 
 bool pw_command_rollback(PwCli *cli, GError **error)
 {
-    return pw_cli_open(cli, error) && pw_rollback(cli->mirror, cli->args[0], cli->args[1], error);
+    /* `log` prints snapshots as INDEX@SNAPSHOT, so that form is taken too. */
+    g_auto(GStrv) parts = g_strsplit(cli->args[0], "@", 2);
+    bool is_joined = !cli->args[1] && parts[0] && parts[1];
+    return pw_cli_open(cli, error) && pw_rollback(cli->mirror, is_joined ? parts[0] : cli->args[0],
+                                                  is_joined ? parts[1] : cli->args[1], error);
 }
 
 bool pw_command_retire(PwCli *cli, GError **error)

@@ -48,6 +48,8 @@ bool pw_command_log(PwCli *cli, GError **error)
         g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, run->id);
         json_array_append_new(runs, write_run(cli, run, g_hash_table_lookup(by_run, id)));
     }
+    if (!log.runs->len)
+        g_string_assign(cli->remarks, "Nothing is on record yet.\n");
     if (log.runs->len == limit)
         g_string_printf(cli->remarks, "These are the last %u; --limit 0 shows all.\n", limit);
     return true;

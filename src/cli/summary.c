@@ -53,7 +53,8 @@ static void write_heading(PwCli *cli, const Difference *difference)
     if (config && config->frozen && commit->record->filled)
         g_ptr_array_add(parts, g_strdup("frozen"));
     if (commit->next->hold)
-        g_ptr_array_add(parts, g_strdup("held until its pins change"));
+        g_ptr_array_add(parts, g_strdup(config && *config->pins ? "held until its pins change"
+                                                                : "held as it is"));
     g_autofree char *text = pw_text_list(parts, G_MAXUINT);
     pw_cli_line(cli, "%s: %s", commit->next->name, text);
 }
@@ -131,10 +132,10 @@ void pw_summary_of_publications(PwCli *cli)
                         cli->options.dry_run ? "would send" : "sent", counts->sent,
                         pw_text_plural(counts->sent), size,
                         cli->options.dry_run ? "would delete" : "deleted", counts->deleted);
-        json_array_append_new(published,
-                              json_pack("{so sb si sI si}", "name", pw_json_text(publication->name),
-                                        "succeeded", publication->succeeded, "sent",
-                                        (int)counts->sent, "bytes", (json_int_t)counts->bytes_sent,
-                                        "deleted", (int)counts->deleted));
+        json_array_append_new(
+            published,
+            json_pack("{so sb si sI si}", "name", pw_json_text(publication->name), "succeeded",
+                      publication->succeeded, "files_sent", (int)counts->sent, "bytes_sent",
+                      (json_int_t)counts->bytes_sent, "files_deleted", (int)counts->deleted));
     }
 }

@@ -5,8 +5,8 @@
 
 typedef struct {
     char *name;
-    unsigned snapshot;    /* 0 before the first */
-    char *hold;           /* after a rollback, the digest of the pins that it holds for; or NULL */
+    unsigned snapshot; /* 0 before the first */
+    char *hold; /* if sync is to leave it alone, the digest of the pins that this holds for */
     GHashTable *projects; /* name to a sorted GPtrArray of PwFile, never empty */
 } PwIndex;
 

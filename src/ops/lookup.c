@@ -33,7 +33,8 @@ const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *na
     g_autofree char *tidy = tidy_name(name);
     const PwIndexConfig *index = pw_config_index(config, tidy);
     if (!index) {
-        g_autofree char *message = g_strdup_printf("%s has no [index %s]", config->path, tidy);
+        g_autofree char *message = g_strdup_printf(
+            "%s has no section [index %s]; a new index needs that line", config->path, tidy);
         g_autoptr(GPtrArray) names = configured_names(config);
         fail_unknown(error, message, tidy, names);
     }
@@ -90,7 +91,11 @@ PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const
 
 PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **error)
 {
-    const char *at = pw_config_index(mirror->config, reference) ? NULL : strrchr(reference, '@');
+    const char *at = strrchr(reference, '@');
+    if (at == reference) {
+        pw_fail(error, PW_ERROR_USAGE, "'%s' lacks its index: give INDEX@SNAPSHOT", reference);
+        return NULL;
+    }
     g_autofree char *name =
         at ? g_strndup(reference, (gsize)(at - reference)) : g_strdup(reference);
     const PwIndexRecord *record = pw_lookup_record(mirror, name, error);

@@ -83,6 +83,14 @@ static void copy_renames(PwMirror *mirror, PwCommit *commit, const char *source)
     }
 }
 
+/* A snapshot in an index of its own is a URL that never changes, not even by upstream's yanks. */
+static void hold_without_pins(PwIndex *index)
+{
+    g_autoptr(GPtrArray) none = pw_pin_lists_new();
+    g_free(index->hold);
+    index->hold = pw_pin_lists_digest(none);
+}
+
 bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *destination,
                 char **requirements, GError **error)
 {
@@ -103,9 +111,12 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
     PwCommit *commit = pw_commit_propose(mirror, record);
     for (unsigned i = 0; i < fresh->len; i++)
         pw_index_put(commit->next, fresh->pdata[i]);
+    bool is_new = !g_hash_table_size(record->index->projects);
     pw_rules_screen_returning(mirror, commit, named->len ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING);
     pw_rules_leave_out_broken(mirror, commit, source->name);
     pw_rules_after_addition(mirror, commit, named);
+    if (is_new && strchr(reference, '@') && !*destination->pins)
+        hold_without_pins(commit->next);
     warn_of_foreign_cuda(mirror, commit, destination);
     warn_of_yanked_needs(mirror, commit, chosen);
     copy_renames(mirror, commit, source->name);

@@ -66,6 +66,8 @@ void pw_rules_after_addition(PwMirror *mirror, PwCommit *commit, const GPtrArray
     g_autoptr(PwIndex) old_yanks = pw_db_load_old_yanks(mirror->db, config->name);
     pw_follow_yanks(&(PwScope){.published = commit->record->index, .old_yanks = old_yanks},
                     commit->next);
+    if (!*config->pins)
+        g_clear_pointer(&commit->next->hold, g_free);
     if (config->frozen && commit->record->filled)
         pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, config->name,
                         "%s is frozen, and this changes it", config->name);
@@ -73,12 +75,13 @@ void pw_rules_after_addition(PwMirror *mirror, PwCommit *commit, const GPtrArray
         apply_keep(mirror, config, commit->next);
     for (unsigned i = 0; i < wanted->len; i++) {
         const PwFile *file = wanted->pdata[i];
-        if (pw_file_array_find(fresh, file->name) && !pw_index_find(commit->next, file->name))
-            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, config->name,
-                            "%s is not published: it is older than the %u version%s that %s keeps\n"
-                            "raise keep, or pin it",
-                            file->name->text, config->keep, config->keep == 1 ? "" : "s",
-                            config->name);
+        if (!pw_file_array_find(fresh, file->name) || pw_index_find(commit->next, file->name))
+            continue;
+        g_ptr_array_add(commit->missed, g_strdup(file->name->text));
+        pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, config->name,
+                        "%s is not published: it is older than the %u version%s that %s keeps\n"
+                        "raise keep, or pin it",
+                        file->name->text, config->keep, config->keep == 1 ? "" : "s", config->name);
     }
 }
 
@@ -144,7 +147,7 @@ unsigned pw_rules_screen_returning(PwMirror *mirror, PwCommit *commit, PwSeverit
         if (!refusal)
             continue;
         pw_problems_add(mirror->problems, is_blocked ? when_blocked : PW_SEVERITY_ERROR,
-                        current->name, "%s\nit is left out", refusal);
+                        current->name, "%s%s", refusal, is_blocked ? "\nit is left out" : "");
         pw_index_drop(commit->next, file);
         if (pw_index_find(current, file->name) && !is_blocked)
             pw_index_put(commit->next, pw_index_find(current, file->name));

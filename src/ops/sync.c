@@ -26,7 +26,7 @@ static bool stays_held(Sync *sync, PwIndex *next, const GPtrArray *lists)
         g_strcmp0(digest, next->hold) != 0 && !pw_mirror_has_errors(sync->mirror, next->name);
     if (pins_changed || sync->request->unhold)
         g_clear_pointer(&next->hold, g_free);
-    if (next->hold)
+    if (next->hold && lists->len)
         pw_problems_add(sync->mirror->problems, PW_SEVERITY_WARNING, next->name,
                         "%s is held after a rollback, and is not synced\n"
                         "change its pins, or run `pinwheel sync --unhold %s`",

@@ -142,8 +142,10 @@ bool pw_retire(PwMirror *mirror, const char *index, GError **error)
                        "%s is still in the config, so the next sync would publish it again\n"
                        "take [index %s] out of %s first",
                        name, name, mirror->config->path);
-    if (record->retired)
+    if (record->retired) {
+        pw_events_note(mirror->opening.events, "%s is retired already", name);
         return true;
+    }
     PwCommit *commit = pw_commit_propose(mirror, record);
     g_hash_table_remove_all(commit->next->projects);
     g_clear_pointer(&commit->next->hold, g_free);
