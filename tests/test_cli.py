@@ -49,7 +49,7 @@ def test_bad_usage_exits_2_and_touches_nothing(mirror, args, message):
     mirror.pin("a")
     done = mirror.run(*args, code=2)
     assert done.stderr.startswith("error:") and message in done.stderr and not done.stdout
-    document = json.loads(mirror.run(*args, "--json", code=2).stdout)
+    document = json.loads(mirror.run("--json", *args, code=2).stdout)
     assert document["exit_code"] == 2 and message in document["problems"][0]["message"]
     assert not mirror.state.exists() and not mirror.root.exists()
 

@@ -170,8 +170,11 @@ static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError 
     g_option_context_add_main_entries(context, (const GOptionEntry *)entries->data, NULL);
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) failure = NULL;
-    if (!g_option_context_parse_strv(context, &words, &failure))
+    gboolean json = cli->options.json;
+    if (!g_option_context_parse_strv(context, &words, &failure)) {
+        cli->options.json = json; /* GLib has cleared it */
         return fail_on_option(cli, entries, failure, error);
+    }
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     for (char **word = words + 2; words[1] && *word; word++)
         if (!g_str_equal(*word, "--"))
