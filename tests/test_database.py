@@ -1,4 +1,4 @@
-"""The database as admins see it, the lock, and recovery from its loss or from damage to the tree."""
+"""The database as admins see it, the lock, and recovery from loss and damage."""
 
 import contextlib
 import re
@@ -194,9 +194,7 @@ def test_nothing_published_is_lost_with_the_database(mirror, upstream, database,
     mirror.sync("--unhold")
     assert mirror.query("SELECT max(snapshot) FROM index_snapshots") == [(6,)]
     assert mirror.query("SELECT count(*) FROM index_files WHERE yank_reason = 'slow'") == [(2,)]
-    assert "own 1+cu130" in mirror.run("list", INDEX, "--format", "requirements").stdout.replace(
-        "==", " "
-    )
+    assert "own 1+cu130 needs it" in mirror.run("remove", INDEX, "lib==1", code=1).stderr
 
 
 def test_gc_finds_an_index_that_a_stale_database_never_knew(mirror, database):

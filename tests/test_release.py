@@ -1,4 +1,4 @@
-"""add, promote and rollback; and the dry run and bad input of every command that changes an index."""
+"""add, promote and rollback; and dry runs and bad input for each command that changes an index."""
 
 import pytest
 from harness.clients import pip_install
@@ -160,6 +160,16 @@ def test_promote_carries_a_yank_and_respects_the_destinations(mirror):
     add(mirror, "other", "1")
     mirror.run("yank", INDEX, "other")
     assert "other 1 (yanked)" in mirror.run("promote", INDEX, STABLE, "other").stdout
+
+
+def test_promote_leaves_out_what_would_not_install(mirror):
+    mirror.pin("app==1", "lib==2", dependencies="no")
+    mirror.sync()
+    assert "lib==1" in mirror.run("promote", INDEX, STABLE, code=1).stderr
+    assert mirror.releases(STABLE) == {"lib==2"}
+    mirror.indexes[STABLE]["dependencies"] = "no"
+    mirror.run("promote", INDEX, STABLE)
+    assert mirror.releases(STABLE) == {"app==1", "lib==2"}
 
 
 def test_promote_keeps_the_destinations_bytes(mirror):

@@ -278,7 +278,7 @@ def test_a_wheel_left_without_its_need_is_an_error_until_it_is_mended(mirror):
     for _ in range(2):
         assert "error: own 1 does not install" in mirror.sync(code=1).stderr
     assert "own 1 needs it" in mirror.run("remove", INDEX, "nvidia-cublas", code=1).stderr
-    mirror.block("malware")
+    mirror.block()
     assert "error: own 1 does not install" in mirror.sync(code=1).stderr
     assert "own-1-py3-none-any.whl does not install" in mirror.run("verify").stderr
     add(mirror, "own", "1", ["lib==1", "nvidia-cublas"])

@@ -17,7 +17,8 @@ PwCache *pw_cache_open(const char *path)
     PwCache *cache = g_new0(PwCache, 1);
     cache->sql = pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     sqlite3_busy_timeout(cache->sql->handle, BUSY_MILLISECONDS);
-    pw_sql_script(cache->sql, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    pw_sql_use_wal(cache->sql);
+    pw_sql_script(cache->sql, "PRAGMA synchronous = NORMAL");
     pw_sql_script(cache->sql, pw_embedded_text("schema/cache.sql"));
     return cache;
 }

@@ -48,9 +48,9 @@ static void prepare_to_write(PwSql *sql)
     /* With its WAL files left in place, a user who may not write can still read the database. */
     int persist = 1;
     sqlite3_file_control(sql->handle, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
-    pw_sql_script(sql, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                       "PRAGMA journal_size_limit = 0; PRAGMA foreign_keys = ON;"
-                       "PRAGMA temp_store = MEMORY");
+    pw_sql_use_wal(sql);
+    pw_sql_script(sql, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0;"
+                       "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
 }
 
 /* A reader migrates a copy. */

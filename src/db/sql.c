@@ -111,6 +111,14 @@ void pw_sql_script(PwSql *sql, const char *script)
         pw_sql_note(sql, sqlite3_exec(sql->handle, script, NULL, NULL, NULL));
 }
 
+void pw_sql_use_wal(PwSql *sql)
+{
+    /* A new file has nothing to roll back to, and a journal that a crash left would bar readers. */
+    if (!pw_sql_number(sql, "PRAGMA page_count", ""))
+        pw_sql_script(sql, "PRAGMA journal_mode = MEMORY");
+    pw_sql_script(sql, "PRAGMA journal_mode = WAL");
+}
+
 void pw_rows_clear(PwRows *rows)
 {
     sqlite3_reset(rows->statement);

@@ -37,6 +37,7 @@ void pw_sql_run(PwSql *sql, const char *text, const char *types, ...);
 /* The first column of the first row; 0 if there is none. */
 gint64 pw_sql_number(PwSql *sql, const char *text, const char *types, ...);
 void pw_sql_script(PwSql *sql, const char *script);
+void pw_sql_use_wal(PwSql *sql);
 
 bool pw_rows_next(PwRows *rows);
 /* NULL for NULL. It lasts until the next row. */

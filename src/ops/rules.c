@@ -123,10 +123,27 @@ PwIndex *pw_rules_without_block_list(PwMirror *mirror, const PwIndex *index, con
     return whole;
 }
 
+/* The record of a block can be lost with the database, and a source may mirror no dependencies. */
+static void drop_stranded(PwMirror *mirror, PwCommit *commit)
+{
+    const PwIndexConfig *config = pw_config_index(mirror->config, commit->next->name);
+    g_autoptr(GPtrArray) fresh = pw_index_files_not_in(commit->next, commit->record->index);
+    g_autoptr(GPtrArray) stranded =
+        config ? pw_closure_stranded(config, commit->next, fresh) : NULL;
+    for (unsigned i = 0; stranded && i < stranded->len; i++) {
+        const PwBreakage *breakage = stranded->pdata[i];
+        pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, config->name,
+                        "%s would not install from %s, and is left out\n%s",
+                        breakage->file->name->text, config->name, breakage->why);
+        pw_index_drop(commit->next, breakage->file);
+    }
+}
+
 void pw_rules_leave_out_broken(PwMirror *mirror, PwCommit *commit, const char *source)
 {
     g_autoptr(PwIndex) whole = pw_rules_without_block_list(mirror, commit->next, source);
     drop_new_breakages(mirror, commit, whole, "needs what the block list took out");
+    drop_stranded(mirror, commit);
 }
 
 unsigned pw_rules_screen_returning(PwMirror *mirror, PwCommit *commit, PwSeverity when_blocked)

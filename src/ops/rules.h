@@ -13,7 +13,8 @@ void pw_rules_after_addition(PwMirror *mirror, PwCommit *commit, const GPtrArray
 /* Takes out of the proposal those new files that it may not have, and those that need them.
  * Returns how many of the first kind gc has deleted. */
 unsigned pw_rules_screen_returning(PwMirror *mirror, PwCommit *commit, PwSeverity when_blocked);
-/* Likewise takes out those new files that the block list had already broken in `source`. */
+/* Likewise takes out those new files that the block list had already broken in `source`, and those
+ * that would install nowhere. */
 void pw_rules_leave_out_broken(PwMirror *mirror, PwCommit *commit, const char *source);
 /* `index` with the files that the block list has ever taken out of the index `source`. */
 PwIndex *pw_rules_without_block_list(PwMirror *mirror, const PwIndex *index, const char *source);

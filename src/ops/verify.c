@@ -67,7 +67,8 @@ static GPtrArray *check_index(Check *check, const PwIndex *index, unsigned *page
 static void warn_of_unmet_needs(PwMirror *mirror, const PwIndex *index)
 {
     const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
-    g_autoptr(GPtrArray) stranded = config ? pw_closure_stranded(config, index) : NULL;
+    g_autoptr(GPtrArray) files = pw_index_files(index);
+    g_autoptr(GPtrArray) stranded = config ? pw_closure_stranded(config, index, files) : NULL;
     for (unsigned i = 0; stranded && i < stranded->len; i++) {
         const PwBreakage *breakage = stranded->pdata[i];
         pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, index->name,

@@ -150,10 +150,10 @@ GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *befo
     return breakages;
 }
 
-GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index)
+GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index,
+                               const GPtrArray *files)
 {
     g_autoptr(PwIndex) bare = without_yanks(index);
-    g_autoptr(GPtrArray) files = pw_index_files(bare);
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(files);
     g_autoptr(PwPlan) plan = pw_closure_plan(config, bare, lists, NULL);
     GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);

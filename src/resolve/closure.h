@@ -21,8 +21,10 @@ typedef struct {
  * it, so to take it away is a breakage too. */
 GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *before,
                                 const PwIndex *after);
-/* A PwBreakage for each file that installs on none of its targets, even with yanked files. */
-GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index);
+/* A PwBreakage for each of `files` that installs from `index` on none of its targets, even with
+ * the help of yanked files. */
+GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index,
+                               const GPtrArray *files);
 
 /* Drops from `index` the versions past `keep`, but none of `pinned` and none that the rest need. */
 void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const PwIndex *pinned);
