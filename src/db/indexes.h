@@ -16,7 +16,7 @@ void pw_index_record_free(PwIndexRecord *record);
 
 /* Every PwIndexRecord, by name. */
 GPtrArray *pw_db_load_indexes(PwDb *db);
-PwIndex *pw_db_load_snapshot(PwDb *db, const char *index, unsigned snapshot);
+PwIndex *pw_db_load_snapshot(PwDb *db, const char *name, unsigned snapshot);
 /* The index one snapshot earlier, at the cost of what changed. */
 PwIndex *pw_db_step_back(PwDb *db, const PwIndex *index);
 /* The oldest snapshot on record: 1, or where the history starts again after a rebuild. */
@@ -27,11 +27,11 @@ unsigned pw_db_first_snapshot_with(PwDb *db, const char *index, const char *proj
 bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot);
 
 /* The files that left the index while on the block list, whether or not they still are on it. */
-PwIndex *pw_db_load_blocked(PwDb *db, const char *index);
+PwIndex *pw_db_load_blocked(PwDb *db, const char *name);
 /* Says so of a file that `index` lost in its latest snapshot. */
 void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file);
 /* The files that were yanked here when they left the index. */
-PwIndex *pw_db_load_old_yanks(PwDb *db, const char *index);
+PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name);
 /* The SHA-256 under which the index once published that filename, if it is not the file's. */
 char *pw_db_other_bytes(PwDb *db, const char *index, const PwFile *file);
 

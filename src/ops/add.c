@@ -76,9 +76,12 @@ static bool read_wheel(Addition *addition, const char *path, GError **error)
     g_autoptr(PwFile) wheel = pw_pool_stage_local(addition->incoming, path, &failure);
     if (!pw_stop_check(error))
         return false;
-    g_autofree char *refusal = wheel ? pw_planning_refusal(mirror, addition->candidate, wheel)
-                                     : g_strdup(failure->message);
-    const PwFile *published = wheel ? pw_index_find(addition->commit->next, wheel->name) : NULL;
+    if (!wheel) {
+        refuse(addition, path, failure->message);
+        return true;
+    }
+    g_autofree char *refusal = pw_planning_refusal(mirror, addition->candidate, wheel);
+    const PwFile *published = pw_index_find(addition->commit->next, wheel->name);
     if (refusal) {
         refuse(addition, path, refusal);
     } else if (published) {
