@@ -1,6 +1,7 @@
 #include "crawl/crawl.h"
 
 #include "base/stop.h"
+#include "base/workers.h"
 #include "crawl/folder.h"
 #include "crawl/page.h"
 #include "crawl/url.h"
@@ -8,6 +9,9 @@
 #define ACCEPT                                                                                     \
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "             \
     "text/html;q=0.1"
+
+/* A larger page is read by itself, so that memory does not grow with the number of cores. */
+#define SMALL_PAGE_SIZE (1024 * 1024)
 
 /* An upstream, made ready when its first project is asked for. */
 typedef struct {
@@ -23,6 +27,7 @@ struct PwCrawler {
     PwPageCache cache;
     bool offline;
     GHashTable *sources; /* PwUpstream to Source */
+    PwWorkers *workers;
 };
 
 /* One remote page on its way. */
@@ -31,6 +36,7 @@ typedef struct {
     PwProject *project;
     char *url;
     PwPageCopy *copy; /* from the cache, or NULL */
+    bool is_copy_readable;
 } Visit;
 
 static Source *source_new(const PwUpstream *upstream)
@@ -75,13 +81,18 @@ PwCrawler *pw_crawler_new(const PwConfig *config, PwNet *net, const PwPageCache 
                           bool offline)
 {
     PwCrawler *crawler = g_new(PwCrawler, 1);
-    *crawler = (PwCrawler){config, net, cache ? *cache : (PwPageCache){0}, offline,
-                           g_hash_table_new_full(NULL, NULL, NULL, source_free)};
+    *crawler = (PwCrawler){config,
+                           net,
+                           cache ? *cache : (PwPageCache){0},
+                           offline,
+                           g_hash_table_new_full(NULL, NULL, NULL, source_free),
+                           pw_workers_new(NULL, NULL)};
     return crawler;
 }
 
 void pw_crawler_free(PwCrawler *crawler)
 {
+    pw_workers_free(crawler->workers);
     g_hash_table_unref(crawler->sources);
     g_free(crawler);
 }
@@ -148,9 +159,45 @@ static PwPageCopy copy_of_reply(const Visit *visit, const PwReply *reply)
 
 static void ask(Visit *visit);
 
+/* Our copy is damaged, and its validators would keep it for ever. */
+static void ask_afresh(Visit *visit)
+{
+    g_clear_pointer(&visit->copy, pw_page_copy_free);
+    ask(visit);
+}
+
+static void read_unchanged(void *data)
+{
+    Visit *visit = data;
+    visit->is_copy_readable = read_copy(visit, visit->copy, NULL);
+}
+
+static void on_unchanged_read(void *data)
+{
+    Visit *visit = data;
+    if (visit->is_copy_readable)
+        end_visit(visit, NULL);
+    else
+        ask_afresh(visit);
+}
+
+/* Most syncs find most pages unchanged. Those are read on other cores while the requests go on. */
+static bool can_read_aside(const Visit *visit, const PwReply *reply)
+{
+    const PwPageCopy *copy = visit->copy;
+    return !reply->error && reply->not_modified && copy && copy->body &&
+           g_bytes_get_size(copy->body) <= SMALL_PAGE_SIZE && pw_page_is_json(copy->content_type) &&
+           g_strcmp0(reply->final_url ? reply->final_url : visit->url, copy->final_url) == 0;
+}
+
 static void on_reply(const PwReply *reply, void *data)
 {
     Visit *visit = data;
+    if (can_read_aside(visit, reply)) {
+        pw_workers_submit(visit->crawler->workers,
+                          (PwTask){read_unchanged, on_unchanged_read, .data = visit});
+        return;
+    }
     g_autoptr(GError) error = NULL;
     if (reply->error) {
         if (pw_error_is(reply->error, PW_ERROR_NOT_FOUND))
@@ -164,9 +211,7 @@ static void on_reply(const PwReply *reply, void *data)
         if (read_copy(visit, &copy, &error)) {
             remember(visit, &copy);
         } else if (reply->not_modified) {
-            /* Our copy is damaged, and its validators would keep it for ever. */
-            g_clear_pointer(&visit->copy, pw_page_copy_free);
-            ask(visit);
+            ask_afresh(visit);
             return;
         }
     }
@@ -200,7 +245,8 @@ static void start_visit(PwCrawler *crawler, const Source *source, PwProject *pro
     const PwPageCache *cache = &crawler->cache;
     char *url = g_strconcat(source->url, project->name, "/", NULL);
     Visit *visit = g_new(Visit, 1);
-    *visit = (Visit){crawler, project, url, cache->load ? cache->load(url, cache->data) : NULL};
+    *visit =
+        (Visit){crawler, project, url, cache->load ? cache->load(url, cache->data) : NULL, false};
     if (crawler->offline)
         answer_from_cache(visit);
     else
@@ -227,5 +273,9 @@ GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *names)
     for (unsigned i = 0; i < names->len; i++)
         g_ptr_array_add(projects, start_project(crawler, names->pdata[i]));
     pw_net_run(crawler->net);
+    while (!pw_workers_are_idle(crawler->workers)) {
+        pw_workers_collect(crawler->workers, true);
+        pw_net_run(crawler->net);
+    }
     return projects;
 }

@@ -5,7 +5,7 @@
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
-static bool is_json(const char *content_type)
+bool pw_page_is_json(const char *content_type)
 {
     const char *text = content_type ? content_type : "";
     g_autofree char *type = g_strstrip(g_ascii_strdown(text, (gssize)strcspn(text, ";")));
@@ -25,7 +25,7 @@ bool pw_page_read(PwProject *project, const char *data, size_t size, const char 
     g_autoptr(PwListing) listing = pw_listing_new(project->name, url, error);
     if (!listing)
         return false;
-    bool parsed = is_json(content_type) ? pw_json_page_read(listing, data, size, error)
-                                        : pw_html_page_read(listing, data, size, error);
+    bool parsed = pw_page_is_json(content_type) ? pw_json_page_read(listing, data, size, error)
+                                                : pw_html_page_read(listing, data, size, error);
     return parsed && pw_listing_finish(listing, project, error);
 }

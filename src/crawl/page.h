@@ -11,3 +11,5 @@
  * no index or is past a limit fails with PW_ERROR_INVALID, and leaves `project` empty. */
 bool pw_page_read(PwProject *project, const char *data, size_t size, const char *content_type,
                   const char *url, GError **error);
+/* `content_type` may be NULL. */
+bool pw_page_is_json(const char *content_type);
