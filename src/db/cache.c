@@ -97,12 +97,12 @@ bool pw_cache_load_metadata(PwCache *cache, PwFile *file)
 
 void pw_cache_store_metadata(PwCache *cache, const PwFile *file)
 {
+    const GError *error = file->error;
     /* Where upstream says nothing of the bytes, it could mend the file and we would never know. */
-    bool is_defective = pw_error_is(file->error, PW_ERROR_INVALID) && g_strcmp0(file->stamp, "");
-    if (file->error ? !is_defective : !file->metadata)
+    if (error ? !pw_error_is(error, PW_ERROR_INVALID) || g_strcmp0(file->stamp, "") == 0
+              : !file->metadata)
         return;
     g_autofree char *identity = identify(file);
     pw_sql_run(in_transaction(cache), "REPLACE INTO metadata VALUES (?1, ?2, ?3)", "ttt", identity,
-               is_defective ? NULL : file->metadata->headers,
-               is_defective ? file->error->message : NULL);
+               error ? NULL : file->metadata->headers, error ? error->message : NULL);
 }
