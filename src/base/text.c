@@ -55,6 +55,12 @@ const char *pw_text_nearest(const char *word, const char *const *known)
     return nearest;
 }
 
+char *pw_text_nearest_line(const char *word, const char *const *known)
+{
+    const char *nearest = pw_text_nearest(word, known);
+    return nearest ? g_strconcat("\nnearest: ", nearest, NULL) : g_strdup("");
+}
+
 char *pw_text_list(const GPtrArray *items, unsigned most)
 {
     GString *list = g_string_new(NULL);

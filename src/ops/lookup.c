@@ -9,9 +9,8 @@
 static void fail_unknown(GError **error, const char *message, const char *name, GPtrArray *known)
 {
     g_ptr_array_add(known, NULL);
-    const char *nearest = pw_text_nearest(name, (const char *const *)known->pdata);
-    pw_fail(error, PW_ERROR_USAGE, "%s%s%s", message, nearest ? "\nnearest: " : "",
-            nearest ? nearest : "");
+    g_autofree char *nearest = pw_text_nearest_line(name, (const char *const *)known->pdata);
+    pw_fail(error, PW_ERROR_USAGE, "%s%s", message, nearest);
 }
 
 /* A shell completes a folder's name with a slash. */

@@ -15,10 +15,11 @@ GPtrArray *pw_publish_find(const PwConfig *config, char **names, GError **error)
     }
     g_ptr_array_add(known, NULL);
     for (; *names; names++) {
-        const char *nearest = pw_text_nearest(*names, (const char *const *)known->pdata);
         if (!g_strv_contains((const char *const *)known->pdata, *names)) {
-            pw_fail(error, PW_ERROR_USAGE, "%s has no [publish %s]%s%s", config->path, *names,
-                    nearest ? "\nnearest: " : "", nearest ? nearest : "");
+            g_autofree char *nearest =
+                pw_text_nearest_line(*names, (const char *const *)known->pdata);
+            pw_fail(error, PW_ERROR_USAGE, "%s has no [publish %s]%s", config->path, *names,
+                    nearest);
             return NULL;
         }
     }

@@ -23,11 +23,10 @@ static void free_update(void *data)
 /* `ceiling` is the version that the CUDA's newest toolkit names, or NULL. */
 static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwVersion *ceiling)
 {
-    const char *local = pw_version_local(candidate->version);
     PwCuda label;
     if (cuda.major && g_str_equal(candidate->project, PW_TOOLKIT_PROJECT))
         return pw_toolkit_is_of_cuda(candidate->version, cuda);
-    if (cuda.major && local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, &label, NULL))
+    if (cuda.major && pw_toolkit_read_label(candidate->version, &label))
         return label.major == cuda.major && label.minor == cuda.minor;
     return !ceiling || pw_version_compare(candidate->version, ceiling) <= 0;
 }

@@ -90,9 +90,8 @@ void pw_remark_on_extras(PwChooser *chooser, const PwSolution *solution, const P
     for (char **extra = root->requirement->extras; *extra; extra++) {
         if (g_strv_contains(offered, *extra))
             continue;
-        const char *nearest = pw_text_nearest(*extra, offered);
-        remark(chooser->shelf, root, "%s %s has no extra '%s'%s%s", chosen->project,
-               pw_version_text(chosen->version), *extra, nearest ? "\nnearest: " : "",
-               nearest ? nearest : "");
+        g_autofree char *nearest = pw_text_nearest_line(*extra, offered);
+        remark(chooser->shelf, root, "%s %s has no extra '%s'%s", chosen->project,
+               pw_version_text(chosen->version), *extra, nearest);
     }
 }

@@ -8,6 +8,12 @@ bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda)
            pw_version_part(version, 1) == cuda.minor;
 }
 
+bool pw_toolkit_read_label(const PwVersion *version, PwCuda *cuda)
+{
+    const char *local = pw_version_local(version);
+    return local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, cuda, NULL);
+}
+
 /* 0 rules the candidate out. */
 static unsigned merit(const PwShelf *shelf, const PwCandidate *candidate, const PwPin *pin)
 {
@@ -74,10 +80,9 @@ const PwVersion *pw_toolkit_named_version(const PwOffer *offer, const PwRequirem
 static unsigned stated_major(const PwFilename *name)
 {
     PwCuda label;
-    const char *local = pw_version_local(name->version);
     if (g_str_equal(name->project, PW_TOOLKIT_PROJECT))
         return (unsigned)pw_version_part(name->version, 0);
-    if (local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, &label, NULL))
+    if (pw_toolkit_read_label(name->version, &label))
         return label.major;
     return pw_naming_cuda_major(name->project);
 }
