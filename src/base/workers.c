@@ -134,6 +134,12 @@ bool pw_workers_are_idle(PwWorkers *workers)
     return are_idle;
 }
 
+void pw_workers_wait(PwWorkers *workers)
+{
+    while (!pw_workers_are_idle(workers))
+        pw_workers_collect(workers, true);
+}
+
 void pw_workers_free(PwWorkers *workers)
 {
     pthread_mutex_lock(&workers->lock);

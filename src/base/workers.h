@@ -21,10 +21,14 @@ typedef struct {
 
 /* A worker calls `wake`, unless it is NULL, when there is something to collect. */
 PwWorkers *pw_workers_new(void (*wake)(void *data), void *data);
+/* Tasks that have not begun are lost. */
 void pw_workers_free(PwWorkers *workers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwWorkers, pw_workers_free)
 
 /* Blocks while the waiting tasks hold too much memory. */
 void pw_workers_submit(PwWorkers *workers, PwTask task);
 /* With `wait`, first waits until there is something to collect or nothing left to do. */
 void pw_workers_collect(PwWorkers *workers, bool wait);
+/* Collects until nothing is left. */
+void pw_workers_wait(PwWorkers *workers);
 bool pw_workers_are_idle(PwWorkers *workers);

@@ -3,9 +3,6 @@
 #include "base/fs.h"
 #include "pool/blob.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #define KEY_LENGTH 64
 
 typedef struct {
@@ -71,20 +68,6 @@ static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *admit
     return true;
 }
 
-static void flush_staging(void *data)
-{
-    PwPool *pool = data;
-    g_auto(PwFd) fd = pw_fs_open(pool->staging, O_RDONLY, NULL);
-    /* The kernel reports a failed write once, so the admission must hear of it from us. */
-    if (fd >= 0 && syncfs(fd) != 0 && !pool->flush_error)
-        pw_fail_errno(&pool->flush_error, "cannot flush %s to disk", pool->staging);
-}
-
-void pw_pool_flush_early(PwPool *pool)
-{
-    pw_workers_submit(pool->workers, (PwTask){flush_staging, .data = pool});
-}
-
 static void make_folders(void *data)
 {
     const GPtrArray *folders = data;
@@ -116,10 +99,8 @@ bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
     bool is_placed = true;
     for (unsigned i = 0; is_placed && i < files->len; i++)
         is_placed = add_file(&admission, files->pdata[i], error);
-    pw_workers_collect(pool->workers, true);
-    if (is_placed && pool->flush_error)
-        return pw_fail_with(error, g_error_copy(pool->flush_error));
-    if (!is_placed || !pw_batch_commit(batch, error))
+    pw_workers_wait(pool->workers);
+    if (!is_placed || !pw_flusher_wait(pool->flusher, error) || !pw_batch_commit(batch, error))
         return false;
     g_hash_table_foreach(movers, note_moved, NULL);
     g_hash_table_foreach_steal(paths, note_admitted, pool->admitted);

@@ -7,6 +7,7 @@
 
 #include "base/workers.h"
 #include "net/stream.h"
+#include "pool/flusher.h"
 #include "pool/pool.h"
 #include "pool/space.h"
 
@@ -23,10 +24,10 @@ struct PwPool {
     char *staging; /* STATE/partial */
     bool has_staging;
     PwWorkers *workers;
+    PwFlusher *flusher;
     GPtrArray *blobs;     /* owns every PwBlob of the run */
     GHashTable *by_key;   /* the newest PwBlob for each key */
     GHashTable *readings; /* "KEY/FILENAME" to the PwFile that had its metadata read */
-    GError *flush_error;  /* from pw_pool_flush_early(); a worker may set it */
     GHashTable *admitted; /* paths under the root */
 
     /* For the call in progress. */
@@ -39,9 +40,6 @@ struct PwPool {
 /* Work is started between these two. The second returns when all of it has ended. */
 void pw_pool_begin(PwPool *pool);
 void pw_pool_run(PwPool *pool);
-
-/* Has a worker flush the staged files, while the caller goes on planning. */
-void pw_pool_flush_early(PwPool *pool);
 
 /* The file's path in the pool, with `suffix` after it. */
 char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix);

@@ -112,5 +112,5 @@ void pw_pool_read_metadata(PwPool *pool, const GPtrArray *files, bool will_fetch
     unsigned downloads = pool->progress.files_total;
     pw_pool_fetch(pool, rest);
     if (will_fetch && downloads > PW_MANY_FILES)
-        pw_pool_flush_early(pool);
+        pw_flusher_start_folder(pool->flusher, pool->staging);
 }

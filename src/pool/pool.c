@@ -17,6 +17,7 @@ PwPool *pw_pool_new(const PwConfig *config, PwNet *net, const PwEvents *events)
     pool->events = events;
     pool->staging = g_build_filename(config->state, "partial", NULL);
     pool->workers = pw_workers_new(net ? wake : NULL, net);
+    pool->flusher = pw_flusher_new();
     pool->blobs = g_ptr_array_new_with_free_func((GDestroyNotify)pw_blob_free);
     pool->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     pool->readings =
@@ -28,11 +29,11 @@ PwPool *pw_pool_new(const PwConfig *config, PwNet *net, const PwEvents *events)
 void pw_pool_free(PwPool *pool)
 {
     pw_workers_free(pool->workers);
+    pw_flusher_free(pool->flusher);
     g_hash_table_unref(pool->admitted);
     g_hash_table_unref(pool->readings);
     g_hash_table_unref(pool->by_key);
     g_ptr_array_unref(pool->blobs);
-    g_clear_error(&pool->flush_error);
     g_free(pool->staging);
     g_free(pool);
 }

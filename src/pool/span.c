@@ -46,6 +46,7 @@ void pw_span_flush(PwSpan *span)
     Write *write = g_new(Write, 1);
     *write = (Write){download->order.part, g_steal_pointer(&span->buffer), span->filled,
                      .offset = span->position - (gint64)span->filled};
+    pw_flusher_note_write(download->pool->flusher, write->part->path, write->size);
     span->filled = 0;
     write->whole = first->position - (gint64)first->filled;
     pw_workers_submit(download->pool->workers,

@@ -1,0 +1,32 @@
+#include "base/parallel.h"
+
+#include "base/workers.h"
+
+#include <stdatomic.h>
+
+/* Fewer are not worth a thread's start. */
+#define TURNS_PER_THREAD 16
+
+typedef struct {
+    atomic_uint next;
+    unsigned count;
+    PwTurnFunc work;
+    void *data;
+} Loop;
+
+static void take_turns(void *data)
+{
+    Loop *loop = data;
+    for (unsigned turn; (turn = loop->next++) < loop->count;)
+        loop->work(turn, loop->data);
+}
+
+void pw_parallel_for(unsigned count, PwTurnFunc work, void *data)
+{
+    Loop loop = {.count = count, .work = work, .data = data};
+    g_autoptr(PwWorkers) workers = pw_workers_new(NULL, NULL);
+    for (unsigned i = 1; i < MIN(count / TURNS_PER_THREAD, g_get_num_processors()); i++)
+        pw_workers_submit(workers, (PwTask){take_turns, .data = &loop});
+    take_turns(&loop);
+    pw_workers_wait(workers);
+}
