@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
 ARFLAGS = cr
-LDADD = libpinwheel.a $(DEPS_LIBS)
+LDADD = libpinwheel.a $(JEMALLOC_LIBS) $(DEPS_LIBS)
 
 noinst_LIBRARIES = libpinwheel.a
 libpinwheel_a_SOURCES =

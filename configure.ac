@@ -39,6 +39,15 @@ PKG_CHECK_MODULES([DEPS], [$modules])
 dnl Warnings are for our code, not for the libraries' headers.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
+dnl A sync of many projects spends a fifth of its time in glibc's malloc. A sanitizer brings its own.
+AC_ARG_WITH([jemalloc],
+    [AS_HELP_STRING([--with-jemalloc], [use the faster allocator @<:@if it is installed@:>@])], [],
+    [AS_CASE([$CFLAGS], [*-fsanitize*], [with_jemalloc=no])])
+AS_IF([test "$with_jemalloc" != no], [PKG_CHECK_MODULES([JEMALLOC], [jemalloc],
+    dnl Only our libraries call it, so a linker would think it unneeded.
+    [JEMALLOC_LIBS="-Wl,--push-state,--no-as-needed $JEMALLOC_LIBS -Wl,--pop-state"],
+    [AS_IF([test "$with_jemalloc" = yes], [AC_MSG_ERROR([install jemalloc (Debian: libjemalloc-dev)])])])])
+
 AC_ARG_WITH([upstream],
     [AS_HELP_STRING([--with-upstream=URL], [the default upstream @<:@pip's built-in index@:>@])])
 AC_MSG_CHECKING([for the default upstream])

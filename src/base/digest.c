@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #define READ_SIZE (256 * 1024)
@@ -13,11 +14,26 @@ struct PwDigest {
     EVP_MD_CTX *context;
 };
 
+static EVP_MD *sha256_type;
+
+static void fetch_sha256_type(void)
+{
+    sha256_type = EVP_MD_fetch(NULL, "SHA2-256", NULL);
+}
+
+/* To look the algorithm up takes longer than to hash a small file. */
+static const EVP_MD *find_type(const char *algorithm)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fetch_sha256_type);
+    return g_str_equal(algorithm, "sha256") ? sha256_type : EVP_get_digestbyname(algorithm);
+}
+
 PwDigest *pw_digest_new(const char *algorithm)
 {
     g_autoptr(PwDigest) digest = g_new(PwDigest, 1);
     digest->context = EVP_MD_CTX_new();
-    const EVP_MD *type = EVP_get_digestbyname(algorithm);
+    const EVP_MD *type = find_type(algorithm);
     return type && EVP_DigestInit(digest->context, type) ? g_steal_pointer(&digest) : NULL;
 }
 

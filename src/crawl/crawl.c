@@ -35,8 +35,10 @@ typedef struct {
     PwCrawler *crawler;
     PwProject *project;
     char *url;
-    PwPageCopy *copy; /* from the cache, or NULL */
-    bool is_copy_readable;
+    PwPageCopy *copy;   /* from the cache, or NULL */
+    PwPageCopy *answer; /* while it is read */
+    bool is_unchanged;
+    GError *error; /* from that reading */
 } Visit;
 
 static Source *source_new(const PwUpstream *upstream)
@@ -144,16 +146,16 @@ static void end_visit(Visit *visit, const GError *error)
     g_free(visit);
 }
 
-/* It borrows from both arguments. */
-static PwPageCopy copy_of_reply(const Visit *visit, const PwReply *reply)
+/* net/ lets a 304 through only if the request had a condition, which takes a copy with a body. */
+static PwPageCopy *copy_of_reply(const Visit *visit, const PwReply *reply)
 {
-    PwPageCopy copy = {.etag = (char *)reply->etag,
-                       .last_modified = (char *)reply->last_modified,
-                       .content_type = (char *)reply->content_type,
-                       .body = reply->body};
-    if (reply->not_modified)
-        copy = *visit->copy;
-    copy.final_url = reply->final_url ? (char *)reply->final_url : visit->url;
+    const PwPageCopy *old = reply->not_modified ? visit->copy : NULL;
+    PwPageCopy *copy = g_new(PwPageCopy, 1);
+    *copy = (PwPageCopy){.final_url = g_strdup(reply->final_url),
+                         .etag = g_strdup(old ? old->etag : reply->etag),
+                         .last_modified = g_strdup(old ? old->last_modified : reply->last_modified),
+                         .content_type = g_strdup(old ? old->content_type : reply->content_type),
+                         .body = g_bytes_ref(old ? old->body : reply->body)};
     return copy;
 }
 
@@ -166,56 +168,50 @@ static void ask_afresh(Visit *visit)
     ask(visit);
 }
 
-static void read_unchanged(void *data)
+static void read_answer(void *data)
 {
     Visit *visit = data;
-    visit->is_copy_readable = read_copy(visit, visit->copy, NULL);
+    read_copy(visit, visit->answer, &visit->error);
 }
 
-static void on_unchanged_read(void *data)
+static void on_answer_read(void *data)
 {
     Visit *visit = data;
-    if (visit->is_copy_readable)
-        end_visit(visit, NULL);
-    else
+    g_autoptr(GError) error = g_steal_pointer(&visit->error);
+    if (!error)
+        remember(visit, visit->answer);
+    g_clear_pointer(&visit->answer, pw_page_copy_free);
+    if (error && visit->is_unchanged)
         ask_afresh(visit);
+    else
+        end_visit(visit, error);
 }
 
-/* Most syncs find most pages unchanged. Those are read on other cores while the requests go on. */
-static bool can_read_aside(const Visit *visit, const PwReply *reply)
+/* Most pages are read on other cores while the requests go on. */
+static void take_answer(Visit *visit, const PwReply *reply)
 {
-    const PwPageCopy *copy = visit->copy;
-    return !reply->error && reply->not_modified && copy && copy->body &&
-           g_bytes_get_size(copy->body) <= SMALL_PAGE_SIZE && pw_page_is_json(copy->content_type) &&
-           g_strcmp0(reply->final_url ? reply->final_url : visit->url, copy->final_url) == 0;
+    visit->is_unchanged = reply->not_modified;
+    visit->answer = copy_of_reply(visit, reply);
+    size_t size = g_bytes_get_size(visit->answer->body);
+    pw_workers_collect(visit->crawler->workers, false);
+    if (size <= SMALL_PAGE_SIZE && pw_page_is_json(visit->answer->content_type)) {
+        pw_workers_submit(visit->crawler->workers,
+                          (PwTask){read_answer, on_answer_read, visit, .memory = size});
+    } else {
+        read_answer(visit);
+        on_answer_read(visit);
+    }
 }
 
 static void on_reply(const PwReply *reply, void *data)
 {
     Visit *visit = data;
-    if (can_read_aside(visit, reply)) {
-        pw_workers_submit(visit->crawler->workers,
-                          (PwTask){read_unchanged, on_unchanged_read, .data = visit});
-        return;
-    }
-    g_autoptr(GError) error = NULL;
-    if (reply->error) {
-        if (pw_error_is(reply->error, PW_ERROR_NOT_FOUND))
-            remember(visit, &(PwPageCopy){.final_url = visit->url});
-        error = g_error_copy(reply->error);
-    } else if (reply->not_modified && !(visit->copy && visit->copy->body)) {
-        pw_fail(&error, PW_ERROR_FAILED, "%s: answered 304 to a request with no condition",
-                visit->url);
-    } else {
-        PwPageCopy copy = copy_of_reply(visit, reply);
-        if (read_copy(visit, &copy, &error)) {
-            remember(visit, &copy);
-        } else if (reply->not_modified) {
-            ask_afresh(visit);
-            return;
-        }
-    }
-    end_visit(visit, error);
+    if (pw_error_is(reply->error, PW_ERROR_NOT_FOUND))
+        remember(visit, &(PwPageCopy){.final_url = visit->url});
+    if (reply->error)
+        end_visit(visit, reply->error);
+    else
+        take_answer(visit, reply);
 }
 
 static void ask(Visit *visit)
@@ -245,8 +241,8 @@ static void start_visit(PwCrawler *crawler, const Source *source, PwProject *pro
     const PwPageCache *cache = &crawler->cache;
     char *url = g_strconcat(source->url, project->name, "/", NULL);
     Visit *visit = g_new(Visit, 1);
-    *visit =
-        (Visit){crawler, project, url, cache->load ? cache->load(url, cache->data) : NULL, false};
+    *visit = (Visit){crawler, project, url, cache->load ? cache->load(url, cache->data) : NULL,
+                     .answer = NULL};
     if (crawler->offline)
         answer_from_cache(visit);
     else

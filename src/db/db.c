@@ -110,6 +110,12 @@ bool pw_db_commit(PwDb *db, GError **error)
     return pw_db_check(db, error);
 }
 
+void pw_db_roll_back(PwDb *db)
+{
+    pw_sql_script(db->sql, "ROLLBACK");
+    pw_db_check(db, NULL);
+}
+
 void pw_db_note_damage(PwDb *db, const char *what)
 {
     if (!db->sql->failure)

@@ -16,6 +16,8 @@ bool pw_db_check(PwDb *db, GError **error);
 void pw_db_begin(PwDb *db);
 /* Rolls back instead if anything has failed since the last check. */
 bool pw_db_commit(PwDb *db, GError **error);
+/* Also forgets any failure since the last check. */
+void pw_db_roll_back(PwDb *db);
 
 /* Reads every page of the file. Fails with PW_ERROR_CORRUPT. */
 bool pw_db_verify(PwDb *db, GError **error);

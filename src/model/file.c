@@ -112,6 +112,8 @@ static int compare_releases(const PwFilename *a, const PwFilename *b)
 
 static int compare_names(const PwFilename *a, const PwFilename *b)
 {
+    if (a == b)
+        return 0;
     int order = compare_releases(a, b);
     return order ? order : strcmp(a->text, b->text);
 }
@@ -181,7 +183,8 @@ unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start)
 
 char *pw_file_pool_path(const PwFile *file)
 {
-    return g_strdup_printf("packages/%.2s/%s/%s", file->sha256, file->sha256, file->name->text);
+    const char fan_out[] = {file->sha256[0], file->sha256[1], '\0'};
+    return g_strconcat("packages/", fan_out, "/", file->sha256, "/", file->name->text, NULL);
 }
 
 const char *pw_origin_text(PwOrigin origin)

@@ -1,6 +1,7 @@
 #include "ops/commit.h"
 
 #include "base/stop.h"
+#include "base/workers.h"
 #include "db/reasons.h"
 #include "model/alias.h"
 #include "site/pages.h"
@@ -66,18 +67,15 @@ static bool stage_alias(PwMirror *mirror, PwFile *file, GError **error)
     return pw_pool_stage_bytes(mirror->pool, file, bytes, error);
 }
 
-static bool fill_pool(PwMirror *mirror, const GPtrArray *commits, GError **error)
+static GPtrArray *fresh_files(const GPtrArray *commits)
 {
-    g_autoptr(GPtrArray) files = pw_file_array_new();
+    GPtrArray *files = pw_file_array_new();
     for (unsigned i = 0; i < commits->len; i++) {
         const PwCommit *commit = commits->pdata[i];
         g_autoptr(GPtrArray) fresh = pw_index_files_not_in(commit->next, commit->record->index);
         pw_file_array_extend(files, fresh);
     }
-    for (unsigned i = 0; i < files->len; i++)
-        if (!stage_alias(mirror, files->pdata[i], error))
-            return false;
-    return pw_pool_admit(mirror->pool, files, error);
+    return files;
 }
 
 /* An alias can also come back from the tree, with no plan to give its reason. */
@@ -120,9 +118,15 @@ static PwIndexRecord next_record(const PwMirror *mirror, const PwCommit *commit)
     return record;
 }
 
-static bool store(PwMirror *mirror, const GPtrArray *commits, GError **error)
+typedef struct {
+    PwMirror *mirror;
+    const GPtrArray *commits;
+} Transaction;
+
+static void write_rows(void *data)
 {
-    pw_db_begin(mirror->db);
+    PwMirror *mirror = ((Transaction *)data)->mirror;
+    const GPtrArray *commits = ((Transaction *)data)->commits;
     for (unsigned i = 0; i < commits->len; i++) {
         PwCommit *commit = commits->pdata[i];
         PwIndexRecord record = next_record(mirror, commit);
@@ -132,7 +136,24 @@ static bool store(PwMirror *mirror, const GPtrArray *commits, GError **error)
         if (commit->reasons)
             pw_db_store_reasons(mirror->db, commit->next->name, commit->reasons);
     }
-    return pw_db_commit(mirror->db, error);
+}
+
+/* A worker writes the rows while the files move into the pool. They are committed only after. */
+static bool store(PwMirror *mirror, const GPtrArray *commits, GError **error)
+{
+    g_autoptr(GPtrArray) files = fresh_files(commits);
+    for (unsigned i = 0; i < files->len; i++)
+        if (!stage_alias(mirror, files->pdata[i], error))
+            return false;
+    Transaction transaction = {mirror, commits};
+    g_autoptr(PwWorkers) workers = pw_workers_new(NULL, NULL);
+    pw_db_begin(mirror->db);
+    pw_workers_submit(workers, (PwTask){write_rows, .data = &transaction});
+    bool is_admitted = pw_pool_admit(mirror->pool, files, error);
+    pw_workers_wait(workers);
+    if (!is_admitted)
+        pw_db_roll_back(mirror->db);
+    return is_admitted && pw_db_commit(mirror->db, error);
 }
 
 static bool render_index(PwMirror *mirror, PwIndexRecord *record, GError **error)
@@ -175,7 +196,7 @@ bool pw_commit_all(PwMirror *mirror, GError **error)
     /* A failed query gives an empty result, which no change may rest on. */
     if (!pw_db_check(mirror->db, error) || !pw_stop_check(error))
         return false;
-    if (mirror->run && !(fill_pool(mirror, commits, error) && store(mirror, commits, error)))
+    if (mirror->run && !store(mirror, commits, error))
         return false;
     for (unsigned i = 0; i < commits->len; i++) {
         PwCommit *commit = commits->pdata[i];

@@ -40,7 +40,7 @@ static char *refuse_place(const PwMirror *mirror, const PwIndex *index, const ch
     return error ? g_strdup(error->message) : NULL;
 }
 
-char *pw_planning_refusal(const PwMirror *mirror, const PwIndex *index, const PwFile *file)
+static char *refuse_file(const PwMirror *mirror, const PwIndex *index, const PwFile *file)
 {
     const PwPin *blocker = pw_scope_blocker(&(PwScope){.blocked = mirror->blocked}, file);
     if (blocker)
@@ -54,7 +54,12 @@ char *pw_planning_refusal(const PwMirror *mirror, const PwIndex *index, const Pw
             "%s has been published in %s with other bytes, and a published "
             "filename never changes\npublished sha256: %s\nthis file's sha256: %s",
             file->name->text, index->name, other, file->sha256);
-    return refuse_place(mirror, index, file->name->project);
+    return NULL;
+}
+
+char *pw_planning_refusal(const PwMirror *mirror, const PwIndex *index, const PwFile *file)
+{
+    return refuse_file(mirror, index, file) ?: refuse_place(mirror, index, file->name->project);
 }
 
 /* Drops the plan if the index cannot take one of its new files. */
@@ -62,13 +67,17 @@ static void vet(const PwMirror *mirror, PwPlanning *planning)
 {
     const PwIndex *index = planning->scope.published;
     g_autoptr(GPtrArray) files = pw_index_files_not_in(planning->plan->files, index);
+    const char *has_place = ""; /* a project whose page was just looked at */
     for (unsigned i = 0; i < files->len; i++) {
         const PwFile *file = files->pdata[i];
         if (g_hash_table_contains(planning->vetted, file))
             continue;
         if (file->sha256)
             g_hash_table_add(planning->vetted, pw_file_ref(file));
-        char *refusal = pw_planning_refusal(mirror, index, file);
+        char *refusal = g_str_equal(file->name->project, has_place)
+                            ? refuse_file(mirror, index, file)
+                            : pw_planning_refusal(mirror, index, file);
+        has_place = refusal ? "" : file->name->project;
         if (refusal) {
             g_hash_table_insert(planning->scope.refusals, g_strdup(file->name->text), refusal);
             g_clear_pointer(&planning->plan, pw_plan_free);

@@ -79,6 +79,8 @@ static bool plan_indexes(Sync *sync, GError **error)
 /* This error stands in every sync, until the wheel is removed or gets what it needs. */
 static void report_harm_of_block(PwMirror *mirror, const PwIndex *index, const GPtrArray *dropped)
 {
+    if (!dropped->len && !pw_db_has_blocked(mirror->db, index->name))
+        return;
     g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, index, index->name);
     for (unsigned i = 0; i < dropped->len; i++)
         pw_index_put(unblocked, dropped->pdata[i]);
@@ -115,13 +117,11 @@ static bool restore_lost_files(Sync *sync, GError **error)
     for (unsigned i = 0; mirror->run && i < mirror->commits->len; i++) {
         PwCommit *commit = mirror->commits->pdata[i];
         g_autoptr(GPtrArray) files = pw_index_files(commit->next);
-        g_autoptr(GPtrArray) lost = g_ptr_array_new();
-        for (unsigned j = 0; j < files->len; j++) {
-            const PwFile *file = files->pdata[j];
-            if (pw_index_find(commit->record->index, file->name) &&
-                !pw_pool_has(mirror->pool, file))
-                g_ptr_array_add(lost, (void *)file);
-        }
+        g_autoptr(GPtrArray) published = g_ptr_array_sized_new(files->len);
+        for (unsigned j = 0; j < files->len; j++)
+            if (pw_index_find(commit->record->index, ((PwFile *)files->pdata[j])->name))
+                g_ptr_array_add(published, files->pdata[j]);
+        g_autoptr(GPtrArray) lost = pw_pool_find_lost(mirror->pool, published);
         unsigned restored = 0;
         if (lost->len && !pw_restore(sync->supply, commit->next, lost, &restored, error))
             return false;

@@ -2,24 +2,23 @@
 #include "site/pages.h"
 
 #include "base/fs.h"
+#include "base/parallel.h"
 #include "base/text.h"
-#include "base/workers.h"
 #include "site/owner.h"
 #include "site/page.h"
 #include "site/simple.h"
 
 /* One project's way from what is shown to what the index has. */
 typedef struct {
-    const char *project;
     PwPage *gain; /* written before the index's page; or NULL */
     PwPage *loss; /* written after it; or NULL */
-    const struct Plan *plan;
 } Move;
 
-typedef struct Plan {
+typedef struct {
     const char *root;
     const PwIndex *shown, *index;
-    GHashTable *moves; /* by project */
+    GPtrArray *projects; /* those of `index`, sorted */
+    GHashTable *moves;   /* by project */
 } Plan;
 
 static void free_move(void *data)
@@ -32,6 +31,7 @@ static void free_move(void *data)
 
 static void clear_plan(Plan *plan)
 {
+    g_ptr_array_unref(plan->projects);
     g_hash_table_unref(plan->moves);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, clear_plan)
@@ -58,22 +58,23 @@ static PwPage *plan_page(const Plan *plan, const char *project, const GPtrArray 
     return page;
 }
 
-static void plan_move(void *data)
+static void plan_move(unsigned turn, void *data)
 {
-    Move *move = data;
-    const Plan *plan = move->plan;
-    const GPtrArray *new = pw_index_project(plan->index, move->project);
-    const GPtrArray *old = plan->shown ? pw_index_project(plan->shown, move->project) : NULL;
+    const Plan *plan = data;
+    const char *project = plan->projects->pdata[turn];
+    Move *move = g_hash_table_lookup(plan->moves, project);
+    const GPtrArray *new = pw_index_project(plan->index, project);
+    const GPtrArray *old = plan->shown ? pw_index_project(plan->shown, project) : NULL;
     g_autoptr(GPtrArray) both = old ? unite(old, new) : NULL;
     if (!both || both->len == new->len) {
-        move->gain = plan_page(plan, move->project, new);
+        move->gain = plan_page(plan, project, new);
         return;
     }
-    move->loss = plan_page(plan, move->project, new);
+    move->loss = plan_page(plan, project, new);
     if (both->len == old->len)
         return;
     /* A file that a killed run already made final must not list again what may be gone. */
-    move->gain = plan_page(plan, move->project, both);
+    move->gain = plan_page(plan, project, both);
     for (unsigned i = 0; i < PW_PAGE_FILES; i++)
         if (!move->loss->pending[i])
             g_clear_pointer(&move->gain->pending[i], g_bytes_unref);
@@ -83,18 +84,10 @@ static void plan_move(void *data)
 static void plan_moves(Plan *plan)
 {
     plan->moves = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_move);
-    PwWorkers *workers = pw_workers_new(NULL, NULL);
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, plan->index->projects);
-    for (void *project; g_hash_table_iter_next(&iter, &project, NULL);) {
-        Move *move = g_new0(Move, 1);
-        move->plan = plan;
-        move->project = project;
-        g_hash_table_insert(plan->moves, project, move);
-        pw_workers_submit(workers, (PwTask){plan_move, .data = move});
-    }
-    pw_workers_collect(workers, true);
-    pw_workers_free(workers);
+    plan->projects = pw_text_sorted_keys(plan->index->projects);
+    for (unsigned i = 0; i < plan->projects->len; i++)
+        g_hash_table_insert(plan->moves, plan->projects->pdata[i], g_new0(Move, 1));
+    pw_parallel_for(plan->projects->len, plan_move, plan);
 }
 
 /* The index's own strings, with what a project needs before it. */
@@ -255,7 +248,6 @@ GPtrArray *pw_pages_verify(const char *root, const PwIndex *index)
     g_auto(Plan) plan = {.root = root, .index = index};
     plan_moves(&plan);
     g_autoptr(PwPage) index_page = plan_index_page(&plan);
-    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
     g_autofree char *state_path = pw_page_state_path(root, index->name);
     g_autoptr(GBytes) state = pw_simple_state_json(index);
 
@@ -263,8 +255,8 @@ GPtrArray *pw_pages_verify(const char *root, const PwIndex *index)
     if (!pw_owner_file_holds(state_path, state))
         report_file(root, state_path, faults);
     report_page(root, index_page, faults);
-    for (unsigned i = 0; i < projects->len; i++) {
-        const Move *move = g_hash_table_lookup(plan.moves, projects->pdata[i]);
+    for (unsigned i = 0; i < plan.projects->len; i++) {
+        const Move *move = g_hash_table_lookup(plan.moves, plan.projects->pdata[i]);
         report_page(root, move->gain, faults);
     }
     report_leftovers(root, index, faults);
