@@ -25,6 +25,8 @@ struct PwWorkers {
     bool is_closing;
 };
 
+static _Thread_local bool is_worker;
+
 PwWorkers *pw_workers_new(void (*wake)(void *data), void *data)
 {
     PwWorkers *workers = g_new0(PwWorkers, 1);
@@ -71,6 +73,7 @@ static void finish(PwWorkers *workers, Entry *entry)
 static void *run_thread(void *data)
 {
     PwWorkers *workers = data;
+    is_worker = true;
     pthread_mutex_lock(&workers->lock);
     while (!workers->is_closing) {
         Entry *entry = take_runnable(workers);
@@ -132,6 +135,11 @@ bool pw_workers_are_idle(PwWorkers *workers)
     bool are_idle = workers->unfinished == 0 && !workers->finished.head;
     pthread_mutex_unlock(&workers->lock);
     return are_idle;
+}
+
+bool pw_workers_include_caller(void)
+{
+    return is_worker;
 }
 
 void pw_workers_wait(PwWorkers *workers)

@@ -32,3 +32,5 @@ void pw_workers_collect(PwWorkers *workers, bool wait);
 /* Collects until nothing is left. */
 void pw_workers_wait(PwWorkers *workers);
 bool pw_workers_are_idle(PwWorkers *workers);
+/* Whether this is a task calling. */
+bool pw_workers_include_caller(void);

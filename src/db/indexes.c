@@ -202,8 +202,11 @@ void pw_db_store_index(PwDb *db, gint64 run, const PwIndexRecord *record, PwInde
     pw_sql_run(db->sql, "INSERT OR IGNORE INTO indexes (name) VALUES (?1)", "t", next->name);
     gint64 id = pw_sql_number(db->sql, "SELECT " PW_INDEX_ID, "t", next->name);
     int snapshot = (int)MAX(old->snapshot + 1, next->snapshot);
-    unsigned changes = close_entries(db, id, old, next, snapshot);
-    changes += open_entries(db, id, old, next, snapshot);
+    unsigned changes = 0;
+    if (!pw_index_is_unchanged(next, old)) {
+        changes += close_entries(db, id, old, next, snapshot);
+        changes += open_entries(db, id, old, next, snapshot);
+    }
     if (changes || next->snapshot > old->snapshot) {
         g_autofree char *now = pw_clock_now();
         pw_sql_run(db->sql, "INSERT INTO snapshots VALUES (?1, ?2, ?3, ?4)", "lilt", id, snapshot,

@@ -26,6 +26,22 @@ PwIndex *pw_index_copy(const PwIndex *index)
     return copy;
 }
 
+bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
+{
+    if (index->snapshot != original->snapshot || g_strcmp0(index->hold, original->hold) != 0 ||
+        g_hash_table_size(index->projects) != g_hash_table_size(original->projects))
+        return false;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (void *project, *value; g_hash_table_iter_next(&iter, &project, &value);) {
+        const GPtrArray *files = value, *old = pw_index_project(original, project);
+        if (!old || old->len != files->len ||
+            memcmp(old->pdata, files->pdata, files->len * sizeof *files->pdata) != 0)
+            return false;
+    }
+    return true;
+}
+
 void pw_index_free(PwIndex *index)
 {
     g_free(index->name);

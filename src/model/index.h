@@ -12,6 +12,8 @@ typedef struct {
 
 PwIndex *pw_index_new(const char *name);
 PwIndex *pw_index_copy(const PwIndex *index);
+/* Whether `index` is a copy of `original` in which nothing has been put, dropped or set. */
+bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original);
 void pw_index_free(PwIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwIndex, pw_index_free)
 

@@ -161,6 +161,8 @@ static bool render_index(PwMirror *mirror, PwIndexRecord *record, GError **error
     const PwIndex *index = record->index;
     const char *root = mirror->config->root;
     bool is_behind = record->rendered != index->snapshot;
+    if (mirror->inspection && pw_inspection_vouches_for_pages(mirror->inspection, index))
+        return true;
     g_autoptr(PwIndex) shown = NULL;
     if (is_behind)
         shown = record->rendered ? pw_db_load_snapshot(mirror->db, index->name, record->rendered)

@@ -107,6 +107,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, GPtrA
 
 void pw_mirror_free(PwMirror *mirror)
 {
+    g_clear_pointer(&mirror->inspection, pw_inspection_free);
     pw_pool_free(mirror->pool);
     pw_net_free(mirror->net);
     g_ptr_array_unref(mirror->problems);

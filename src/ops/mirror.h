@@ -3,6 +3,7 @@
 
 #include "db/indexes.h"
 #include "model/pin.h"
+#include "ops/inspection.h"
 #include "pool/pool.h"
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef struct {
     PwDb *db;
     PwNet *net;
     PwPool *pool;
+    PwInspection *inspection;   /* or NULL */
     PwPinList *blocked;         /* or NULL */
     GPtrArray *records;         /* PwIndexRecord: all that are stored, and all in the config */
     GPtrArray *problems;        /* PwProblem */

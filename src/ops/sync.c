@@ -116,12 +116,7 @@ static bool restore_lost_files(Sync *sync, GError **error)
     PwMirror *mirror = sync->mirror;
     for (unsigned i = 0; mirror->run && i < mirror->commits->len; i++) {
         PwCommit *commit = mirror->commits->pdata[i];
-        g_autoptr(GPtrArray) files = pw_index_files(commit->next);
-        g_autoptr(GPtrArray) published = g_ptr_array_sized_new(files->len);
-        for (unsigned j = 0; j < files->len; j++)
-            if (pw_index_find(commit->record->index, ((PwFile *)files->pdata[j])->name))
-                g_ptr_array_add(published, files->pdata[j]);
-        g_autoptr(GPtrArray) lost = pw_pool_find_lost(mirror->pool, published);
+        g_autoptr(GPtrArray) lost = pw_inspection_lost_files(mirror->inspection, commit->next);
         unsigned restored = 0;
         if (lost->len && !pw_restore(sync->supply, commit->next, lost, &restored, error))
             return false;
@@ -160,6 +155,9 @@ static bool abandon_downloads(Sync *sync, GError **error)
 
 bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
 {
+    if (mirror->run)
+        mirror->inspection =
+            pw_inspection_start(mirror->config->root, mirror->pool, mirror->records);
     g_autoptr(PwSupply) supply = pw_supply_new(mirror, mirror->opening.offline, error);
     g_autoptr(GPtrArray) plannings =
         g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);

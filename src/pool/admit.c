@@ -4,6 +4,8 @@
 #include "pool/blob.h"
 
 #define KEY_LENGTH 64
+/* From here on a thread of their own pays for the folders. */
+#define MANY_FILES 50
 
 typedef struct {
     PwPool *pool;
@@ -78,7 +80,7 @@ static void make_folders(void *data)
 /* Beside the flush, on another worker. The commit makes any folder that this fails to. */
 static void make_folders_early(const PwPool *pool, const GPtrArray *files, GPtrArray *folders)
 {
-    for (unsigned i = 0; files->len > PW_MANY_FILES && i < files->len; i++) {
+    for (unsigned i = 0; files->len > MANY_FILES && i < files->len; i++) {
         if (!ready_blob(pool, files->pdata[i]))
             continue;
         g_autofree char *path = pw_pool_path(pool, files->pdata[i], NULL);

@@ -78,6 +78,8 @@ static void settle(PwBlob *blob)
     PwPool *pool = blob->pool;
     blob->state = blob->error ? PW_BLOB_FAILED : PW_BLOB_READY;
     pool->progress.files_done += blob->is_counted;
+    if (!blob->error && !blob->pool_path)
+        pw_flusher_note_file(pool->flusher, pool->staging);
     /* A file without a hash is about to learn it, and will be looked up by it. */
     const PwBlob *twin = blob->error ? NULL : g_hash_table_lookup(pool->by_key, blob->sha256);
     if (!blob->error && (!twin || twin->state != PW_BLOB_READY))

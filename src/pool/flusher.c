@@ -6,12 +6,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define FLUSH_STEP ((size_t)32 * 1024 * 1024)
+#define BYTES_PER_FLUSH ((size_t)32 * 1024 * 1024)
+#define FILES_PER_FLUSH 1000
+/* syncfs waits for other programs' writes too, which a few files are not worth. */
+#define FEWEST_FILES 50
 
 struct PwFlusher {
     PwWorkers *workers; /* its own, since it waits where the others compute */
     PwLane lane;
-    size_t unflushed; /* bytes since the last flush began */
+    size_t bytes;   /* since the last flush began */
+    unsigned files; /* since the last of the whole filesystem */
     GError *error;
 };
 
@@ -47,23 +51,36 @@ static void run_flush(void *data)
 
 static void start(PwFlusher *flusher, const char *path, int (*call)(int fd))
 {
+    flusher->bytes = 0;
     Flush *flush = g_new(Flush, 1);
     *flush = (Flush){flusher, g_strdup(path), call};
     pw_workers_submit(flusher->workers, (PwTask){run_flush, .data = flush, .lane = &flusher->lane});
 }
 
+/* A disk keeps what it is given in a cache of its own. The flush of one file empties all of it. */
 void pw_flusher_note_write(PwFlusher *flusher, const char *path, size_t size)
 {
-    flusher->unflushed += size;
-    if (flusher->unflushed >= FLUSH_STEP && pw_workers_are_idle(flusher->workers)) {
-        flusher->unflushed = 0;
+    flusher->bytes += size;
+    if (flusher->bytes >= BYTES_PER_FLUSH && pw_workers_are_idle(flusher->workers))
         start(flusher, path, fdatasync);
-    }
 }
 
-void pw_flusher_start_folder(PwFlusher *flusher, const char *folder)
+static void flush_files(PwFlusher *flusher, const char *folder)
 {
+    flusher->files = 0;
     start(flusher, folder, syncfs);
+}
+
+void pw_flusher_note_file(PwFlusher *flusher, const char *folder)
+{
+    if (++flusher->files >= FILES_PER_FLUSH && pw_workers_are_idle(flusher->workers))
+        flush_files(flusher, folder);
+}
+
+void pw_flusher_note_end(PwFlusher *flusher, const char *folder)
+{
+    if (flusher->files >= FEWEST_FILES)
+        flush_files(flusher, folder);
 }
 
 bool pw_flusher_wait(PwFlusher *flusher, GError **error)

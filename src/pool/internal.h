@@ -14,9 +14,6 @@
 /* Up to this size a file shares its connection, and costs little more than its metadata. */
 #define PW_SMALL_FILE_SIZE ((gint64)512 * 1024)
 
-/* From here on it pays to treat files in bulk. */
-#define PW_MANY_FILES 50
-
 struct PwPool {
     const PwConfig *config;
     PwNet *net;

@@ -109,8 +109,7 @@ void pw_pool_read_metadata(PwPool *pool, const GPtrArray *files, bool will_fetch
         if (is_open(files->pdata[i]))
             g_ptr_array_add(rest, files->pdata[i]);
     }
-    unsigned downloads = pool->progress.files_total;
     pw_pool_fetch(pool, rest);
-    if (will_fetch && downloads > PW_MANY_FILES)
-        pw_flusher_start_folder(pool->flusher, pool->staging);
+    if (will_fetch)
+        pw_flusher_note_end(pool->flusher, pool->staging);
 }

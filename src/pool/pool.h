@@ -36,8 +36,6 @@ bool pw_pool_sweep(PwPool *pool, bool abandon_downloads, GError **error);
 
 /* A quick look: the file is in the pool with its size, and a wheel has its metadata. */
 bool pw_pool_has(const PwPool *pool, const PwFile *file);
-/* Those of the files that fail that look. */
-GPtrArray *pw_pool_find_lost(const PwPool *pool, const GPtrArray *files);
 /* Hashes the files and their metadata on all cores. For each file, in order, gives the text of
  * what is wrong with it, or NULL. */
 GPtrArray *pw_pool_verify(PwPool *pool, const GPtrArray *files);

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/fs.h"
-#include "base/parallel.h"
 #include "pool/internal.h"
 
 #include <sys/stat.h>
@@ -16,29 +15,6 @@ bool pw_pool_has(const PwPool *pool, const PwFile *file)
     gint64 size = pw_fs_size(path);
     return size >= 0 && size == file->size &&
            (!pw_file_is_wheel(file) || pw_fs_size(metadata_path) > 0);
-}
-
-typedef struct {
-    const PwPool *pool;
-    const GPtrArray *files;
-    bool *is_present;
-} RollCall;
-
-static void call_file(unsigned i, void *data)
-{
-    const RollCall *roll = data;
-    roll->is_present[i] = pw_pool_has(roll->pool, roll->files->pdata[i]);
-}
-
-GPtrArray *pw_pool_find_lost(const PwPool *pool, const GPtrArray *files)
-{
-    g_autofree bool *is_present = g_new(bool, files->len);
-    pw_parallel_for(files->len, call_file, &(RollCall){pool, files, is_present});
-    GPtrArray *lost = pw_file_array_new();
-    for (unsigned i = 0; i < files->len; i++)
-        if (!is_present[i])
-            g_ptr_array_add(lost, pw_file_ref(files->pdata[i]));
-    return lost;
 }
 
 static bool has_sound_metadata(const PwFile *file, const char *path)
