@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SCRATCH_NAME ".pinwheel-tmp"
 #define COPY_SIZE (16 * 1024 * 1024)
 /* syncfs is one wait instead of many, but it waits for other programs' writes too. */
 #define MOST_SINGLE_FLUSHES 48
@@ -41,7 +40,7 @@ PwBatch *pw_batch_new(const char *top)
 {
     PwBatch *batch = g_new0(PwBatch, 1);
     batch->top = g_strdup(top);
-    batch->scratch = g_build_filename(top, SCRATCH_NAME, NULL);
+    batch->scratch = g_build_filename(top, PW_BATCH_SCRATCH, NULL);
     batch->steps = g_array_new(false, false, sizeof(Step));
     g_array_set_clear_func(batch->steps, clear_step);
     return batch;
@@ -82,8 +81,10 @@ static char *next_temporary(const PwBatch *batch)
     return g_strdup_printf("%s/%u", batch->scratch, batch->steps->len);
 }
 
-bool pw_batch_write(PwBatch *batch, const char *path, const void *data, size_t size, GError **error)
+bool pw_batch_write(PwBatch *batch, const char *path, GBytes *bytes, GError **error)
 {
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
     g_autofree char *temporary = next_temporary(batch);
     if (!make_scratch(batch, error) || !pw_fs_write(temporary, data, size, error))
         return pw_fail_prefix(error, "%s", path);
@@ -225,6 +226,6 @@ bool pw_batch_commit(PwBatch *batch, GError **error)
 
 bool pw_batch_sweep(const char *top, GError **error)
 {
-    g_autofree char *scratch = g_build_filename(top, SCRATCH_NAME, NULL);
+    g_autofree char *scratch = g_build_filename(top, PW_BATCH_SCRATCH, NULL);
     return pw_fs_remove_tree(scratch, error);
 }

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define PW_BATCH_SCRATCH ".pinwheel-tmp"
+
 typedef struct PwBatch PwBatch;
 
 /* Temporary files go to a folder in `top`, which must be on the destinations' filesystem. */
@@ -12,8 +14,7 @@ PwBatch *pw_batch_new(const char *top);
 void pw_batch_free(PwBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwBatch, pw_batch_free)
 
-bool pw_batch_write(PwBatch *batch, const char *path, const void *data, size_t size,
-                    GError **error);
+bool pw_batch_write(PwBatch *batch, const char *path, GBytes *bytes, GError **error);
 bool pw_batch_copy(PwBatch *batch, const char *source, const char *path, GError **error);
 /* `source` goes away at the commit, and stays if there is none. It may be on another filesystem. */
 bool pw_batch_move(PwBatch *batch, const char *source, const char *path, GError **error);

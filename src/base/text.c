@@ -94,6 +94,19 @@ void pw_text_sort(GPtrArray *strings)
     g_ptr_array_sort(strings, compare_strings);
 }
 
+char **pw_text_sorted_set(GPtrArray *strings)
+{
+    pw_text_sort(strings);
+    char **set = g_new0(char *, strings->len + 1);
+    size_t count = 0;
+    for (unsigned i = 0; i < strings->len; i++)
+        if (count == 0 || !g_str_equal(set[count - 1], strings->pdata[i]))
+            set[count++] = g_steal_pointer(&strings->pdata[i]);
+    g_ptr_array_set_free_func(strings, g_free);
+    g_ptr_array_unref(strings);
+    return set;
+}
+
 GPtrArray *pw_text_sorted_keys(GHashTable *table)
 {
     GPtrArray *keys = g_ptr_array_sized_new(g_hash_table_size(table));

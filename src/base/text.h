@@ -17,6 +17,8 @@ char *pw_text_size(gint64 bytes);
 const char *pw_text_plural(gint64 count);
 /* Sorts an array of strings by their bytes. */
 void pw_text_sort(GPtrArray *strings);
+/* Takes the array and its strings, and gives them sorted, unique and NULL-terminated. */
+char **pw_text_sorted_set(GPtrArray *strings);
 /* A table's string keys, sorted. They stay the table's. */
 GPtrArray *pw_text_sorted_keys(GHashTable *table);
 /* Frees *slot and stores a copy of `text`, which may be NULL. */

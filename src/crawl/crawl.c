@@ -3,8 +3,8 @@
 #include "base/stop.h"
 #include "base/workers.h"
 #include "crawl/folder.h"
-#include "crawl/page.h"
-#include "crawl/url.h"
+#include "crawl/link.h"
+#include "crawl/upstream_page.h"
 
 #define ACCEPT                                                                                     \
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "             \
@@ -115,9 +115,9 @@ static bool read_copy(const Visit *visit, const PwPageCopy *copy, GError **error
 {
     if (!copy->body)
         return pw_fail(error, PW_ERROR_NOT_FOUND, "no such project");
-    return pw_page_read(visit->project, g_bytes_get_data(copy->body, NULL),
-                        g_bytes_get_size(copy->body), copy->content_type,
-                        copy->final_url ? copy->final_url : visit->url, error) ||
+    return pw_upstream_page_read(visit->project, g_bytes_get_data(copy->body, NULL),
+                                 g_bytes_get_size(copy->body), copy->content_type,
+                                 copy->final_url ? copy->final_url : visit->url, error) ||
            pw_fail_prefix(error, "%s", visit->url);
 }
 
@@ -194,7 +194,7 @@ static void take_answer(Visit *visit, const PwReply *reply)
     visit->answer = copy_of_reply(visit, reply);
     size_t size = g_bytes_get_size(visit->answer->body);
     pw_workers_collect(visit->crawler->workers, false);
-    if (size <= SMALL_PAGE_SIZE && pw_page_is_json(visit->answer->content_type)) {
+    if (size <= SMALL_PAGE_SIZE && pw_upstream_page_is_json(visit->answer->content_type)) {
         pw_workers_submit(visit->crawler->workers,
                           (PwTask){read_answer, on_answer_read, visit, .memory = size});
     } else {

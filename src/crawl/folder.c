@@ -2,7 +2,7 @@
 
 #include "base/fs.h"
 #include "crawl/crawl.h"
-#include "crawl/page.h"
+#include "crawl/upstream_page.h"
 #include "pep/name.h"
 
 #include <sys/stat.h>
@@ -102,8 +102,8 @@ static bool read_page(PwProject *project, const char *path, const char *type, GE
     g_autofree char *url = page ? g_filename_to_uri(path, NULL, error) : NULL;
     if (!url)
         return false;
-    if (!pw_page_read(project, g_bytes_get_data(page, NULL), g_bytes_get_size(page), type, url,
-                      error))
+    if (!pw_upstream_page_read(project, g_bytes_get_data(page, NULL), g_bytes_get_size(page), type,
+                               url, error))
         return pw_fail_prefix(error, "%s", path);
     stamp_unhashed_files(project);
     return true;

@@ -2,7 +2,7 @@
  * loses those after </html>. */
 #include "crawl/html_page.h"
 
-#include "crawl/url.h"
+#include "crawl/link.h"
 
 #include <libxml/HTMLparser.h>
 

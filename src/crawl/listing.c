@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "crawl/page.h"
-#include "crawl/url.h"
+#include "crawl/link.h"
+#include "crawl/upstream_page.h"
 
 /* A long <base> is repeated in every link, so the page's size alone does not bound them. */
 #define MOST_URL_BYTES (128 * 1024 * 1024)

@@ -1,6 +1,7 @@
 #include "input/location.h"
 
 #include "base/text.h"
+#include "model/layout.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -159,17 +160,14 @@ bool pw_location_is_within(const char *path, const char *folder)
 /* What is wrong with one folder of an index's name, or NULL. */
 static const char *part_fault(const char *part, bool first)
 {
-    static const char *const own_folders[] = {"packages", "browse", NULL};
-    static const char *const own_files[] = {"index.html", "index.json", "index.html.gz",
-                                            "index.json.gz", NULL};
     g_autofree char *lower = g_ascii_strdown(part, -1);
     if (!*part)
         return "it must be a relative path, with no '/' at its start or end and no '//'";
     if (*part == '.')
         return "no part of it may be '..' or start with a dot";
-    if (first && g_strv_contains(own_folders, lower))
+    if (first && g_strv_contains(pw_layout_own_folders, lower))
         return "pinwheel keeps its own files in packages and browse";
-    if (g_strv_contains(own_files, lower))
+    if (g_strv_contains(pw_layout_page_files, lower))
         return "no part of it may have the name of a page, such as index.html";
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "model/file.h"
 
+#include "model/layout.h"
+
 static const char *const origin_texts[] = {"upstream", "local", "alias"};
 
 PwFile *pw_file_new(const char *filename, GError **error)
@@ -181,10 +183,27 @@ unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start)
     return end;
 }
 
+static PwFile *file_at(const GPtrArray *files, unsigned position)
+{
+    return files && position < files->len ? files->pdata[position] : NULL;
+}
+
+bool pw_file_merge_next(PwFileMerge *merge)
+{
+    PwFile *left = file_at(merge->lefts, merge->next_left);
+    PwFile *right = file_at(merge->rights, merge->next_right);
+    int order = !left ? 1 : !right ? -1 : pw_file_compare(left, right);
+    merge->left = order <= 0 ? left : NULL;
+    merge->right = order >= 0 ? right : NULL;
+    merge->next_left += order <= 0;
+    merge->next_right += order >= 0;
+    return left || right;
+}
+
 char *pw_file_pool_path(const PwFile *file)
 {
     const char fan_out[] = {file->sha256[0], file->sha256[1], '\0'};
-    return g_strconcat("packages/", fan_out, "/", file->sha256, "/", file->name->text, NULL);
+    return g_strconcat(PW_POOL_FOLDER "/", fan_out, "/", file->sha256, "/", file->name->text, NULL);
 }
 
 const char *pw_origin_text(PwOrigin origin)

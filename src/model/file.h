@@ -70,6 +70,16 @@ PwFile *pw_file_array_find_version(const GPtrArray *files, const char *project,
 /* In a sorted array, the position after the last file of the release at `start`. */
 unsigned pw_file_array_release_end(const GPtrArray *files, unsigned start);
 
+/* Walks two sorted arrays, either of which may be NULL, filename by filename. */
+typedef struct {
+    const GPtrArray *lefts, *rights;
+    unsigned next_left, next_right;
+    PwFile *left, *right; /* of the filename in hand; NULL on a side that lacks it */
+} PwFileMerge;
+
+/* False after the last filename. */
+bool pw_file_merge_next(PwFileMerge *merge);
+
 /* "packages/ab/SHA256/FILENAME", below the root. A wheel's metadata adds ".metadata". */
 char *pw_file_pool_path(const PwFile *file);
 /* "upstream", "local" or "alias". Unknown text reads as upstream. */

@@ -23,8 +23,8 @@ bool pw_init(const char *directory, GPtrArray *written, GError **error)
                            (const char *)written->pdata[i]);
     }
     for (unsigned i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autoptr(GString) text = starter_text(names[i]);
-        if (!pw_batch_write(batch, written->pdata[i], text->str, text->len, error))
+        g_autoptr(GBytes) text = g_string_free_to_bytes(starter_text(names[i]));
+        if (!pw_batch_write(batch, written->pdata[i], text, error))
             return false;
     }
     return pw_batch_commit(batch, error);

@@ -6,7 +6,7 @@
 #include "db/files.h"
 #include "db/runs.h"
 #include "ops/commit.h"
-#include "site/pages.h"
+#include "site/readback.h"
 
 static GPtrArray *known_names(const PwMirror *mirror)
 {
@@ -62,10 +62,10 @@ static bool adopt_if_ahead(PwMirror *mirror, const char *name, GError **error)
     unsigned known = record->index->snapshot;
     /* A reader can see a tree that a sync has just moved on, so it trusts any database. */
     bool may_be_stale = mirror->opening.access != PW_ACCESS_READ;
-    if (record->stored && (!may_be_stale || pw_pages_snapshot(root, name) <= known))
+    if (record->stored && (!may_be_stale || pw_readback_snapshot(root, name) <= known))
         return true;
     g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(PwIndex) found = pw_pages_read(root, name, damage, error);
+    g_autoptr(PwIndex) found = pw_readback_index(root, name, damage, error);
     if (!found || !report_damage(mirror, name, damage, error))
         return false;
     if (!g_hash_table_size(found->projects) && !found->snapshot)
@@ -95,7 +95,7 @@ static bool adopt_known(PwMirror *mirror, GError **error)
 static bool adopt_strays(PwMirror *mirror, GError **error)
 {
     g_autoptr(GPtrArray) known = known_names(mirror);
-    g_autoptr(GPtrArray) names = pw_pages_find_indexes(mirror->config->root, error);
+    g_autoptr(GPtrArray) names = pw_readback_find_indexes(mirror->config->root, error);
     for (unsigned i = 0; names && i < names->len; i++)
         if (!g_ptr_array_find_with_equal_func(known, names->pdata[i], g_str_equal, NULL) &&
             !adopt_if_ahead(mirror, names->pdata[i], error))

@@ -2,6 +2,7 @@
 #include "pep/marker.h"
 
 #include "pep/name.h"
+#include "pep/operator.h"
 #include "pep/scan.h"
 #include "pep/specifier.h"
 
@@ -40,22 +41,6 @@ static const Variable variables[] = {
     {"dependency_groups", NULL, KIND_LOCK_FILE, 0},
 };
 
-/* Longer spellings come before their prefixes. */
-typedef enum {
-    IDENTICAL,
-    EQUAL,
-    UNEQUAL,
-    COMPATIBLE,
-    AT_MOST,
-    AT_LEAST,
-    BELOW,
-    ABOVE,
-    IN,
-    NOT_IN,
-} Operator;
-static const char *const operators[] = {
-    "===", "==", "!=", "~=", "<=", ">=", "<", ">", "in", "not in"};
-
 typedef struct {
     const Variable *variable; /* or else a literal */
     char *literal;
@@ -65,7 +50,7 @@ typedef struct {
     bool is_group;
     bool after_or; /* else it is the first of its group, or follows an "and" */
     unsigned size; /* in nodes, itself included */
-    Operator op;
+    PwOperator op;
     Operand left, right;
     PwSpecifier *specifier; /* the operator with the right side, if that compares versions */
 } Node;
@@ -140,14 +125,13 @@ static bool read_operand(const char **at, Operand *operand, GError **error)
                             *at);
 }
 
-static bool read_operator(const char **at, Operator *op, GError **error)
+static bool read_operator(const char **at, PwOperator *op, GError **error)
 {
     pw_scan_blanks(at);
     const char *start = *at;
-    for (*op = IDENTICAL; *op < IN; (*op)++)
-        if (pw_scan_text(at, operators[*op]))
-            return true;
-    *op = read_word(at, "not") ? NOT_IN : IN;
+    if (pw_operator_scan(at, op))
+        return true;
+    *op = read_word(at, "not") ? PW_OP_NOT_IN : PW_OP_IN;
     pw_scan_blanks(at);
     return read_word(at, "in") ||
            pw_scan_expected(error, "a marker operator such as == or in", start);
@@ -165,11 +149,11 @@ static void normalize_literal(Operand *operand)
 }
 
 /* NULL unless the two make one clause of a specifier. */
-static PwSpecifier *make_specifier(Operator op, const char *version)
+static PwSpecifier *make_specifier(PwOperator op, const char *version)
 {
-    if (op >= IN || strchr(version, ','))
+    if (op >= PW_OP_IN || strchr(version, ','))
         return NULL;
-    g_autofree char *text = g_strconcat(operators[op], version, NULL);
+    g_autofree char *text = g_strconcat(pw_operator_text(op), version, NULL);
     return pw_specifier_parse(text, NULL);
 }
 
@@ -237,7 +221,7 @@ static void format_comparison(GString *text, const Node *node)
 {
     format_operand(text, &node->left);
     g_string_append_c(text, ' ');
-    g_string_append(text, operators[node->op]);
+    g_string_append(text, pw_operator_text(node->op));
     g_string_append_c(text, ' ');
     format_operand(text, &node->right);
 }
@@ -290,21 +274,21 @@ static PwMarkerResult result_of(bool truth)
 }
 
 /* Text has no order, so "<=" means "==" and "<" never holds. */
-static PwMarkerResult compare_text(const char *left, Operator op, const char *right)
+static PwMarkerResult compare_text(const char *left, PwOperator op, const char *right)
 {
     switch (op) {
-    case EQUAL:
-    case AT_MOST:
-    case AT_LEAST:
+    case PW_OP_EQUAL:
+    case PW_OP_AT_MOST:
+    case PW_OP_AT_LEAST:
         return result_of(g_str_equal(left, right));
-    case UNEQUAL:
+    case PW_OP_UNEQUAL:
         return result_of(!g_str_equal(left, right));
-    case BELOW:
-    case ABOVE:
+    case PW_OP_BELOW:
+    case PW_OP_ABOVE:
         return PW_MARKER_FALSE;
-    case IN:
-    case NOT_IN:
-        return result_of((strstr(right, left) != NULL) == (op == IN));
+    case PW_OP_IN:
+    case PW_OP_NOT_IN:
+        return result_of((strstr(right, left) != NULL) == (op == PW_OP_IN));
     default:
         return PW_MARKER_UNDEFINED;
     }

@@ -1,5 +1,6 @@
 #include "pep/metadata.h"
 
+#include "base/text.h"
 #include "pep/name.h"
 #include "pep/scan.h"
 
@@ -119,7 +120,7 @@ static char **read_extras(const GPtrArray *values)
     for (unsigned i = 0; i < values->len; i++)
         if (*(const char *)values->pdata[i])
             g_ptr_array_add(names, pw_name_normalize(values->pdata[i]));
-    return pw_name_set(names);
+    return pw_text_sorted_set(names);
 }
 
 static bool is_static(const Headers *headers)
@@ -233,7 +234,7 @@ static char **requirement_set(const PwMetadata *metadata)
     GPtrArray *texts = g_ptr_array_sized_new(metadata->requires->len);
     for (unsigned i = 0; i < metadata->requires->len; i++)
         g_ptr_array_add(texts, pw_requirement_format(metadata->requires->pdata[i]));
-    return pw_name_set(texts);
+    return pw_text_sorted_set(texts);
 }
 
 bool pw_metadata_same_requirements(const PwMetadata *a, const PwMetadata *b)

@@ -7,6 +7,3 @@
 char *pw_name_normalize(const char *name);
 /* ASCII letters and digits, with "-", "_" and "." only between them. */
 bool pw_name_is_valid(const char *name);
-/* Takes an array of strings, such as normalised names, and gives them sorted, unique and
- * NULL-terminated. */
-char **pw_name_set(GPtrArray *names);

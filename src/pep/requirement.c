@@ -1,5 +1,6 @@
 #include "pep/requirement.h"
 
+#include "base/text.h"
 #include "pep/name.h"
 #include "pep/scan.h"
 
@@ -61,7 +62,7 @@ static bool read_extras(const char **at, PwRequirement *requirement, GError **er
     }
     GPtrArray *names = g_ptr_array_new();
     bool read = read_extra_names(at, names, error);
-    requirement->extras = pw_name_set(names);
+    requirement->extras = pw_text_sorted_set(names);
     pw_scan_blanks(at);
     return read;
 }

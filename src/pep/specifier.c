@@ -1,22 +1,10 @@
 #include "pep/specifier.h"
 
+#include "pep/operator.h"
 #include "pep/scan.h"
 
-/* Longer spellings come before their prefixes. */
-typedef enum {
-    IDENTICAL,
-    EQUAL,
-    UNEQUAL,
-    COMPATIBLE,
-    AT_MOST,
-    AT_LEAST,
-    BELOW,
-    ABOVE
-} Operator;
-static const char *const operators[] = {"===", "==", "!=", "~=", "<=", ">=", "<", ">"};
-
 typedef struct {
-    Operator op;
+    PwOperator op;
     bool wildcard;
     PwVersion *version; /* NULL only after "===" */
     char *identity;     /* the text after "===" */
@@ -45,17 +33,6 @@ void pw_specifier_free(PwSpecifier *specifier)
     g_free(specifier);
 }
 
-static bool read_operator(const char **at, Operator *op)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
-        if (pw_scan_text(at, operators[i])) {
-            *op = (Operator)i;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool read_identity(const char **at, Clause *clause, GError **error)
 {
     size_t length = strcspn(*at, " \t\n\v\f\r,;)");
@@ -71,7 +48,7 @@ static bool read_identity(const char **at, Clause *clause, GError **error)
 static const char *misfit(const Clause *clause)
 {
     const PwVersion *version = clause->version;
-    bool equality = clause->op == EQUAL || clause->op == UNEQUAL;
+    bool equality = clause->op == PW_OP_EQUAL || clause->op == PW_OP_UNEQUAL;
     bool local = pw_version_has(version, PW_VERSION_LOCAL);
     if (clause->wildcard && !equality)
         return "'.*' can only follow == or !=";
@@ -80,7 +57,7 @@ static const char *misfit(const Clause *clause)
         return "'.*' can only follow plain numbers, as in ==13.0.*";
     if (local && !equality)
         return "a local version such as +cu130 can only follow == or !=";
-    if (clause->op == COMPATIBLE && pw_version_length(version) < 2)
+    if (clause->op == PW_OP_COMPATIBLE && pw_version_length(version) < 2)
         return "~= needs at least two numbers, as in ~=13.0";
     return NULL;
 }
@@ -92,7 +69,7 @@ static bool read_version(const char **at, Clause *clause, GError **error)
     clause->wildcard = clause->version && pw_scan_text(at, ".*");
     if (!clause->version || !strchr(" \t\n\v\f\r,;)<>=~[@", **at)) {
         char what[sizeof "a version after '==='"];
-        g_snprintf(what, sizeof what, "a version after '%s'", operators[clause->op]);
+        g_snprintf(what, sizeof what, "a version after '%s'", pw_operator_text(clause->op));
         return pw_scan_expected(error, what, start);
     }
     const char *reason = misfit(clause);
@@ -111,11 +88,11 @@ static Clause *add_clause(PwSpecifier *specifier)
 static bool read_clause(const char **at, PwSpecifier *specifier, GError **error)
 {
     Clause *clause = add_clause(specifier);
-    if (!read_operator(at, &clause->op))
+    if (!pw_operator_scan(at, &clause->op))
         return pw_scan_expected(error, "an operator such as == or >=", *at);
     pw_scan_spaces(at);
-    return clause->op == IDENTICAL ? read_identity(at, clause, error)
-                                   : read_version(at, clause, error);
+    return clause->op == PW_OP_IDENTICAL ? read_identity(at, clause, error)
+                                         : read_version(at, clause, error);
 }
 
 /* What lies between `start` and `end`, less spaces and stray commas. */
@@ -247,28 +224,29 @@ static bool is_above(const PwVersion *named, const PwVersion *version)
 static bool clause_contains(const Clause *clause, const PwVersion *version, const char *text)
 {
     const PwVersion *named = clause->version;
-    if (clause->op != IDENTICAL && !version)
+    if (clause->op != PW_OP_IDENTICAL && !version)
         return false;
     switch (clause->op) {
-    case IDENTICAL:
+    case PW_OP_IDENTICAL:
         return g_ascii_strcasecmp(clause->identity, text) == 0;
-    case EQUAL:
+    case PW_OP_EQUAL:
         return is_equal(clause, version);
-    case UNEQUAL:
+    case PW_OP_UNEQUAL:
         return !is_equal(clause, version);
-    case COMPATIBLE:
+    case PW_OP_COMPATIBLE:
         return pw_version_compare(version, named) >= 0 &&
                pw_version_same_prefix(version, named, pw_version_length(named) - 1);
-    case AT_MOST:
+    case PW_OP_AT_MOST:
         return pw_version_compare_through(version, named, PW_VERSION_DEV) <= 0;
-    case AT_LEAST:
+    case PW_OP_AT_LEAST:
         return pw_version_compare(version, named) >= 0;
-    case BELOW:
+    case PW_OP_BELOW:
         return is_below(named, version);
-    case ABOVE:
+    case PW_OP_ABOVE:
         return is_above(named, version);
+    default:
+        return false;
     }
-    return false;
 }
 
 static bool all_contain(const PwSpecifier *specifier, const PwVersion *version, const char *text)
@@ -294,7 +272,8 @@ bool pw_specifier_names_prerelease(const PwSpecifier *specifier)
 {
     for (size_t i = 0; i < specifier->count; i++) {
         const Clause *clause = &specifier->clauses[i];
-        if (clause->op != UNEQUAL && clause->version && pw_version_is_prerelease(clause->version))
+        if (clause->op != PW_OP_UNEQUAL && clause->version &&
+            pw_version_is_prerelease(clause->version))
             return true;
     }
     return false;
@@ -304,7 +283,7 @@ const PwVersion *pw_specifier_exact(const PwSpecifier *specifier)
 {
     for (size_t i = 0; i < specifier->count; i++) {
         const Clause *clause = &specifier->clauses[i];
-        if ((clause->op == EQUAL || clause->op == IDENTICAL) && clause->version &&
+        if ((clause->op == PW_OP_EQUAL || clause->op == PW_OP_IDENTICAL) && clause->version &&
             !clause->wildcard)
             return clause->version;
     }

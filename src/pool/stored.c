@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/fs.h"
+#include "model/layout.h"
 #include "pool/internal.h"
 
 #include <sys/stat.h>
@@ -130,7 +131,7 @@ static bool list_prefix(GPtrArray *files, const char *parent, const char *prefix
 
 GPtrArray *pw_pool_list(const PwPool *pool, GError **error)
 {
-    g_autofree char *folder = g_build_filename(pool->config->root, "packages", NULL);
+    g_autofree char *folder = g_build_filename(pool->config->root, PW_POOL_FOLDER, NULL);
     g_autoptr(GPtrArray) files = pw_file_array_new();
     g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
     for (unsigned i = 0; names && i < names->len; i++)

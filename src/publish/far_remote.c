@@ -2,11 +2,11 @@
  * there a page goes to a scratch folder first and is then renamed. */
 #include "publish/far.h"
 
+#include "base/batch.h"
 #include "base/json.h"
 #include "publish/media.h"
 #include "publish/rclone.h"
 
-#define SCRATCH ".pinwheel-tmp"
 #define SHA256_DIGITS 64
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -115,14 +115,14 @@ static bool copy_in_place(const Remote *remote, const char *from, const char *to
 
 static bool purge_scratch(const Remote *remote, GError **error)
 {
-    g_autofree char *scratch = path_on(remote, SCRATCH);
+    g_autofree char *scratch = path_on(remote, PW_BATCH_SCRATCH);
     return run(remote, ARGUMENTS("purge", "--", scratch), NULL, error);
 }
 
 /* `top` is a file, or with `below` the folder of those files. */
 static bool move_top(const Remote *remote, const char *top, const GPtrArray *below, GError **error)
 {
-    g_autofree char *staged = g_strconcat(SCRATCH "/", top, NULL);
+    g_autofree char *staged = g_strconcat(PW_BATCH_SCRATCH "/", top, NULL);
     g_autofree char *from = path_on(remote, staged);
     g_autofree char *to = path_on(remote, top);
     const char *command = below->len ? "move" : "moveto";
@@ -157,7 +157,7 @@ static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GE
     /* No page links to a file of the pool before it is whole. */
     if (!has_feature(remote, "Move") || pw_media_part(paths->pdata[0]) == PW_PART_POOL)
         return copy_in_place(remote, from, to, paths, error);
-    g_autofree char *scratch = path_on(remote, SCRATCH);
+    g_autofree char *scratch = path_on(remote, PW_BATCH_SCRATCH);
     remote->has_scratch = true;
     return copy_in_place(remote, from, scratch, paths, error) &&
            move_into_place(remote, paths, error);
@@ -194,7 +194,7 @@ static bool read_listing(Remote *remote, const char *text, GError **error)
         gint64 size = json_integer_value(json_object_get(entry, "Size"));
         size = size < 0 ? PW_FAR_NO_FILE : size;
         g_hash_table_insert(remote->sizes, g_strdup(path), g_memdup2(&size, sizeof size));
-        remote->has_scratch |= g_str_has_prefix(path, SCRATCH "/");
+        remote->has_scratch |= g_str_has_prefix(path, PW_BATCH_SCRATCH "/");
     }
     return true;
 }

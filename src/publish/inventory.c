@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/fs.h"
+#include "model/layout.h"
 
 #define REPAIR_ADVICE "run `pinwheel verify --repair`, then publish again"
 #define LINK_ID_LENGTH 12
@@ -30,10 +31,8 @@ static bool add_hashed(const Inventory *inventory, const char *path, GError **er
 
 static bool add_installer_page(const Inventory *inventory, const char *directory, GError **error)
 {
-    static const char *const names[] = {"index.html", "index.json", "index.html.gz",
-                                        "index.json.gz"};
-    for (unsigned i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_build_filename(directory, names[i], NULL);
+    for (unsigned i = 0; i < PW_PAGE_FILES; i++) {
+        g_autofree char *path = g_build_filename(directory, pw_layout_page_files[i], NULL);
         if (!add_hashed(inventory, path, error))
             return false;
     }
@@ -79,7 +78,8 @@ static bool add_index(const Inventory *inventory, const PwIndex *index, GError *
             if (!add_project(inventory, index, projects->pdata[i], rank, error))
                 return false;
     }
-    g_autofree char *page = g_build_filename(inventory->root, index->name, "index.json", NULL);
+    g_autofree char *page =
+        g_build_filename(inventory->root, index->name, pw_layout_page_files[PW_PAGE_JSON], NULL);
     bool never_rendered = ranks->len == 0 && pw_fs_size(page) < 0;
     return never_rendered || add_installer_page(inventory, index->name, error);
 }
@@ -113,7 +113,7 @@ PwManifest *pw_inventory_take(const char *root, const GPtrArray *indexes, GError
         if (!add_index(&inventory, indexes->pdata[i], error))
             return NULL;
     if (!add_people_pages(&inventory, "index.html", error) ||
-        !add_people_pages(&inventory, "browse", error))
+        !add_people_pages(&inventory, PW_BROWSE_FOLDER, error))
         return NULL;
     return g_steal_pointer(&manifest);
 }

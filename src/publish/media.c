@@ -1,5 +1,7 @@
 #include "publish/media.h"
 
+#include "model/layout.h"
+
 #include <glib.h>
 
 #define FOR_EVER "public, max-age=31536000, immutable"
@@ -29,9 +31,9 @@ static const struct {
 
 PwPart pw_media_part(const char *path)
 {
-    if (g_str_has_prefix(path, "packages/"))
+    if (g_str_has_prefix(path, PW_POOL_FOLDER "/"))
         return PW_PART_POOL;
-    if (g_str_has_prefix(path, "browse/"))
+    if (g_str_has_prefix(path, PW_BROWSE_FOLDER "/"))
         return PW_PART_PEOPLE_PAGE;
     if (strchr(path, '/'))
         return PW_PART_INSTALLER_PAGE;

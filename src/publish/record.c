@@ -29,9 +29,7 @@ static char *read_id(const char *folder)
 static bool write_durably(const char *top, const char *path, GBytes *text, GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(top);
-    return pw_batch_write(batch, path, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
-                          error) &&
-           pw_batch_commit(batch, error);
+    return pw_batch_write(batch, path, text, error) && pw_batch_commit(batch, error);
 }
 
 static bool keep_id(const char *folder, const char *id, GError **error)

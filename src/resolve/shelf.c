@@ -93,18 +93,12 @@ static PwOffer *make_offer(PwShelf *shelf, const char *project, const PwProject 
     PwOffer *offer = g_new(PwOffer, 1);
     *offer = (PwOffer){g_string_chunk_insert(shelf->texts, project), upstream,
                        g_ptr_array_new_with_free_func(g_free)};
-    const GPtrArray *published = pw_index_project(shelf->scope->published, project);
-    for (unsigned i = 0, j = 0;;) {
-        PwFile *ours = published && i < published->len ? published->pdata[i] : NULL;
-        PwFile *theirs = upstream && j < upstream->files->len ? upstream->files->pdata[j] : NULL;
-        if (!ours && !theirs)
-            return offer;
-        int order = !ours ? 1 : !theirs ? -1 : pw_file_compare(ours, theirs);
-        if (order >= 0 || outlives_listing(ours, upstream))
-            add_candidate(shelf, offer, order <= 0 ? ours : NULL, order >= 0 ? theirs : NULL);
-        i += order <= 0;
-        j += order >= 0;
-    }
+    PwFileMerge merge = {.lefts = pw_index_project(shelf->scope->published, project),
+                         .rights = upstream ? upstream->files : NULL};
+    while (pw_file_merge_next(&merge))
+        if (merge.right || outlives_listing(merge.left, upstream))
+            add_candidate(shelf, offer, merge.left, merge.right);
+    return offer;
 }
 
 static const PwOffer *find_offer(PwShelf *shelf, GHashTable *offers, const char *project,

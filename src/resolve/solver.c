@@ -1,6 +1,7 @@
 #include "resolve/solver.h"
 
 #include "base/text.h"
+#include "resolve/dead_end.h"
 #include "resolve/explain.h"
 #include "resolve/trail.h"
 
@@ -9,61 +10,25 @@
 #define MOST_PINS_NAMED 5
 
 typedef struct {
-    GHashTable *levels; /* the decisions that had a part in it */
-    GPtrArray *needs;   /* PwNeed that could not be met, for the explanation; or NULL */
-    bool is_hopeless;   /* the one need is of a kind that is never mirrored */
-    bool is_firm;       /* no release at all meets the needs, so it explains well */
-} DeadEnd;
-
-typedef struct {
     PwSlot *slot;
     PwMark mark;
     GPtrArray *candidates;
     unsigned regular; /* those after this many came in for needs that were met later */
     unsigned next;
-    DeadEnd failures; /* of the candidates tried so far */
+    PwDeadEnd failures; /* of the candidates tried so far */
 } Decision;
 
 typedef struct {
     PwChooser *chooser;
     PwTrail trail;
     GPtrArray *decisions;
-    unsigned checked; /* the needs before this one agree with the decisions */
-    DeadEnd dead_end; /* has levels while the search is to go back */
+    unsigned checked;   /* the needs before this one agree with the decisions */
+    PwDeadEnd dead_end; /* has levels while the search is to go back */
     bool ended;
     unsigned misses_before, backtracks;
     GHashTable *backtracks_by_pin;
     PwSolution *solution;
 } Search;
-
-static void clear_dead_end(DeadEnd *dead_end)
-{
-    g_clear_pointer(&dead_end->levels, g_hash_table_unref);
-    g_clear_pointer(&dead_end->needs, g_ptr_array_unref);
-    *dead_end = (DeadEnd){0};
-}
-
-static void blame(DeadEnd *dead_end, unsigned level)
-{
-    if (!dead_end->levels)
-        dead_end->levels = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(dead_end->levels, GUINT_TO_POINTER(level));
-}
-
-/* A need stands because of its parent and, under an extra, of whatever asked for that extra. */
-static void blame_need(DeadEnd *dead_end, const PwNeed *need)
-{
-    for (; need; need = *need->extra || need->hashes ? need->via : NULL)
-        blame(dead_end, need->level);
-}
-
-static void keep_needs(DeadEnd *dead_end, void *const *needs, unsigned count, bool is_firm)
-{
-    dead_end->needs = pw_need_array_new();
-    dead_end->is_firm = is_firm;
-    for (unsigned i = 0; i < count; i++)
-        g_ptr_array_add(dead_end->needs, pw_need_ref(needs[i]));
-}
 
 static void free_decision(void *data)
 {
@@ -71,7 +36,7 @@ static void free_decision(void *data)
     decision->slot->level = 0;
     decision->slot->chosen = NULL;
     g_ptr_array_unref(decision->candidates);
-    clear_dead_end(&decision->failures);
+    pw_dead_end_clear(&decision->failures);
     g_free(decision);
 }
 
@@ -96,7 +61,7 @@ static void end_with_fault(Search *search, const PwNeed *need)
 
 static void end_with_conflict(Search *search)
 {
-    const DeadEnd *dead_end = &search->dead_end;
+    const PwDeadEnd *dead_end = &search->dead_end;
     PwShelf *shelf = search->chooser->shelf;
     const PwNeed *need = dead_end->needs->pdata[0];
     const char *kind = need->requirement->url ? "by a URL, which cannot be mirrored"
@@ -140,8 +105,8 @@ static bool expand(Search *search, PwSlot *slot, PwNeed *via)
 {
     const PwNeed *hopeless = pw_trail_expand(&search->trail, slot, via);
     if (hopeless) {
-        blame_need(&search->dead_end, hopeless);
-        keep_needs(&search->dead_end, (void *const *)&hopeless, 1, true);
+        pw_dead_end_blame_need(&search->dead_end, hopeless);
+        pw_dead_end_keep_needs(&search->dead_end, (void *const *)&hopeless, 1, true);
         search->dead_end.is_hopeless = true;
     }
     return !hopeless;
@@ -197,11 +162,11 @@ static void give_up_on(Search *search, Decision *decision)
 {
     const GPtrArray *needs = decision->slot->needs;
     search->dead_end = decision->failures;
-    decision->failures = (DeadEnd){0};
+    decision->failures = (PwDeadEnd){0};
     for (unsigned i = 0; i < needs->len; i++)
-        blame_need(&search->dead_end, needs->pdata[i]);
+        pw_dead_end_blame_need(&search->dead_end, needs->pdata[i]);
     if (!search->dead_end.needs)
-        keep_needs(&search->dead_end, needs->pdata, needs->len, true);
+        pw_dead_end_keep_needs(&search->dead_end, needs->pdata, needs->len, true);
     g_ptr_array_remove_index(search->decisions, search->decisions->len - 1);
 }
 
@@ -274,9 +239,10 @@ static void handle_clash(Search *search, PwSlot *slot, const PwNeed *need)
     } else {
         if (has_others)
             widen(decision, choices.candidates);
-        blame(&search->dead_end, slot->level);
-        blame_need(&search->dead_end, need);
-        keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, !has_others);
+        pw_dead_end_blame(&search->dead_end, slot->level);
+        pw_dead_end_blame_need(&search->dead_end, need);
+        pw_dead_end_keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len,
+                               !has_others);
     }
 }
 
@@ -292,36 +258,9 @@ static void check_next_need(Search *search)
         handle_clash(search, slot, need);
 }
 
-static unsigned latest_level(const DeadEnd *dead_end)
-{
-    unsigned latest = 0;
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, dead_end->levels);
-    for (void *level; g_hash_table_iter_next(&iter, &level, NULL);)
-        latest = MAX(latest, GPOINTER_TO_UINT(level));
-    return latest;
-}
-
-/* The first firm reason is kept: it is about the newest releases, which is what the user meant. */
-static void absorb(DeadEnd *failures, DeadEnd *dead_end, unsigned own_level)
-{
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, dead_end->levels);
-    for (void *level; g_hash_table_iter_next(&iter, &level, NULL);)
-        if (GPOINTER_TO_UINT(level) != own_level)
-            blame(failures, GPOINTER_TO_UINT(level));
-    if (!failures->needs || (!failures->is_firm && dead_end->is_firm)) {
-        g_clear_pointer(&failures->needs, g_ptr_array_unref);
-        failures->needs = g_steal_pointer(&dead_end->needs);
-        failures->is_firm = dead_end->is_firm;
-        failures->is_hopeless = dead_end->is_hopeless;
-    }
-    clear_dead_end(dead_end);
-}
-
 static void jump_back(Search *search)
 {
-    unsigned level = latest_level(&search->dead_end);
+    unsigned level = pw_dead_end_latest_level(&search->dead_end);
     search->backtracks++;
     if (level == 0) {
         end_with_conflict(search);
@@ -335,7 +274,7 @@ static void jump_back(Search *search)
         void *pin = (void *)decision->slot->first->pin;
         int count = GPOINTER_TO_INT(g_hash_table_lookup(search->backtracks_by_pin, pin));
         g_hash_table_insert(search->backtracks_by_pin, pin, GINT_TO_POINTER(count + 1));
-        absorb(&decision->failures, &search->dead_end, level);
+        pw_dead_end_absorb(&decision->failures, &search->dead_end, level);
         try_next_candidate(search, decision);
     }
 }
@@ -351,8 +290,8 @@ static bool is_justified(Search *search, const Decision *decision)
         g_ptr_array_find(choices.candidates, slot->chosen, NULL))
         return true;
     for (unsigned level = 1; level <= search->decisions->len; level++)
-        blame(&search->dead_end, level);
-    keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, false);
+        pw_dead_end_blame(&search->dead_end, level);
+    pw_dead_end_keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, false);
     return false;
 }
 
@@ -427,7 +366,7 @@ PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *cons
 
     g_ptr_array_unref(search.decisions);
     g_hash_table_unref(search.backtracks_by_pin);
-    clear_dead_end(&search.dead_end);
+    pw_dead_end_clear(&search.dead_end);
     pw_trail_clear(&search.trail);
     return search.solution;
 }

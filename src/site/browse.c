@@ -3,6 +3,7 @@
 #include "base/batch.h"
 #include "base/embedded.h"
 #include "base/fs.h"
+#include "model/layout.h"
 #include "site/markup.h"
 #include "site/owner.h"
 #include "site/template.h"
@@ -10,7 +11,7 @@
 
 #define FRONT_PAGE "index.html"
 /* The same page, which takes over if the root's index.html is someone else's. */
-#define SPARE_FRONT_PAGE "browse/index.html"
+#define SPARE_FRONT_PAGE PW_BROWSE_FOLDER "/index.html"
 
 typedef struct {
     const PwConfig *config;
@@ -31,8 +32,7 @@ static bool put_file(const Output *output, const char *name, GBytes *text, GErro
     if (pw_owner_file_holds(path, text))
         return true;
     if (!is_foreign(path))
-        return pw_batch_write(output->batch, path, g_bytes_get_data(text, NULL),
-                              g_bytes_get_size(text), error);
+        return pw_batch_write(output->batch, path, text, error);
     pw_problems_add(output->problems, PW_SEVERITY_WARNING, NULL,
                     "%s is not pinwheel's, so it stays as it is\n"
                     "remove it to have the page for people there",
@@ -43,7 +43,7 @@ static bool put_file(const Output *output, const char *name, GBytes *text, GErro
 static bool put_asset(const Output *output, const char *name, GError **error)
 {
     g_autofree char *source = g_strconcat("www/", name, NULL);
-    g_autofree char *path = g_strconcat("browse/", name, NULL);
+    g_autofree char *path = g_strconcat(PW_BROWSE_FOLDER "/", name, NULL);
     const char *text = pw_embedded_text(source);
     g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
     return put_file(output, path, bytes, error);
@@ -63,7 +63,8 @@ static bool put_index_pages(const Output *output, const PwStatus *status, GError
 {
     for (unsigned i = 0; i < status->indexes->len; i++) {
         const PwIndexStatus *index = status->indexes->pdata[i];
-        g_autofree char *name = g_build_filename("browse", index->index->name, "index.html", NULL);
+        g_autofree char *name =
+            g_build_filename(PW_BROWSE_FOLDER, index->index->name, "index.html", NULL);
         g_autoptr(json_t) view = pw_view_index(output->config, index);
         if (!put_page(output, name, "www/index.html", view, error))
             return false;
@@ -82,7 +83,8 @@ static bool has_index(const PwStatus *status, const char *name)
 /* Walks ROOT/browse/`parent`. */
 static void remove_stale_pages(const Output *output, const PwStatus *status, const char *parent)
 {
-    g_autofree char *directory = g_build_filename(output->config->root, "browse", parent, NULL);
+    g_autofree char *directory =
+        g_build_filename(output->config->root, PW_BROWSE_FOLDER, parent, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(directory, NULL);
     for (unsigned i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);

@@ -51,7 +51,7 @@ static const IndexGauge index_gauges[] = {
     {"index_files", "Files that the index publishes.", files},
     {"index_bytes", "Size of the files that the index publishes.", bytes},
     {"index_snapshot", "Number of the snapshot that the index shows.", snapshot},
-    {"index_held", "1 while a rollback holds the index.", held},
+    {"index_held", "1 while the index is held, as after a rollback.", held},
 };
 
 static void declare(GString *text, const char *name, const char *help)

@@ -6,15 +6,12 @@
 #include "site/owner.h"
 #include "site/simple.h"
 
-static const char *const file_names[PW_PAGE_FILES] = {"index.json", "index.json.gz", "index.html",
-                                                      "index.html.gz"};
-
 PwPage *pw_page_new(const char *root, const char *index, const char *project)
 {
     g_autofree char *directory = g_build_filename(root, index, project, NULL);
     PwPage *page = g_new0(PwPage, 1);
     for (unsigned i = 0; i < PW_PAGE_FILES; i++)
-        page->paths[i] = g_strconcat(directory, "/", file_names[i], NULL);
+        page->paths[i] = g_strconcat(directory, "/", pw_layout_page_files[i], NULL);
     page->mark = project ? pw_owner_project_mark(project) : g_strdup(PW_MARK_INDEX);
     return page;
 }
@@ -68,8 +65,7 @@ bool pw_page_write(const PwPage *page, PwBatch *batch, GError **error)
             return pw_fail(error, PW_ERROR_FAILED,
                            "%s is the page of another index or project: rename the inner index",
                            page->paths[i]);
-        if (!pw_batch_write(batch, page->paths[i], g_bytes_get_data(bytes, NULL),
-                            g_bytes_get_size(bytes), error))
+        if (!pw_batch_write(batch, page->paths[i], bytes, error))
             return false;
     }
     return true;
@@ -105,5 +101,5 @@ bool pw_page_project_exists(const char *root, const char *index, const char *nam
 
 char *pw_page_state_path(const char *root, const char *index)
 {
-    return g_build_filename(root, "browse", index, "state.json", NULL);
+    return g_build_filename(root, PW_BROWSE_FOLDER, index, "state.json", NULL);
 }

@@ -3,16 +3,7 @@
 
 #include "base/batch.h"
 #include "model/index.h"
-
-/* In the order in which they are written. They go in its reverse, so the JSON, from which a lost
- * database is rebuilt, is there whenever any is. */
-typedef enum {
-    PW_PAGE_JSON,
-    PW_PAGE_JSON_GZ,
-    PW_PAGE_HTML,
-    PW_PAGE_HTML_GZ,
-    PW_PAGE_FILES,
-} PwPageFile;
+#include "model/layout.h"
 
 typedef struct {
     char *paths[PW_PAGE_FILES];

@@ -40,14 +40,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, clear_plan)
 static GPtrArray *unite(const GPtrArray *old, const GPtrArray *new)
 {
     GPtrArray *both = g_ptr_array_new();
-    for (unsigned o = 0, n = 0; o < old->len || n < new->len;) {
-        int order = o == old->len   ? 1
-                    : n == new->len ? -1
-                                    : pw_file_compare(old->pdata[o], new->pdata[n]);
-        g_ptr_array_add(both, order < 0 ? old->pdata[o] : new->pdata[n]);
-        o += order <= 0;
-        n += order >= 0;
-    }
+    for (PwFileMerge merge = {.lefts = old, .rights = new}; pw_file_merge_next(&merge);)
+        g_ptr_array_add(both, merge.right ?: merge.left);
     return both;
 }
 
@@ -104,8 +98,7 @@ static bool write_state(const Plan *plan, PwBatch *batch, GError **error)
 {
     g_autofree char *path = pw_page_state_path(plan->root, plan->index->name);
     g_autoptr(GBytes) text = pw_simple_state_json(plan->index);
-    return pw_owner_file_holds(path, text) ||
-           pw_batch_write(batch, path, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+    return pw_owner_file_holds(path, text) || pw_batch_write(batch, path, text, error);
 }
 
 static bool write_gains(const Plan *plan, PwBatch *batch, GError **error)

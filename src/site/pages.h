@@ -16,11 +16,3 @@ bool pw_pages_remove(const char *root, const PwIndex *shown, GError **error);
 bool pw_pages_check_place(const char *root, const char *index, const char *project, GError **error);
 /* Texts that say which pages are missing, differ from `index` or are left over. */
 GPtrArray *pw_pages_verify(const char *root, const PwIndex *index);
-
-/* The snapshot that the tree shows of an index; 0 if it does not say. Cheap. */
-unsigned pw_pages_snapshot(const char *root, const char *index);
-/* The names of the indexes that we have written under `root`. */
-GPtrArray *pw_pages_find_indexes(const char *root, GError **error);
-/* Reads an index back from its pages, for when the database is lost. Its files have all but `url`,
- * `stamp` and `metadata`. A page that cannot be read is named in `damage`, as text. */
-PwIndex *pw_pages_read(const char *root, const char *index, GPtrArray *damage, GError **error);

@@ -68,10 +68,3 @@ char *pw_redact(const char *text)
                                          0, reduce, NULL, NULL);
     return reduced ? reduced : g_strdup("(too long to show)");
 }
-
-char *pw_redact_credentials(const char *url)
-{
-    g_autoptr(GUri) uri = url ? g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL) : NULL;
-    GUriHideFlags hidden = G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY | G_URI_HIDE_FRAGMENT;
-    return uri ? g_uri_to_string_partial(uri, hidden) : NULL;
-}

@@ -6,5 +6,3 @@
 /* Printable text in which a URL is cut to its host, and a local path to its file's name.
  * Only the first 2,000 bytes are kept. */
 char *pw_redact(const char *text);
-/* The URL without its user, password, query and fragment; NULL if it is NULL or no URL. */
-char *pw_redact_credentials(const char *url);

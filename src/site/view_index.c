@@ -52,7 +52,7 @@ json_t *pw_view_index(const PwConfig *config, const PwIndexStatus *status)
 {
     json_t *view = pw_view_summary(status);
     pw_view_set(view, "title", status->index->name);
-    pw_view_take(view, "public_url", pw_redact_credentials(config->public_url));
+    pw_view_set(view, "public_url", config->public_url);
     pw_view_set(view, "example", example_project(status));
     if (status->config)
         add_downloads(view, status->index, status->config->targets);

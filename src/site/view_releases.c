@@ -1,6 +1,7 @@
 /* The table of an index's releases: their sizes, platforms, renames, yanks and reasons. */
 #include "site/view.h"
 
+#include "base/groups.h"
 #include "base/text.h"
 #include "model/summary.h"
 #include "site/coverage.h"
@@ -28,12 +29,7 @@ typedef struct {
 static void group(GHashTable *groups, const char *project, const char *version, void *item)
 {
     g_autofree char *key = g_strconcat(project, " ", version, NULL);
-    GPtrArray *items = g_hash_table_lookup(groups, key);
-    if (!items) {
-        items = g_ptr_array_new();
-        g_hash_table_insert(groups, g_steal_pointer(&key), items);
-    }
-    g_ptr_array_add(items, item);
+    pw_groups_add(groups, key, item);
 }
 
 /* The files of one release can spell its version differently: 12.9.2 and 12.9.2.0. */
@@ -47,17 +43,11 @@ static const GPtrArray *find_group(GHashTable *groups, Release release)
     return items;
 }
 
-static GHashTable *new_groups(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                 (GDestroyNotify)g_ptr_array_unref);
-}
-
 static Table open_table(const PwIndexStatus *status)
 {
     const PwTargets *targets = status->config ? status->config->targets : NULL;
-    Table table = {status->index, targets,      targets ? pw_coverage_new(targets) : NULL,
-                   new_groups(),  new_groups(), json_object()};
+    Table table = {status->index,   targets,         targets ? pw_coverage_new(targets) : NULL,
+                   pw_groups_new(), pw_groups_new(), json_object()};
     for (unsigned i = 0; i < status->reasons->len; i++) {
         PwReason *reason = status->reasons->pdata[i];
         group(table.reasons, reason->project, reason->version, reason);

@@ -1,7 +1,7 @@
 /* A project's page from a remote upstream, read both as JSON and as HTML. */
 #include "fuzz.h"
 
-#include "crawl/page.h"
+#include "crawl/upstream_page.h"
 
 static void check_file(const PwFile *file)
 {
@@ -23,8 +23,8 @@ static void read_as(const uint8_t *data, size_t size, const char *content_type)
 {
     g_autoptr(PwProject) project = pw_project_new("demo", "the upstream");
     g_autoptr(GError) error = NULL;
-    bool read = pw_page_read(project, (const char *)data, size, content_type,
-                             "https://index.example/simple/demo/", &error);
+    bool read = pw_upstream_page_read(project, (const char *)data, size, content_type,
+                                      "https://index.example/simple/demo/", &error);
     if (!fuzz_parsed(read ? project : NULL, error))
         g_assert_cmpuint(project->files->len, ==, 0);
     for (unsigned i = 0; i < project->files->len; i++) {

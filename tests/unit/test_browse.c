@@ -61,8 +61,6 @@ static void test_redaction(void)
     g_autofree char *message = g_strdup_printf("see https://%s@index.example/", token);
     g_autofree char *shortened = pw_redact(message);
     g_assert_cmpstr(shortened, ==, "see …");
-    g_autofree char *url = pw_redact_credentials("https://me:pw@whl.example/a%20b?key=1");
-    g_assert_cmpstr(url, ==, "https://whl.example/a%20b");
 }
 
 static void test_python_ranges(void)

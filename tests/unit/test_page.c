@@ -1,5 +1,5 @@
 /* From a page's bytes to a project. */
-#include "crawl/page.h"
+#include "crawl/upstream_page.h"
 
 #define PAGE_URL "https://index.example/simple/a/"
 #define JSON "application/vnd.pypi.simple.v1+json"
@@ -13,7 +13,7 @@
 static PwProject *read_at(const char *url, const char *type, const char *text)
 {
     PwProject *project = pw_project_new("a", "upstream");
-    bool read = pw_page_read(project, text, strlen(text), type, url, &project->error);
+    bool read = pw_upstream_page_read(project, text, strlen(text), type, url, &project->error);
     g_assert_cmpint(read, ==, project->error == NULL);
     return project;
 }

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "site/pages.h"
+#include "site/readback.h"
 
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ static void test_empty_index(Site *site)
     g_autoptr(PwIndex) index = site_index("a", NULL);
     render(site, NULL, index);
     g_assert_true(site_says(site, "a/index.json", "\"projects\":[]"));
-    assert_texts(pw_pages_find_indexes(site->root, NULL), "a");
+    assert_texts(pw_readback_find_indexes(site->root, NULL), "a");
 }
 
 /* The directories in which index.json is replaced (+) or removed (-), in order. */
@@ -187,9 +188,9 @@ static void test_retiring_spares_inner_indexes(Site *site)
     g_autoptr(PwIndex) inner = site_index("a/b", APP1, NULL);
     render(site, NULL, inner);
     render(site, NULL, outer);
-    assert_texts(pw_pages_find_indexes(site->root, NULL), "a, a/b");
+    assert_texts(pw_readback_find_indexes(site->root, NULL), "a, a/b");
     g_assert_true(pw_pages_remove(site->root, outer, NULL));
-    assert_texts(pw_pages_find_indexes(site->root, NULL), "a/b");
+    assert_texts(pw_readback_find_indexes(site->root, NULL), "a/b");
     assert_texts(pw_pages_verify(site->root, inner), "");
     g_assert_true(pw_pages_remove(site->root, inner, NULL));
     assert_texts(pw_fs_list(site->root, NULL), "");
@@ -216,11 +217,11 @@ static void test_reading_back(Site *site)
     }
     site_write(site, "a/b/lib/index.json", "{\"files\": [{\"filename\": \"../x.whl\"}]}");
 
-    assert_texts(pw_pages_find_indexes(site->root, NULL), "a/b");
-    g_assert_cmpuint(pw_pages_snapshot(site->root, "a/b"), ==, 7);
-    g_assert_cmpuint(pw_pages_snapshot(site->root, "a"), ==, 0);
+    assert_texts(pw_readback_find_indexes(site->root, NULL), "a/b");
+    g_assert_cmpuint(pw_readback_snapshot(site->root, "a/b"), ==, 7);
+    g_assert_cmpuint(pw_readback_snapshot(site->root, "a"), ==, 0);
     g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(PwIndex) read = pw_pages_read(site->root, "a/b", damage, NULL);
+    g_autoptr(PwIndex) read = pw_readback_index(site->root, "a/b", damage, NULL);
     g_assert_cmpuint(damage->len, ==, 0);
     render(site, NULL, read);
     assert_texts(pw_pages_verify(site->root, index), "");
@@ -235,7 +236,7 @@ static void test_reading_names_damage(Site *site)
     site_write(site, "a/lib/index.json",
                "{\"files\": [{\"filename\": \"" LIB1 "\", \"hashes\": {\"sha256\": \"../..\"}}]}");
     GPtrArray *damage = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(PwIndex) read = pw_pages_read(site->root, "a", damage, NULL);
+    g_autoptr(PwIndex) read = pw_readback_index(site->root, "a", damage, NULL);
     assert_texts(damage,
                  "cannot read a/app/index.json or its .gz: it is missing, "
                  "cannot read a/lib/index.json or its .gz: the sha256 of " LIB1 " is not valid");

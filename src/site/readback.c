@@ -1,5 +1,4 @@
-/* The half of site/pages.h that reads the tree back, for when the database is lost. */
-#include "site/pages.h"
+#include "site/readback.h"
 
 #include "base/fs.h"
 #include "base/gzip.h"
@@ -33,7 +32,7 @@ static bool read_state(const char *root, PwIndex *index)
     return text && pw_simple_read_state(text, index);
 }
 
-unsigned pw_pages_snapshot(const char *root, const char *index)
+unsigned pw_readback_snapshot(const char *root, const char *index)
 {
     g_autoptr(PwIndex) state = pw_index_new(index);
     return read_state(root, state) ? state->snapshot : 0;
@@ -52,7 +51,7 @@ static bool queue_children(const char *top, const char *parent, GPtrArray *queue
     for (unsigned i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        bool reserved = !*parent && (g_str_equal(name, "packages") || g_str_equal(name, "browse"));
+        bool reserved = !*parent && g_strv_contains(pw_layout_own_folders, name);
         if (!reserved && is_real_directory(path))
             g_ptr_array_add(queue, g_build_filename(parent, name, NULL));
     }
@@ -81,7 +80,7 @@ static char *index_at(const char *root, const char *directory)
     return pw_page_exists(page) ? g_strdup(directory) : NULL;
 }
 
-GPtrArray *pw_pages_find_indexes(const char *root, GError **error)
+GPtrArray *pw_readback_find_indexes(const char *root, GError **error)
 {
     g_autoptr(GPtrArray) directories = list_directories(root, error);
     if (!directories)
@@ -142,7 +141,7 @@ static GHashTable *find_projects(const char *root, const char *index, GError **e
     return projects;
 }
 
-PwIndex *pw_pages_read(const char *root, const char *index, GPtrArray *damage, GError **error)
+PwIndex *pw_readback_index(const char *root, const char *index, GPtrArray *damage, GError **error)
 {
     g_autoptr(GHashTable) found = find_projects(root, index, error);
     if (!found)

@@ -1,4 +1,4 @@
-#include "crawl/url.h"
+#include "crawl/link.h"
 
 #define FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED)
 

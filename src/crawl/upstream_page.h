@@ -9,7 +9,7 @@
 /* Fills the files and warnings of a new `project`. The page is PEP 691 JSON if `content_type`
  * says so, else HTML. `url` is where it came from, after redirects. A page that is cut short, is
  * no index or is past a limit fails with PW_ERROR_INVALID, and leaves `project` empty. */
-bool pw_page_read(PwProject *project, const char *data, size_t size, const char *content_type,
-                  const char *url, GError **error);
+bool pw_upstream_page_read(PwProject *project, const char *data, size_t size,
+                           const char *content_type, const char *url, GError **error);
 /* `content_type` may be NULL. */
-bool pw_page_is_json(const char *content_type);
+bool pw_upstream_page_is_json(const char *content_type);

@@ -1,0 +1,12 @@
+/* Reads the published tree back, for when the database is lost or behind. */
+#pragma once
+
+#include "model/index.h"
+
+/* The snapshot that the tree shows of an index; 0 if it does not say. Cheap. */
+unsigned pw_readback_snapshot(const char *root, const char *index);
+/* The names of the indexes that we have written under `root`. */
+GPtrArray *pw_readback_find_indexes(const char *root, GError **error);
+/* Its files have all but `url`,
+ * `stamp` and `metadata`. A page that cannot be read is named in `damage`, as text. */
+PwIndex *pw_readback_index(const char *root, const char *index, GPtrArray *damage, GError **error);
