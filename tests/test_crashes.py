@@ -211,6 +211,23 @@ def test_bytes_are_durable_before_anything_names_them(strace, mirror, upstream):
     assert re.match(r"(commit )+(wheel )+pool commit (page )+commit ", story), story
 
 
+@pytest.mark.parametrize(
+    ("call", "count", "size"), [("fdatasync", 1, 40_000_000), ("syncfs", 60, 0)]
+)
+def test_a_failed_early_flush_publishes_nothing(strace, mirror, upstream, call, count, size):
+    """The kernel reports a lost write once, so the flush of the commit would not hear of it."""
+    wheels = [upstream.add(f"p{number}", "1", payload=size) for number in range(count)]
+    mirror.pin(*(f"p{number}" for number in range(count)))
+    staged = mirror.state / "partial" / (wheels[0].sha256 if size else "")
+    done, _ = run_traced(mirror, ["sync"], "-P", staged, f"-einject={call}:error=EIO")
+    assert done.returncode == 1
+    assert f"cannot flush {staged} to disk" in done.stderr
+    assert not list(mirror.root.rglob("*.whl"))
+    assert not mirror.query("SELECT * FROM index_files")
+    mirror.sync()
+    assert len(mirror.releases()) == count
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_a_download_cleanly(mirror, upstream, number):
     prepare_sync(mirror, upstream)

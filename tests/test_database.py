@@ -292,3 +292,13 @@ def test_a_damaged_cache_costs_only_time(mirror):
     mirror.sync()
     mirror.sync()
     mirror.sync("--offline")
+
+
+@pytest.mark.parametrize("command", ["status", "log"])
+def test_a_database_out_of_reach_is_not_called_lost(mirror, command):
+    """A link to itself bars the way even for root, as a folder's mode does for other users."""
+    mirror.state.rename(mirror.folder / "aside")
+    mirror.state.symlink_to(mirror.state.name)
+    errors = mirror.run(command, code=1).stderr
+    assert "pinwheel.db: unable to open" in errors
+    assert "lost" not in errors

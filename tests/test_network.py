@@ -250,6 +250,12 @@ def test_credentials_go_only_to_their_origin(mirror, upstream, keep, by_netrc):
     assert logins(other) == {None}
 
 
+def test_a_missing_netrc_file_is_named(mirror, upstream):
+    pin_many(mirror, upstream, 1)
+    mirror.settings["netrc"] = "absent"
+    assert f"warning: netrc: cannot read {mirror.folder}/absent" in mirror.sync().stderr
+
+
 @pytest.mark.parametrize("pattern", ["/simple/", WHEELS])
 @pytest.mark.parametrize("code", [401, 503])
 def test_a_failure_shows_no_credentials(mirror, upstream, pattern, code):

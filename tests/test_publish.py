@@ -98,6 +98,16 @@ def test_only_what_changed_is_sent(target, upstream, far):
     assert not [path for path in rewritten(far, before) if "/b/" in path or "-1.0" in path]
 
 
+@needs_rclone
+@pytest.mark.parametrize(
+    "setting", ["DRY_RUN=true", "MAX_DEPTH=1", "INTERACTIVE=true", "ERROR_ON_NO_TRANSFER=true"]
+)
+def test_options_meant_for_other_rclone_jobs_leave_out_nothing(filled, far, setting):
+    aim(filled, f":local:{far}")
+    filled.run("publish", env=dict([f"RCLONE_{setting}".split("=")]), stdin=subprocess.DEVNULL)
+    assert contents(far) == contents(filled.root)
+
+
 def test_a_wheel_is_unlinked_at_once_and_deleted_with_gc(target, far):
     target.run("publish")
     (far / INDEX / "a/notes.txt").write_text("someone else's")

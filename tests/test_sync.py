@@ -45,6 +45,22 @@ def test_a_second_sync_does_nothing(mirror, upstream):
     assert mirror.query("SELECT snapshot, command FROM index_snapshots") == [(1, "sync")]
 
 
+def test_a_sync_of_many_projects_mends_just_what_is_damaged(mirror, upstream):
+    """Enough of them for every step that has threads to use them."""
+    wheels = [upstream.add(f"p{number}", "1") for number in range(80)]
+    mirror.pin(*(f"p{number}" for number in range(80)))
+    mirror.pin("p7", index="other")
+    mirror.sync()
+    page, lost = mirror.root / INDEX / "p41/index.html", mirror.links()[wheels[7].filename].path
+    text, before = page.read_text(), tree.fingerprint(mirror.root / INDEX)
+    page.write_text(text.replace("<a ", "<b "))
+    lost.unlink()
+    assert mirror.sync().stderr.count("restored") == 1
+    assert (page.read_text(), lost.read_bytes()) == (text, wheels[7].data)
+    after = tree.fingerprint(mirror.root / INDEX)
+    assert [path for path in after if after[path] != before[path] and path.is_file()] == [page]
+
+
 def test_indexes_share_one_download_and_one_copy(mirror, upstream):
     big = upstream.add("a", "1", payload=600_000)
     mirror.pin("a", index="one")

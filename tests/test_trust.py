@@ -54,9 +54,16 @@ def test_wrong_sha256(mirror, upstream, newest, offered):
     assert_pin_fails(mirror, f"sha256.*{newest.hashes['sha256']}.*{newest.sha256}")
 
 
-def test_wrong_md5(mirror, newest):
-    newest.hashes = {"md5": "0" * 32}
-    assert_pin_fails(mirror, "md5 mismatch")
+@pytest.mark.parametrize("algorithm", ["md5", "sha3_256", "blake2b"])
+def test_a_wrong_digest_of_another_kind(mirror, newest, algorithm):
+    newest.hashes = {algorithm: hashlib.new(algorithm).hexdigest()}
+    assert_pin_fails(mirror, f"{algorithm} mismatch")
+
+
+def test_a_short_blake2_digest_is_passed_over(mirror, newest):
+    newest.hashes = {"blake2b": hashlib.blake2b(newest.data, digest_size=32).hexdigest()}
+    mirror.sync()
+    assert newest.filename in mirror.links()
 
 
 @pytest.mark.parametrize(("change", "words"), [(1, "size is less"), (-1, "size is past the limit")])
@@ -71,7 +78,7 @@ def test_a_download_that_never_ends(mirror, upstream, newest):
     assert sent(upstream) < 50 * MB
 
 
-@pytest.mark.parametrize("algorithm", ["md5", "sha512", None])
+@pytest.mark.parametrize("algorithm", ["md5", "sha512", "sha3_384", "blake2b", "blake2s", None])
 def test_we_publish_our_own_sha256(mirror, upstream, newest, algorithm):
     digest = algorithm and hashlib.new(algorithm, newest.data).hexdigest()
     newest.hashes = {algorithm: digest} if algorithm else {}

@@ -26,7 +26,12 @@ static const EVP_MD *find_type(const char *algorithm)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fetch_sha256_type);
-    return g_str_equal(algorithm, "sha256") ? sha256_type : EVP_get_digestbyname(algorithm);
+    if (g_str_equal(algorithm, "sha256"))
+        return sha256_type;
+    if (g_str_has_prefix(algorithm, "blake2"))
+        return algorithm[strlen("blake2")] == 'b' ? EVP_blake2b512() : EVP_blake2s256();
+    g_autofree char *name = g_strdelimit(g_strdup(algorithm), "_", '-');
+    return EVP_get_digestbyname(name);
 }
 
 PwDigest *pw_digest_new(const char *algorithm)

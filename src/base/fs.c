@@ -75,6 +75,11 @@ bool pw_fs_make_dirs(const char *path, GError **error)
            pw_fail_errno(error, "cannot create the directory %s", path);
 }
 
+bool pw_fs_is_absent(const char *path)
+{
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
 gint64 pw_fs_size(const char *path)
 {
     struct stat info;

@@ -17,6 +17,8 @@ bool pw_fs_write_all(int fd, const void *data, size_t size, const char *path, GE
 /* Creates or truncates. Neither atomic nor durable: base/batch.h is both. */
 bool pw_fs_write(const char *path, const void *data, size_t size, GError **error);
 bool pw_fs_make_dirs(const char *path, GError **error);
+/* Whether nothing is there for certain. A path that cannot be looked at may well lead somewhere. */
+bool pw_fs_is_absent(const char *path);
 /* The size of a regular file, else -1. */
 gint64 pw_fs_size(const char *path);
 /* The sorted names in a directory; none if it does not exist. */

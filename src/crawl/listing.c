@@ -19,12 +19,17 @@ struct PwListing {
     char *status_reason;
 };
 
-/* The one that we prefer comes first. */
+/* Those that the API allows a client to count on. The one that we prefer comes first. */
 static const struct {
     const char *name;
     size_t digits;
-} algorithms[] = {{"sha256", 64}, {"sha512", 128}, {"sha384", 96},
-                  {"sha224", 56}, {"sha1", 40},    {"md5", 32}};
+    bool varies; /* in length, so that another one is no fault, though we cannot check it */
+} algorithms[] = {
+    {"sha256", 64, false},   {"sha512", 128, false},   {"sha384", 96, false},
+    {"sha224", 56, false},   {"sha1", 40, false},      {"md5", 32, false},
+    {"sha3_256", 64, false}, {"sha3_512", 128, false}, {"sha3_384", 96, false},
+    {"sha3_224", 56, false}, {"blake2b", 128, true},   {"blake2s", 64, true},
+};
 
 static size_t algorithm_rank(const char *name)
 {
@@ -41,7 +46,7 @@ void pw_hashes_add(PwHashes *hashes, const char *algorithm, const char *value)
         return;
     size_t digits = algorithms[rank].digits;
     if (!value || strspn(value, "0123456789abcdefABCDEF") != digits || value[digits]) {
-        hashes->malformed = algorithms[rank].name;
+        hashes->malformed = algorithms[rank].varies ? hashes->malformed : algorithms[rank].name;
     } else if (!hashes->algorithm || rank < algorithm_rank(hashes->algorithm)) {
         hashes->algorithm = algorithms[rank].name;
         for (size_t i = 0; i <= digits; i++)

@@ -1,4 +1,5 @@
 #include "base/embedded.h"
+#include "base/fs.h"
 #include "db/internal.h"
 
 #include <errno.h>
@@ -68,7 +69,7 @@ static PwSql *copy_to_memory(PwSql *sql, unsigned version)
 
 PwDb *pw_db_open(const char *path, bool writable, GError **error)
 {
-    bool absent = !writable && !g_file_test(path, G_FILE_TEST_EXISTS);
+    bool absent = !writable && pw_fs_is_absent(path);
     int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     g_autoptr(PwDb) db = g_new(PwDb, 1);
     db->metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pw_metadata_unref);

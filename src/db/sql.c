@@ -34,7 +34,9 @@ bool pw_sql_note(PwSql *sql, int code)
         return pw_fail(&sql->failure, PW_ERROR_CORRUPT,
                        "%s: %s\n`pinwheel verify --repair` rebuilds it from the published tree",
                        sql->path, message);
-    return pw_fail(&sql->failure, PW_ERROR_FAILED, "%s: %s", sql->path, message);
+    int cause = code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->handle) : 0;
+    return pw_fail(&sql->failure, PW_ERROR_FAILED, "%s: %s%s%s", sql->path, message,
+                   cause ? ": " : "", cause ? g_strerror(cause) : "");
 }
 
 bool pw_sql_check(PwSql *sql, GError **error)
@@ -116,7 +118,13 @@ void pw_sql_use_wal(PwSql *sql)
     /* A new file has nothing to roll back to, and a journal that a crash left would bar readers. */
     if (!pw_sql_number(sql, "PRAGMA page_count", ""))
         pw_sql_script(sql, "PRAGMA journal_mode = MEMORY");
-    pw_sql_script(sql, "PRAGMA journal_mode = WAL");
+    /* SQLite refuses by answering with the old mode. */
+    g_auto(PwRows) mode = pw_sql_query(sql, "PRAGMA journal_mode = WAL", "");
+    if (pw_rows_next(&mode) && g_strcmp0(pw_rows_text(&mode, 0), "wal") != 0)
+        pw_fail(&sql->failure, PW_ERROR_FAILED,
+                "%s cannot have a write-ahead log there; put `state` on a local disk", sql->path);
+    /* The change is committed by the step after the answer. */
+    pw_rows_next(&mode);
 }
 
 void pw_rows_clear(PwRows *rows)

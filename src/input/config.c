@@ -226,7 +226,7 @@ static const char *find_config(GError **error)
         return named;
     if (g_file_test(LOCAL_CONFIG, G_FILE_TEST_EXISTS))
         return LOCAL_CONFIG;
-    if (g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS))
+    if (!pw_fs_is_absent(SYSTEM_CONFIG))
         return SYSTEM_CONFIG;
     pw_fail(error, PW_ERROR_USAGE,
             "there is no config at ./" LOCAL_CONFIG " or " SYSTEM_CONFIG "\n"

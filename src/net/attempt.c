@@ -134,7 +134,7 @@ void pw_attempt_start(PwTransfer *transfer, bool shares_connection)
     attempt->shares_connection = shares_connection;
     set_callbacks(attempt->easy, transfer);
     pw_attempt_set_request(transfer);
-    curl_multi_add_handle(transfer->net->multi, attempt->easy);
+    pw_net_check(curl_multi_add_handle(transfer->net->multi, attempt->easy));
 }
 
 bool pw_attempt_is_stalled(const PwTransfer *transfer)

@@ -83,6 +83,8 @@ typedef struct {
     const char *location; /* for a redirect; the attempt's */
 } PwOutcome;
 
+/* A failure of the whole queue is one of memory. It aborts, as GLib's do, rather than hang. */
+void pw_net_check(CURLMcode code);
 PwHost *pw_net_host(PwNet *net, const char *origin);
 
 void pw_attempt_start(PwTransfer *transfer, bool shares_connection);

@@ -23,6 +23,12 @@ PwNet *pw_net_new(const PwConfig *config, bool offline, const PwEvents *events)
     return net;
 }
 
+void pw_net_check(CURLMcode code)
+{
+    if (code != CURLM_OK)
+        g_error("libcurl cannot go on: %s", curl_multi_strerror(code));
+}
+
 PwHost *pw_net_host(PwNet *net, const char *origin)
 {
     for (unsigned i = 0; i < net->hosts->len; i++) {
@@ -165,7 +171,7 @@ void pw_net_step(PwNet *net)
     if (!net->ended.head)
         wait_for_network(net);
     int running;
-    curl_multi_perform(net->multi, &running);
+    pw_net_check(curl_multi_perform(net->multi, &running));
     collect_finished(net);
     deliver_ended(net);
 }

@@ -15,6 +15,7 @@ static void set_route(CURL *easy, const PwNetConfig *config)
         curl_easy_setopt(easy, CURLOPT_CAINFO, config->ca_bundle);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
         curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, config->ca_bundle);
+        curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, NULL);
     }
 }
 

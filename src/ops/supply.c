@@ -4,8 +4,23 @@
 #include "base/stop.h"
 #include "db/files.h"
 
+#include <fcntl.h>
+
+/* libcurl passes over a netrc file that it cannot read, and the upstream's 401 would not say so. */
+static void check_netrc(PwMirror *mirror)
+{
+    const char *path = mirror->config->net.netrc;
+    g_autoptr(GError) error = NULL;
+    g_auto(PwFd) fd = path ? pw_fs_open(path, O_RDONLY | O_NONBLOCK, &error) : -1;
+    if (error)
+        pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, NULL,
+                        "netrc: %s\nrequests go without its credentials", error->message);
+}
+
 PwSupply *pw_supply_new(PwMirror *mirror, bool offline, GError **error)
 {
+    if (!offline)
+        check_netrc(mirror);
     PwConfig scratch = *mirror->config;
     scratch.state = mirror->lock < 0 ? g_dir_make_tmp("pinwheel-XXXXXX", error) : NULL;
     if (mirror->lock < 0 && !scratch.state)

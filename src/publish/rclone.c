@@ -47,6 +47,13 @@ static GPtrArray *make_argv(const char *program, const PwNetConfig *net,
     return argv;
 }
 
+/* rclone takes any option from the environment, where it may be meant for other jobs. These would
+ * make it pass over files without a word, ask questions, or change the output that we read. */
+static const char *const harmful_options[] = {
+    "DRY_RUN",      "MAX_DEPTH",   "IGNORE_EXISTING",      "UPDATE",
+    "COMPARE_DEST", "INTERACTIVE", "ERROR_ON_NO_TRANSFER", "PROGRESS",
+};
+
 static char **make_environment(const PwNetConfig *net)
 {
     char **environment = g_get_environ();
@@ -56,8 +63,11 @@ static char **make_environment(const PwNetConfig *net)
     }
     if (net->ca_bundle)
         environment = g_environ_setenv(environment, "SSL_CERT_FILE", net->ca_bundle, true);
-    /* These would put statistics in the output that we read. */
-    return g_environ_unsetenv(environment, "RCLONE_PROGRESS");
+    for (size_t i = 0; i < G_N_ELEMENTS(harmful_options); i++) {
+        g_autofree char *name = g_strconcat("RCLONE_", harmful_options[i], NULL);
+        environment = g_environ_unsetenv(environment, name);
+    }
+    return environment;
 }
 
 /* Unlike a pipe it cannot block, nor be cut short by our death; unlike a file it leaves nothing. */

@@ -137,7 +137,7 @@ static void plan_unwanted(const Planner *planner, const char *path)
     bool is_still_ours = size >= 0 && (!sent->sha256 || size == sent->size);
     if (!is_still_ours)
         g_hash_table_remove(planner->ours->files, path);
-    else if (pw_fs_size(local) < 0)
+    else if (pw_fs_is_absent(local))
         add_deletion(planner, path);
 }
 
