@@ -22,3 +22,10 @@ gint64 pw_clock_parse(const char *text)
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
     return time ? g_date_time_to_unix(time) : -1;
 }
+
+gint64 pw_clock_of_thread(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+}

@@ -2,24 +2,21 @@
  * loses those after </html>. */
 #include "crawl/html_page.h"
 
+#include "base/clock.h"
 #include "crawl/link.h"
 
 #include <libxml/HTMLparser.h>
 
-/* libxml2 takes quadratic time over distinct names, over the attributes of one tag, and over stray
- * end tags under deep nesting. We count those steps, and stop feeding it when there are too many.
- */
-#define MOST_NAMES 4096
-#define MOST_DEPTH 1000000
-#define MOST_STEPS 300000000
-#define STEPS_PER_FAULT 100
+/* libxml2 takes quadratic time over odd markup, such as stray end tags under deep nesting, and its
+ * versions differ in where. So we stop feeding it when it falls far behind any honest page. */
+#define GRACE G_USEC_PER_SEC
+#define MICROSECONDS_PER_BYTE 2
 
 typedef struct {
     PwListing *listing;
-    htmlParserCtxt *parser;
     const char *unread, *end;
     GError *error;
-    gint64 depth, steps;
+    gint64 deadline; /* by pw_clock_of_thread() */
     bool in_title;
     bool declares_api; /* it has PEP 629's <meta> */
     bool has_content;  /* text, a link or a script: more than an empty frame */
@@ -76,9 +73,6 @@ static void read_meta(Reader *reader, const char *name, const char *content)
 static void on_start(void *parser, const xmlChar *name, const xmlChar **attributes)
 {
     Reader *reader = reader_of(parser);
-    for (gint64 i = 0; attributes && attributes[2 * i]; i++)
-        reader->steps += i;
-    reader->depth++;
     reader->in_title = g_str_equal(name, "title");
     reader->has_content |= g_str_equal(name, "a") || g_str_equal(name, "script");
     if (reader->error)
@@ -93,7 +87,6 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar **attribut
 
 static void on_end(void *parser, const xmlChar *name G_GNUC_UNUSED)
 {
-    reader_of(parser)->depth--;
     reader_of(parser)->in_title = false;
 }
 
@@ -104,34 +97,31 @@ static void on_text(void *parser, const xmlChar *text, int length)
         reader->has_content = !g_ascii_isspace(text[i]);
 }
 
-static void on_fault(void *parser, const char *format G_GNUC_UNUSED, ...)
-{
-    Reader *reader = reader_of(parser);
-    reader->steps += STEPS_PER_FAULT + reader->depth + xmlDictSize(reader->parser->dict);
-}
-
 static int feed(void *data, char *buffer, int room)
 {
     Reader *reader = data;
-    if (!reader->error && (reader->steps > MOST_STEPS || reader->depth > MOST_DEPTH ||
-                           xmlDictSize(reader->parser->dict) > MOST_NAMES))
+    gint64 now = pw_clock_of_thread();
+    if (!reader->error && now > reader->deadline)
         pw_fail(&reader->error, PW_ERROR_INVALID,
-                "the page's markup is past the limit on nesting, names and faults");
+                "the page's markup is so tangled that it is past the limit on the time to read it");
     size_t size = reader->error ? 0 : (size_t)MIN(room, reader->end - reader->unread);
     memcpy(buffer, reader->unread, size);
     reader->unread += size;
+    reader->deadline = MIN(reader->deadline + (gint64)size * MICROSECONDS_PER_BYTE, now + GRACE);
     return (int)size;
 }
 
 static void parse(Reader *reader)
 {
-    reader->parser = htmlNewParserCtxt();
-    reader->parser->_private = reader;
-    *reader->parser->sax = (htmlSAXHandler){
-        .startElement = on_start, .endElement = on_end, .characters = on_text, .error = on_fault};
-    xmlFreeDoc(htmlCtxtReadIO(reader->parser, feed, NULL, reader, NULL, "UTF-8",
-                              HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC));
-    htmlFreeParserCtxt(reader->parser);
+    htmlParserCtxt *parser = htmlNewParserCtxt();
+    parser->_private = reader;
+    *parser->sax =
+        (htmlSAXHandler){.startElement = on_start, .endElement = on_end, .characters = on_text};
+    reader->deadline = pw_clock_of_thread() + GRACE;
+    xmlFreeDoc(htmlCtxtReadIO(parser, feed, NULL, reader, NULL, "UTF-8",
+                              HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC | HTML_PARSE_NOERROR |
+                                  HTML_PARSE_NOWARNING));
+    htmlFreeParserCtxt(parser);
 }
 
 static bool ends_inside_tag(const char *text)
