@@ -67,10 +67,10 @@ class Bench:
             raise SystemExit(f"{command}: did not bring every wheel")
         return command, folder
 
-    def race(self, case: str, server: Server, peers: list[SetUp]) -> None:
+    def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
         for turn in range(self.rounds):
-            for set_up in [self.tools.pinwheel, self.tools.copy, *(peers if turn == 0 else [])]:
+            for set_up in [self.tools.pinwheel, self.tools.copy, *always, *once * (turn == 0)]:
                 _, folder = self.mirror(case, set_up, server)
                 # Small files stay until the end: deleting thousands slows the next run down.
                 for path in folder.rglob("*.whl"):
@@ -94,10 +94,11 @@ class Bench:
     def big(self) -> Iterator[Row]:
         case = "BIG, cold"
         with serve(Workload(self.work, "big"), next(self.folders)) as server:
-            self.race(case, server, self.peers)
+            self.race(case, server, [self.tools.disk, *self.peers], [])
         target = 0.7 if has_sha_instructions() else 1.0
         yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), target)
         yield from self.against_peers(case)
+        yield f"{case}: time ÷ the disk's alone", f"{self.ratio(case, 'disk'):.3g}", "", ""
         yield at_most(f"{case}: peak MiB", self.mib(case), 48)
 
     def limited(self) -> Iterator[Row]:
@@ -117,13 +118,13 @@ class Bench:
         for name in ("big", "wide"):
             case = f"{name.upper()}, TLS and HTTP/2"
             with serve(Workload(self.work, name), next(self.folders), tls=True) as server:
-                self.race(case, server, [])
+                self.race(case, server, [], [])
             yield f"{case}: time ÷ copy", f"{self.ratio(case, 'copy'):.3g}", "", ""
 
     def wide(self) -> Iterator[Row]:
         case = "WIDE, cold"
         with serve(Workload(self.work, "wide"), next(self.folders)) as server:
-            self.race(case, server, self.peers)
+            self.race(case, server, [], self.peers)
             yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), 1.5)
             yield from self.against_peers(case)
             yield from self.idle(server, case)
@@ -219,7 +220,7 @@ def parse_options() -> argparse.Namespace:
     cache = Path.home() / ".cache/pinwheel-bench"
     add("--work", type=Path, default=cache, help="keeps workloads and peers; needs 12 GB of disk")
     add("--python", type=Path, help="Python 3.12 or later, for the peers")
-    add("--rounds", type=int, default=5, help="runs of pinwheel and of the copy; peers run once")
+    add("--rounds", type=int, default=5, help="runs of each tool; the peers run WIDE once")
     add("--peers", default="bandersnatch morgan pip", help="those to run; '' for none")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,6 +94,10 @@ pythons = 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14"""
         write_lines(folder / "urls.txt", [f"url = {url}" for url in urls])
         parallel = f"--parallel --parallel-max {JOBS}"
         return f"curl -q -f --no-progress-meter {parallel} --remote-name-all -K urls.txt; sync"
+
+    def disk(self, server: Server, folder: Path) -> str:
+        script = Path(__file__).with_name("disk.py")
+        return shlex.join([sys.executable, str(script), "all.whl", str(server.workload.size)])
 
     def bandersnatch(self, server: Server, folder: Path) -> str:
         settings = ["[mirror]", f"directory = {folder}/mirror", f"master = {server.pages}"]
