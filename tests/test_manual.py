@@ -237,7 +237,8 @@ def test_install_page_has_the_libraries():
     page = (DOCS / "install.md").read_text()
     pattern = r"^PW_LIBRARY\(\[.*?\], \[(.*?)\], \[(.*?)\]\)"
     libraries = re.findall(pattern, (SOURCE / "configure.ac").read_text(), re.M)
-    assert sorted(re.findall(r"\S+-dev\b", page)) == sorted(package for _, package in libraries)
+    known = re.findall(r"[\w.-]+-dev\b", (SOURCE / "configure.ac").read_text())
+    assert sorted(re.findall(r"\S+-dev\b", page)) == sorted(known)
     assert sorted(re.findall(r"\| (\d+\.\d+) ", page)) == sorted(
         version for version, _ in libraries
     )
