@@ -96,7 +96,7 @@ static PwOffer *make_offer(PwShelf *shelf, const char *project, const PwProject 
     PwFileMerge merge = {.lefts = pw_index_project(shelf->scope->published, project),
                          .rights = upstream ? upstream->files : NULL};
     while (pw_file_merge_next(&merge))
-        if (merge.right || outlives_listing(merge.left, upstream))
+        if (merge.right || (merge.left && outlives_listing(merge.left, upstream)))
             add_candidate(shelf, offer, merge.left, merge.right);
     return offer;
 }
