@@ -4,17 +4,17 @@
 #include "base/stop.h"
 #include "db/files.h"
 
-#include <fcntl.h>
+#include <errno.h>
+#include <unistd.h>
 
 /* libcurl passes over a netrc file that it cannot read, and the upstream's 401 would not say so. */
 static void check_netrc(PwMirror *mirror)
 {
     const char *path = mirror->config->net.netrc;
-    g_autoptr(GError) error = NULL;
-    g_auto(PwFd) fd = path ? pw_fs_open(path, O_RDONLY | O_NONBLOCK, &error) : -1;
-    if (error)
+    if (path && access(path, R_OK) != 0)
         pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, NULL,
-                        "netrc: %s\nrequests go without its credentials", error->message);
+                        "netrc: cannot read %s: %s\nrequests go without its credentials", path,
+                        g_strerror(errno));
 }
 
 PwSupply *pw_supply_new(PwMirror *mirror, bool offline, GError **error)
