@@ -11,11 +11,16 @@
  * versions differ in where. So we stop feeding it when it falls far behind any honest page. */
 #define GRACE G_USEC_PER_SEC
 #define MICROSECONDS_PER_BYTE 2
+/* These two can be counted, which ends such a page sooner and bounds the parser's memory. */
+#define MOST_NAMES 4096
+#define MOST_DEPTH 1000000
 
 typedef struct {
     PwListing *listing;
+    htmlParserCtxt *parser;
     const char *unread, *end;
     GError *error;
+    gint64 depth;
     gint64 deadline; /* by pw_clock_of_thread() */
     bool in_title;
     bool declares_api; /* it has PEP 629's <meta> */
@@ -73,6 +78,7 @@ static void read_meta(Reader *reader, const char *name, const char *content)
 static void on_start(void *parser, const xmlChar *name, const xmlChar **attributes)
 {
     Reader *reader = reader_of(parser);
+    reader->depth++;
     reader->in_title = g_str_equal(name, "title");
     reader->has_content |= g_str_equal(name, "a") || g_str_equal(name, "script");
     if (reader->error)
@@ -87,6 +93,7 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar **attribut
 
 static void on_end(void *parser, const xmlChar *name G_GNUC_UNUSED)
 {
+    reader_of(parser)->depth--;
     reader_of(parser)->in_title = false;
 }
 
@@ -101,9 +108,10 @@ static int feed(void *data, char *buffer, int room)
 {
     Reader *reader = data;
     gint64 now = pw_clock_of_thread();
-    if (!reader->error && now > reader->deadline)
+    if (!reader->error && (now > reader->deadline || reader->depth > MOST_DEPTH ||
+                           xmlDictSize(reader->parser->dict) > MOST_NAMES))
         pw_fail(&reader->error, PW_ERROR_INVALID,
-                "the page's markup is so tangled that it is past the limit on the time to read it");
+                "the page's markup is past the limit on nesting, names or the time to read it");
     size_t size = reader->error ? 0 : (size_t)MIN(room, reader->end - reader->unread);
     memcpy(buffer, reader->unread, size);
     reader->unread += size;
@@ -113,7 +121,7 @@ static int feed(void *data, char *buffer, int room)
 
 static void parse(Reader *reader)
 {
-    htmlParserCtxt *parser = htmlNewParserCtxt();
+    htmlParserCtxt *parser = reader->parser = htmlNewParserCtxt();
     parser->_private = reader;
     *parser->sax =
         (htmlSAXHandler){.startElement = on_start, .endElement = on_end, .characters = on_text};

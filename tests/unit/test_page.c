@@ -251,9 +251,17 @@ static void test_long_untidy_page(void)
 
 static void test_costly_pages_meet_a_limit(void)
 {
+    g_autoptr(GString) names = g_string_new("<a");
+    repeat(names, " x%u", 100000);
+    assert_fails(HTML, names->str, "limit");
+
+    g_autoptr(GString) nested = g_string_new(NULL);
+    repeat(nested, "<b>", 1100000);
+    assert_fails(HTML, nested->str, "limit");
+
     g_autoptr(GString) strays = g_string_new(NULL);
-    repeat(strays, "<b>", 500000);
-    repeat(strays, "</i>", 500000);
+    repeat(strays, "<b>", 100000);
+    repeat(strays, "</i>", 100000);
     assert_fails(HTML, strays->str, "limit");
 
     g_autoptr(GString) entry = g_string_new("{\"files\":[[");
