@@ -150,6 +150,7 @@ void pw_workers_wait(PwWorkers *workers)
 
 void pw_workers_free(PwWorkers *workers)
 {
+    pw_workers_wait(workers);
     pthread_mutex_lock(&workers->lock);
     workers->is_closing = true;
     pthread_cond_broadcast(&workers->has_work);

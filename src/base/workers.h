@@ -21,7 +21,7 @@ typedef struct {
 
 /* A worker calls `wake`, unless it is NULL, when there is something to collect. */
 PwWorkers *pw_workers_new(void (*wake)(void *data), void *data);
-/* Tasks that have not begun are lost. */
+/* Waits for the tasks first. */
 void pw_workers_free(PwWorkers *workers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwWorkers, pw_workers_free)
 

@@ -18,8 +18,7 @@ PwCache *pw_cache_open(const char *path)
     cache->sql = pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     sqlite3_busy_timeout(cache->sql->handle, BUSY_MILLISECONDS);
     pw_sql_use_wal(cache->sql);
-    /* A checkpoint waits for the disk, which the downloads keep busy. Closing makes the only one.
-     */
+    /* A checkpoint waits for the disk, which downloads keep busy. Closing makes the only one. */
     pw_sql_script(cache->sql, "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
     pw_sql_script(cache->sql, pw_embedded_text("schema/cache.sql"));
     return cache;

@@ -113,12 +113,6 @@ PwIndex *pw_db_load_blocked(PwDb *db, const char *name)
     return index;
 }
 
-bool pw_db_has_blocked(PwDb *db, const char *name)
-{
-    return pw_sql_number(
-        db->sql, "SELECT 1 FROM entries WHERE index_id = " PW_INDEX_ID " AND blocked", "t", name);
-}
-
 void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file)
 {
     pw_sql_run(db->sql,

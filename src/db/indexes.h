@@ -28,7 +28,6 @@ bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot);
 
 /* The files that left the index while on the block list, whether or not they still are on it. */
 PwIndex *pw_db_load_blocked(PwDb *db, const char *name);
-bool pw_db_has_blocked(PwDb *db, const char *name);
 /* Says so of a file that `index` lost in its latest snapshot. */
 void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file);
 /* The files that were yanked here when they left the index. */

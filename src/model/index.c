@@ -109,27 +109,17 @@ GPtrArray *pw_index_files(const PwIndex *index)
     return all;
 }
 
-/* Two indexes mostly agree, so the same position is worth a look before a search. */
-static const PwFile *find_twin(const GPtrArray *others, const PwFile *file, unsigned position)
-{
-    const PwFile *guess = others && position < others->len ? others->pdata[position] : NULL;
-    return guess && (guess == file || g_str_equal(guess->name->text, file->name->text))
-               ? guess
-               : pw_file_array_find(others, file->name);
-}
-
 GPtrArray *pw_index_files_not_in(const PwIndex *index, const PwIndex *other)
 {
     GPtrArray *missing = pw_file_array_new();
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (void *project, *value; g_hash_table_iter_next(&iter, &project, &value);) {
-        const GPtrArray *files = value, *others = pw_index_project(other, project);
-        for (unsigned i = 0; i < files->len; i++) {
-            const PwFile *file = files->pdata[i], *twin = find_twin(others, file, i);
-            if (twin != file && (!twin || g_strcmp0(twin->sha256, file->sha256) != 0))
-                g_ptr_array_add(missing, pw_file_ref(file));
-        }
+    for (void *project, *files; g_hash_table_iter_next(&iter, &project, &files);) {
+        PwFileMerge merge = {.lefts = files, .rights = pw_index_project(other, project)};
+        while (pw_file_merge_next(&merge))
+            if (merge.left &&
+                (!merge.right || g_strcmp0(merge.left->sha256, merge.right->sha256) != 0))
+                g_ptr_array_add(missing, pw_file_ref(merge.left));
     }
     pw_file_array_sort(missing);
     return missing;

@@ -56,7 +56,6 @@ PwInspection *pw_inspection_start(const char *root, const PwPool *pool, const GP
 
 void pw_inspection_free(PwInspection *inspection)
 {
-    pw_workers_wait(inspection->workers);
     pw_workers_free(inspection->workers);
     g_hash_table_unref(inspection->findings);
     g_free(inspection);

@@ -1,5 +1,6 @@
 #include "ops/rules.h"
 
+#include "base/text.h"
 #include "db/reasons.h"
 #include "ops/planning.h"
 #include "resolve/closure.h"
@@ -81,7 +82,7 @@ void pw_rules_after_addition(PwMirror *mirror, PwCommit *commit, const GPtrArray
         pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, config->name,
                         "%s is not published: it is older than the %u version%s that %s keeps\n"
                         "raise keep, or pin it",
-                        file->name->text, config->keep, config->keep == 1 ? "" : "s", config->name);
+                        file->name->text, config->keep, pw_text_plural(config->keep), config->name);
     }
 }
 

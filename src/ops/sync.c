@@ -79,8 +79,6 @@ static bool plan_indexes(Sync *sync, GError **error)
 /* This error stands in every sync, until the wheel is removed or gets what it needs. */
 static void report_harm_of_block(PwMirror *mirror, const PwIndex *index, const GPtrArray *dropped)
 {
-    if (!dropped->len && !pw_db_has_blocked(mirror->db, index->name))
-        return;
     g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, index, index->name);
     for (unsigned i = 0; i < dropped->len; i++)
         pw_index_put(unblocked, dropped->pdata[i]);

@@ -34,7 +34,6 @@ PwFlusher *pw_flusher_new(void)
 
 void pw_flusher_free(PwFlusher *flusher)
 {
-    pw_workers_wait(flusher->workers);
     pw_workers_free(flusher->workers);
     g_clear_error(&flusher->error);
     g_free(flusher);

@@ -141,6 +141,8 @@ GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *befo
                                 const PwIndex *after)
 {
     GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);
+    if (pw_index_is_unchanged(after, before))
+        return breakages;
     find_breakages(config, before, after, breakages);
     if (has_yanks(before)) {
         g_autoptr(PwIndex) bare_before = without_yanks(before);
