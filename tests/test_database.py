@@ -245,7 +245,7 @@ def flip_a_bit(path):
         f"{INDEX}/index.json",
     ],
 )
-def test_verify_finds_damage_and_repair_mends_it(mirror, pattern, damage):
+def test_verify_finds_damage_and_repair_fixes_it(mirror, pattern, damage):
     before = published(mirror)
     [path] = mirror.root.glob(pattern)
     damage(path)

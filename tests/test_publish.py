@@ -25,8 +25,8 @@ both_ways = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def far(tmp_path):
-    return tmp_path / "far side"
+def destination(tmp_path):
+    return tmp_path / "the destination"
 
 
 @pytest.fixture
@@ -39,9 +39,9 @@ def filled(mirror, upstream):
 
 
 @pytest.fixture
-def target(request, filled, far):
-    """A filled mirror that is yet to publish to `far`."""
-    aim(filled, f"{getattr(request, 'param', '')}{far}")
+def target(request, filled, destination):
+    """A filled mirror that is yet to publish to `destination`."""
+    aim(filled, f"{getattr(request, 'param', '')}{destination}")
     return filled
 
 
@@ -51,83 +51,83 @@ def rewritten(folder, before):
 
 
 @both_ways
-def test_only_what_changed_is_sent(target, upstream, far):
+def test_only_what_changed_is_sent(target, upstream, destination):
     (target.root / "private.txt").write_text("not ours")
     target.run("publish")
     (target.root / "private.txt").unlink()
-    assert contents(far) == contents(target.root)
-    assert [path.name[:19] for path in far.glob(".*")] == [".pinwheel-published"]
-    before = tree.fingerprint(far)
+    assert contents(destination) == contents(target.root)
+    assert [path.name[:19] for path in destination.glob(".*")] == [".pinwheel-published"]
+    before = tree.fingerprint(destination)
     target.run("publish")
-    assert not rewritten(far, before)
+    assert not rewritten(destination, before)
     upstream.add("a", "2.0")
     target.sync()
-    assert contents(far) == contents(target.root)
-    assert not [path for path in rewritten(far, before) if "/b/" in path or "-1.0" in path]
+    assert contents(destination) == contents(target.root)
+    assert not [path for path in rewritten(destination, before) if "/b/" in path or "-1.0" in path]
 
 
 @needs_rclone
 @pytest.mark.parametrize(
     "setting", ["DRY_RUN=true", "MAX_DEPTH=1", "INTERACTIVE=true", "ERROR_ON_NO_TRANSFER=true"]
 )
-def test_options_meant_for_other_rclone_jobs_leave_out_nothing(filled, far, setting):
-    aim(filled, f":local:{far}")
+def test_options_meant_for_other_rclone_jobs_leave_out_nothing(filled, destination, setting):
+    aim(filled, f":local:{destination}")
     filled.run("publish", env=dict([f"RCLONE_{setting}".split("=")]), stdin=subprocess.DEVNULL)
-    assert contents(far) == contents(filled.root)
+    assert contents(destination) == contents(filled.root)
 
 
-def test_a_wheel_is_unlinked_at_once_and_deleted_with_gc(target, far):
+def test_a_wheel_is_unlinked_at_once_and_deleted_with_gc(target, destination):
     target.run("publish")
-    (far / INDEX / "a/notes.txt").write_text("someone else's")
+    (destination / INDEX / "a/notes.txt").write_text("someone else's")
     target.pin("b")
     target.block("a")
     target.sync()
-    assert tree.projects(far / INDEX) == ["b"]
-    assert [path.name for path in (far / INDEX / "a").iterdir()] == ["notes.txt"]
-    assert list(far.rglob("a-1.0-*.whl"))
+    assert tree.projects(destination / INDEX) == ["b"]
+    assert [path.name for path in (destination / INDEX / "a").iterdir()] == ["notes.txt"]
+    assert list(destination.rglob("a-1.0-*.whl"))
     target.run("gc", "--older-than", "0")
-    assert contents(far) == {**contents(target.root), f"{INDEX}/a/notes.txt": b"someone else's"}
+    assert contents(destination) == {**contents(target.root), f"{INDEX}/a/notes.txt": b"someone else's"}
 
 
-def test_damage_on_the_far_side_is_mended(target, far):
+def test_damage_at_the_destination_is_repaired(target, destination):
     target.run("publish")
-    next(far.rglob("a-1.0-*.whl")).unlink()
-    next(far.rglob("b-1.0*.whl")).write_bytes(b"cut")
-    (far / INDEX / "b/index.json").unlink()
+    next(destination.rglob("a-1.0-*.whl")).unlink()
+    next(destination.rglob("b-1.0*.whl")).write_bytes(b"cut")
+    (destination / INDEX / "b/index.json").unlink()
     assert "restoring" in target.run("publish").stderr
-    assert contents(far) == contents(target.root)
+    assert contents(destination) == contents(target.root)
 
 
-def test_a_foreign_page_is_not_replaced(target, far):
-    (far / INDEX / "a").mkdir(parents=True)
-    (far / INDEX / "a/index.html").write_text("theirs")
-    (far / "index.html").write_text("their front page")
-    before = contents(far)
+def test_a_foreign_page_is_not_replaced(target, destination):
+    (destination / INDEX / "a").mkdir(parents=True)
+    (destination / INDEX / "a/index.html").write_text("theirs")
+    (destination / "index.html").write_text("their front page")
+    before = contents(destination)
     assert f"in the way: {INDEX}/a/index.html" in target.run("publish", code=1).stderr
-    assert contents(far) == before
-    (far / INDEX / "a/index.html").unlink()
+    assert contents(destination) == before
+    (destination / INDEX / "a/index.html").unlink()
     assert "leaving index.html" in target.run("publish").stderr
-    assert contents(far) == {**contents(target.root), "index.html": b"their front page"}
+    assert contents(destination) == {**contents(target.root), "index.html": b"their front page"}
 
 
 @both_ways
-def test_a_copy_made_by_hand_is_taken_over(target, upstream, far):
-    shutil.copytree(target.root, far)
-    before = tree.fingerprint(far)
+def test_a_copy_made_by_hand_is_taken_over(target, upstream, destination):
+    shutil.copytree(target.root, destination)
+    before = tree.fingerprint(destination)
     target.run("publish")
-    assert [path[:9] for path in rewritten(far, before)] == [".pinwheel"]
+    assert [path[:9] for path in rewritten(destination, before)] == [".pinwheel"]
     upstream.add("a", "2.0")
     target.sync()
-    assert contents(far) == contents(target.root)
+    assert contents(destination) == contents(target.root)
 
 
 @pytest.mark.parametrize("loss", ["drive", "record", "record's end", "state", "root's id"])
-def test_publishing_goes_on_after_a_loss(filled, upstream, far, loss):
-    aim(filled, far)
+def test_publishing_goes_on_after_a_loss(filled, upstream, destination, loss):
+    aim(filled, destination)
     filled.run("publish")
-    record = next(far.glob(".pinwheel-published-*"))
+    record = next(destination.glob(".pinwheel-published-*"))
     {
-        "drive": lambda: shutil.rmtree(far),
+        "drive": lambda: shutil.rmtree(destination),
         "record": record.unlink,
         "record's end": lambda: record.write_bytes(record.read_bytes()[:99]),
         "state": lambda: (shutil.rmtree(filled.state), filled.run("verify", "--repair")),
@@ -138,38 +138,38 @@ def test_publishing_goes_on_after_a_loss(filled, upstream, far, loss):
     filled.block("a")
     filled.sync()
     filled.run("gc", "--older-than", "0")
-    assert contents(far) == contents(filled.root)
+    assert contents(destination) == contents(filled.root)
 
 
-def test_two_drives_take_turns(filled, upstream, far, tmp_path):
-    aim(filled, far)
+def test_two_drives_take_turns(filled, upstream, destination, tmp_path):
+    aim(filled, destination)
     filled.run("publish")
-    far.rename(tmp_path / "on the shelf")
+    destination.rename(tmp_path / "on the shelf")
     upstream.add("a", "2.0")
     filled.sync()
-    far.rename(tmp_path / "in the post")
-    (tmp_path / "on the shelf").rename(far)
+    destination.rename(tmp_path / "in the post")
+    (tmp_path / "on the shelf").rename(destination)
     filled.run("publish")
-    assert contents(far) == contents(tmp_path / "in the post") == contents(filled.root)
+    assert contents(destination) == contents(tmp_path / "in the post") == contents(filled.root)
 
 
-def test_another_mirror_deletes_nothing_of_ours(filled, upstream, far, tmp_path):
-    aim(filled, far)
+def test_another_mirror_deletes_nothing_of_ours(filled, upstream, destination, tmp_path):
+    aim(filled, destination)
     filled.run("publish")
     other = Mirror(tmp_path / "other", upstream.url)
     other.pin("b", index="other")
-    aim(other, far)
+    aim(other, destination)
     other.sync()
     other.run("gc", "--older-than", "0")
-    assert contents(filled.root).items() <= contents(far).items()
-    assert pip_install((far / "other").as_uri(), "b") == {"b==1.0+cu130"}
+    assert contents(filled.root).items() <= contents(destination).items()
+    assert pip_install((destination / "other").as_uri(), "b") == {"b==1.0+cu130"}
 
 
-def test_a_record_cannot_name_a_file_outside(filled, far, tmp_path):
-    aim(filled, far)
+def test_a_record_cannot_name_a_file_outside(filled, destination, tmp_path):
+    aim(filled, destination)
     filled.run("publish")
     (tmp_path / "outside").write_text("x")
-    record = next(far.glob(".pinwheel-published-*"))
+    record = next(destination.glob(".pinwheel-published-*"))
     document = json.loads(record.read_text())
     document["files"]["packages/../../outside"] = {"size": 1}
     record.write_text(json.dumps(document))
@@ -177,21 +177,21 @@ def test_a_record_cannot_name_a_file_outside(filled, far, tmp_path):
     assert (tmp_path / "outside").exists()
 
 
-def test_a_damaged_wheel_is_not_sent(filled, far):
+def test_a_damaged_wheel_is_not_sent(filled, destination):
     path = next(filled.root.rglob("a-1.0-*.whl"))
     path.write_bytes(path.read_bytes()[::-1])
-    aim(filled, far)
+    aim(filled, destination)
     assert "sha256" in filled.run("publish", code=1).stderr
-    assert not far.exists()
+    assert not destination.exists()
 
 
-def test_the_far_site_serves_the_drive_or_syncs_from_it(filled, far, tmp_path):
-    aim(filled, far)
+def test_another_site_serves_the_drive_or_syncs_from_it(filled, destination, tmp_path):
+    aim(filled, destination)
     filled.run("publish")
-    assert pip_install((far / INDEX).as_uri(), "a") == {"a==1.0", "b==1.0+cu130"}
-    site = Mirror(tmp_path / "site", (far / INDEX).as_uri())
+    assert pip_install((destination / INDEX).as_uri(), "a") == {"a==1.0", "b==1.0+cu130"}
+    site = Mirror(tmp_path / "site", (destination / INDEX).as_uri())
     site.pin("a")
-    path = next(far.rglob("b-1.0*.whl"))
+    path = next(destination.rglob("b-1.0*.whl"))
     whole = path.read_bytes()
     path.write_bytes(whole.replace(b"__version__", b"__VERSION__"))
     assert "sha256" in site.sync(code=1).stderr
@@ -201,14 +201,14 @@ def test_the_far_site_serves_the_drive_or_syncs_from_it(filled, far, tmp_path):
     assert site.releases() == filled.releases()
 
 
-def test_failed_targets_do_not_stop_the_others(filled, far, tmp_path):
-    targets = {"drive": tmp_path / "usb/whl", "cdn": "cdn:x", "good": far}
+def test_failed_targets_do_not_stop_the_others(filled, destination, tmp_path):
+    targets = {"drive": tmp_path / "usb/whl", "cdn": "cdn:x", "good": destination}
     filled.extra = "".join(f"[publish {name}]\nto = {to}\n" for name, to in targets.items())
     said = filled.run("publish", code=1, env={"PATH": str(tmp_path)}).stderr
     for words in ("mount its drive", "rclone is not on the PATH"):
         assert words in said
     assert not (tmp_path / "usb").exists()
-    assert contents(far) == contents(filled.root)
+    assert contents(destination) == contents(filled.root)
     filled.run("publish", "good")
 
 
@@ -222,7 +222,7 @@ def test_keys_in_a_destination_are_not_shown(filled, secret):
     assert not any(b"hunter2" in data for data in contents(filled.state).values())
 
 
-def assert_needs_are_met(index_folder, upstream):
+def assert_dependencies_are_met(index_folder, upstream):
     in_html = {name for folder in index_folder.glob("*/") for name in tree.links(folder)}
     pages = [json.loads(path.read_text()) for path in index_folder.glob("*/index.json")]
     in_json = {file["filename"] for page in pages for file in page["files"]}
@@ -234,8 +234,8 @@ def assert_needs_are_met(index_folder, upstream):
 
 
 @needs_rclone
-def test_the_far_side_is_whole_after_each_step(mirror, upstream, far, tmp_path):
-    """The names sort against the order of need, on the way in and on the way out."""
+def test_the_destination_is_whole_after_each_step(mirror, upstream, destination, tmp_path):
+    """The names sort against the order of dependency, on the way in and on the way out."""
     for version in ("1", "2"):
         upstream.add("a", version, [f"b=={version}"])
         upstream.add("b", version, [f"c=={version}"])
@@ -245,25 +245,25 @@ def test_the_far_side_is_whole_after_each_step(mirror, upstream, far, tmp_path):
     steps.mkdir()
     script = f"""
         "$RCLONE" "$@" || exit
-        [ ! -d "{far}" ] || cp -r "{far}/." "$(mktemp -d -p "{steps}")"
+        [ ! -d "{destination}" ] || cp -r "{destination}/." "$(mktemp -d -p "{steps}")"
     """
     environment = wrap_rclone(tmp_path / "bin", script)
-    aim(mirror, f":local:{far}")
+    aim(mirror, f":local:{destination}")
     mirror.pin("a==1", "z", keep=1)
     mirror.sync(env=environment)
     mirror.pin("a==2")
     mirror.block("z")
     mirror.sync(env=environment)
     assert mirror.releases() == {"a==2", "b==2", "c==2"}
-    assert contents(far) == contents(mirror.root)
+    assert contents(destination) == contents(mirror.root)
     assert len(list(steps.iterdir())) > 10
     for step in steps.iterdir():
         tree.assert_whole(step / INDEX)
-        assert_needs_are_met(step / INDEX, upstream)
+        assert_dependencies_are_met(step / INDEX, upstream)
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
-def test_a_folder_is_whole_after_a_kill_at_any_rename(mirror, upstream, far, tmp_path):
+def test_a_folder_is_whole_after_a_kill_at_any_rename(mirror, upstream, destination, tmp_path):
     for version in ("1", "2"):
         upstream.add("a", version, [f"b=={version}"])
         upstream.add("b", version)
@@ -274,22 +274,22 @@ def test_a_folder_is_whole_after_a_kill_at_any_rename(mirror, upstream, far, tmp
     mirror.pin("a==2")
     mirror.sync()
     mirror.run("gc", "--older-than", "0")
-    aim(mirror, far)
+    aim(mirror, destination)
     for count in itertools.count(1):
-        shutil.copytree(tmp_path / "old", far)
+        shutil.copytree(tmp_path / "old", destination)
         command = ["strace", "-o", os.devnull, "-e", "trace=/^rename"]
         command += ["-e", f"inject=/^rename:signal=KILL:when={count}", *mirror.command("publish")]
         done = subprocess.run(command, env=cron_environment(ASAN_OPTIONS="detect_leaks=0"))
-        tree.assert_whole(far / INDEX)
-        assert_needs_are_met(far / INDEX, upstream)
+        tree.assert_whole(destination / INDEX)
+        assert_dependencies_are_met(destination / INDEX, upstream)
         mirror.run("publish")
-        assert contents(far) == contents(mirror.root)
-        assert not (far / ".pinwheel-tmp").exists()
+        assert contents(destination) == contents(mirror.root)
+        assert not (destination / ".pinwheel-tmp").exists()
         assert not list(mirror.state.rglob(".pinwheel-tmp"))
         if done.returncode == 0:
             break
         assert done.returncode == -signal.SIGKILL
-        shutil.rmtree(far)
+        shutil.rmtree(destination)
     assert count > 16
 
 
@@ -301,10 +301,10 @@ def is_running(pid):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
-def test_rclone_does_not_outlive_pinwheel(filled, far, tmp_path, stop):
+def test_rclone_does_not_outlive_pinwheel(filled, destination, tmp_path, stop):
     note = tmp_path / "pid"
     environment = wrap_rclone(tmp_path / "bin", f'echo $$ >"{note}"; exec sleep 300')
-    aim(filled, f":local:{far}")
+    aim(filled, f":local:{destination}")
     with subprocess.Popen(filled.command("publish"), env=cron_environment(**environment)) as run:
         wait_until(lambda: note.exists() and note.read_text())
         run.send_signal(stop)

@@ -1,17 +1,18 @@
-/* A list of files: those that the tree has to publish, or those that we have put on a far side. */
+/* A list of files: those that the tree has to publish, or those that we have put at a destination.
+ */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct {
     gint64 size;
-    char *sha256; /* on a far side, NULL while we are not sure what arrived */
+    char *sha256; /* at a destination, NULL while we are not sure what arrived */
 } PwManifestFile;
 
 /* The four files of one project in one index. */
 typedef struct {
     unsigned rank;     /* as in pw_index_ranks() */
-    GHashTable *links; /* short ids of what it links to; on a far side, of what it surely does */
+    GHashTable *links; /* short ids of what it links to; at a destination, of what it surely does */
 } PwManifestPage;
 
 typedef struct {

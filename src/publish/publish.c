@@ -3,19 +3,19 @@
 #include "base/fs.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "publish/bridge.h"
 #include "publish/inventory.h"
 #include "publish/record.h"
 #include "publish/steps.h"
+#include "publish/union_page.h"
 
 #define MOST_NAMED 3
 
 typedef struct {
     const char *root;
-    const char *bridges; /* a scratch folder */
+    const char *union_pages; /* a scratch folder */
     const PwManifest *wanted;
     const PwSteps *plan;
-    PwFar *far;
+    PwDestinationFs *fs;
     PwRecord *record;
     const PwEvents *events;
     PwPublished *published;
@@ -35,7 +35,7 @@ static void count_steps(const PwSteps *plan, unsigned start, unsigned end, PwPub
     }
 }
 
-static bool check_strangers(const Job *job, const char *destination, GError **error)
+static bool check_foreign_files(const Job *job, const char *destination, GError **error)
 {
     const PwSteps *plan = job->plan;
     g_autofree char *conflicts = pw_text_list(plan->conflicts, MOST_NAMED);
@@ -56,7 +56,7 @@ static bool check_strangers(const Job *job, const char *destination, GError **er
     return true;
 }
 
-/* Damage that reached the far side would stay, since its files are known by their size. */
+/* Damage that reached the destination would stay, since its files are known by their size. */
 static bool check_pool(const Job *job, GError **error)
 {
     for (unsigned i = 0; i < job->plan->steps->len; i++) {
@@ -69,22 +69,23 @@ static bool check_pool(const Job *job, GError **error)
     return true;
 }
 
-static bool take_batch(const Job *job, unsigned start, unsigned end, GError **error)
+static bool run_batch(const Job *job, unsigned start, unsigned end, GError **error)
 {
     const PwStep *first = step_at(job->plan, start);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (unsigned i = start; i < end; i++) {
         char *path = step_at(job->plan, i)->path;
-        if (first->bridges && !pw_bridge_write(job->root, job->far, path, job->bridges, error))
+        if (first->is_union &&
+            !pw_union_page_write(job->root, job->fs, path, job->union_pages, error))
             return false;
         g_ptr_array_add(paths, path);
     }
     if (first->deletes)
-        return job->far->remove(job->far, paths, error);
-    return job->far->send(job->far, first->bridges ? job->bridges : job->root, paths, error);
+        return job->fs->remove(job->fs, paths, error);
+    return job->fs->send(job->fs, first->is_union ? job->union_pages : job->root, paths, error);
 }
 
-static bool take_steps(const Job *job, GError **error)
+static bool run_steps(const Job *job, GError **error)
 {
     unsigned count = job->plan->steps->len;
     PwPublished total = {0};
@@ -93,8 +94,8 @@ static bool take_steps(const Job *job, GError **error)
     bool going = true;
     for (unsigned start = 0; going && start < count; start = progress.files_done) {
         pw_events_progress(job->events, &progress);
-        unsigned end = pw_steps_batch_end(job->plan, start, job->far->keeps_headers);
-        going = pw_stop_check(error) && take_batch(job, start, end, error);
+        unsigned end = pw_steps_batch_end(job->plan, start, job->fs->keeps_headers);
+        going = pw_stop_check(error) && run_batch(job, start, end, error);
         if (going)
             count_steps(job->plan, start, end, job->published);
         progress.files_done = going ? end : count;
@@ -106,22 +107,22 @@ static bool take_steps(const Job *job, GError **error)
 }
 
 /* A file is in the record before it is sent, so that after a kill it is known as ours. */
-static bool carry_out(const Job *job, GError **error)
+static bool run_plan(const Job *job, GError **error)
 {
-    PwManifest *ours = pw_record_manifest(job->record);
-    pw_steps_note_begun(job->plan, job->wanted, ours);
-    if (!pw_fs_remove_tree(job->bridges, error) || !check_pool(job, error) ||
-        !pw_record_save(job->record, error) || !take_steps(job, error))
+    PwManifest *recorded = pw_record_manifest(job->record);
+    pw_steps_note_begun(job->plan, job->wanted, recorded);
+    if (!pw_fs_remove_tree(job->union_pages, error) || !check_pool(job, error) ||
+        !pw_record_save(job->record, error) || !run_steps(job, error))
         return false;
-    pw_steps_note_done(job->plan, job->wanted, ours);
-    return pw_record_save(job->record, error) && job->far->sweep(job->far, error) &&
-           pw_fs_remove_tree(job->bridges, error);
+    pw_steps_note_done(job->plan, job->wanted, recorded);
+    return pw_record_save(job->record, error) && job->fs->sweep(job->fs, error) &&
+           pw_fs_remove_tree(job->union_pages, error);
 }
 
-static PwFar *open_far_side(const PwConfig *config, const char *to, GError **error)
+static PwDestinationFs *open_destination(const PwConfig *config, const char *to, GError **error)
 {
-    return g_path_is_absolute(to) ? pw_far_folder_open(to, error)
-                                  : pw_far_remote_open(config, to, error);
+    return g_path_is_absolute(to) ? pw_destination_open_folder(to, error)
+                                  : pw_destination_open_remote(config, to, error);
 }
 
 bool pw_publish(const PwConfig *config, const PwDestination *destination, const GPtrArray *indexes,
@@ -129,15 +130,17 @@ bool pw_publish(const PwConfig *config, const PwDestination *destination, const 
 {
     *published = (PwPublished){0};
     g_autoptr(PwManifest) wanted = pw_inventory_take(config->root, indexes, error);
-    g_autoptr(PwFar) far = wanted ? open_far_side(config, destination->to, error) : NULL;
-    g_autoptr(PwRecord) record = far ? pw_record_open(config, destination->name, far, error) : NULL;
+    g_autoptr(PwDestinationFs) fs =
+        wanted ? open_destination(config, destination->to, error) : NULL;
+    g_autoptr(PwRecord) record = fs ? pw_record_open(config, destination->name, fs, error) : NULL;
     g_autoptr(PwSteps) plan =
-        record ? pw_steps_plan(config->root, wanted, pw_record_manifest(record), far, error) : NULL;
-    g_autofree char *bridges = g_build_filename(config->state, "published", "bridges", NULL);
-    Job job = {config->root, bridges, wanted, plan, far, record, events, published};
-    if (!plan || !check_strangers(&job, destination->name, error))
+        record ? pw_steps_plan(config->root, wanted, pw_record_manifest(record), fs, error) : NULL;
+    g_autofree char *union_pages =
+        g_build_filename(config->state, "published", "union-pages", NULL);
+    Job job = {config->root, union_pages, wanted, plan, fs, record, events, published};
+    if (!plan || !check_foreign_files(&job, destination->name, error))
         return false;
     if (dry_run)
         count_steps(plan, 0, plan->steps->len, published);
-    return dry_run || carry_out(&job, error);
+    return dry_run || run_plan(&job, error);
 }

@@ -14,7 +14,7 @@
 
 #define EXIT_NO_DIRECTORY 3
 #define STOP_POLL_MS 100
-#define LONGEST_COMPLAINT 600
+#define LONGEST_MESSAGE 600
 
 G_GNUC_PRINTF(2, 3) static void add_argument(GPtrArray *argv, const char *format, ...)
 {
@@ -109,7 +109,7 @@ static int collect_output(GPid child, int fd, GString *output)
 }
 
 /* The log ends with "Failed to COMMAND: CAUSE", which may take several lines. */
-static char *last_complaint(const PwRclone *rclone, int log_fd)
+static char *last_error(const PwRclone *rclone, int log_fd)
 {
     char log[64 * 1024] = "";
     off_t start = MAX(lseek(log_fd, 0, SEEK_END) - (off_t)sizeof log + 1, 0);
@@ -119,11 +119,11 @@ static char *last_complaint(const PwRclone *rclone, int log_fd)
     g_autofree char *safe = pw_redact_destination(summary ? summary : log, rclone->to);
     g_strstrip(g_strdelimit(safe, "\n\t", ' '));
     size_t length = strlen(safe);
-    return summary ? g_strndup(safe, LONGEST_COMPLAINT)
-                   : g_strdup(safe + length - MIN(length, LONGEST_COMPLAINT));
+    return summary ? g_strndup(safe, LONGEST_MESSAGE)
+                   : g_strdup(safe + length - MIN(length, LONGEST_MESSAGE));
 }
 
-static bool judge_status(const PwRclone *rclone, int status, int log_fd, GError **error)
+static bool check_status(const PwRclone *rclone, int status, int log_fd, GError **error)
 {
     if (!pw_stop_check(error))
         return false;
@@ -131,10 +131,10 @@ static bool judge_status(const PwRclone *rclone, int status, int log_fd, GError 
         return true;
     if (WIFSIGNALED(status))
         return pw_fail(error, PW_ERROR_FAILED, "rclone was killed by signal %d", WTERMSIG(status));
-    g_autofree char *complaint = last_complaint(rclone, log_fd);
+    g_autofree char *message = last_error(rclone, log_fd);
     return pw_fail(error,
                    WEXITSTATUS(status) == EXIT_NO_DIRECTORY ? PW_ERROR_NOT_FOUND : PW_ERROR_FAILED,
-                   "rclone exited with %d: %s", WEXITSTATUS(status), complaint);
+                   "rclone exited with %d: %s", WEXITSTATUS(status), message);
 }
 
 GBytes *pw_rclone_run(const PwRclone *rclone, const char *const *arguments, const GPtrArray *paths,
@@ -159,7 +159,7 @@ GBytes *pw_rclone_run(const PwRclone *rclone, const char *const *arguments, cons
                        input, -1, log, NULL, NULL, 0, &child, NULL, &output_pipe, NULL, error))
         return NULL;
     g_autoptr(GString) output = g_string_new(NULL);
-    if (!judge_status(rclone, collect_output(child, output_pipe, output), log, error))
+    if (!check_status(rclone, collect_output(child, output_pipe, output), log, error))
         return NULL;
     return g_string_free_to_bytes(g_steal_pointer(&output));
 }

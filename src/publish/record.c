@@ -10,12 +10,12 @@
 
 struct PwRecord {
     const PwConfig *config;
-    PwFar *far;
+    PwDestinationFs *fs;
     char *id;
     char *name;   /* of the file, on both sides */
-    char *folder; /* of our spare copy */
+    char *folder; /* of the copy in STATE */
     PwManifest *manifest;
-    GBytes *saved; /* what the far side has, or NULL */
+    GBytes *saved; /* what the destination has, or NULL */
 };
 
 static char *read_id(const char *folder)
@@ -49,45 +49,45 @@ static char *mirror_id(const PwConfig *config)
     return id ? id : g_uuid_string_random();
 }
 
-static gboolean doubt_file(void *path, void *value, void *data)
+static gboolean differs_in_size(void *path, void *value, void *data)
 {
     PwManifestFile *file = value;
-    PwFar *far = data;
+    PwDestinationFs *fs = data;
     g_clear_pointer(&file->sha256, g_free);
-    return far->size(far, path) != file->size;
+    return fs->size(fs, path) != file->size;
 }
 
 /* This may be another drive by now, so only a file of the size that we left counts as ours. */
-static PwManifest *read_spare(const PwRecord *record)
+static PwManifest *read_local_copy(const PwRecord *record)
 {
     g_autofree char *path = g_build_filename(record->folder, record->name, NULL);
     g_autoptr(GBytes) text = pw_fs_read(path, LARGEST_RECORD, NULL);
     PwManifest *manifest = text ? pw_manifest_parse(text) : NULL;
     if (!manifest)
         return pw_manifest_new();
-    g_hash_table_foreach_remove(manifest->files, doubt_file, record->far);
+    g_hash_table_foreach_remove(manifest->files, differs_in_size, record->fs);
     g_hash_table_remove_all(manifest->pages);
     return manifest;
 }
 
-PwRecord *pw_record_open(const PwConfig *config, const char *destination, PwFar *far,
+PwRecord *pw_record_open(const PwConfig *config, const char *destination, PwDestinationFs *fs,
                          GError **error)
 {
     g_autofree char *escaped = g_uri_escape_string(destination, NULL, false);
     g_autoptr(PwRecord) record = g_new0(PwRecord, 1);
     record->config = config;
-    record->far = far;
+    record->fs = fs;
     record->id = mirror_id(config);
     record->name = g_strconcat(RECORD_PREFIX, record->id, NULL);
     record->folder = g_strconcat(config->state, "/published/to-", escaped, NULL);
-    if (far->size(far, record->name) >= 0) {
-        record->saved = far->read(far, record->name, error);
+    if (fs->size(fs, record->name) >= 0) {
+        record->saved = fs->read(fs, record->name, error);
         if (!record->saved)
             return NULL;
         record->manifest = pw_manifest_parse(record->saved);
     }
     if (!record->manifest)
-        record->manifest = read_spare(record);
+        record->manifest = read_local_copy(record);
     return g_steal_pointer(&record);
 }
 
@@ -115,11 +115,11 @@ bool pw_record_save(PwRecord *record, GError **error)
     g_autoptr(GBytes) text = pw_manifest_format(record->manifest);
     if (record->saved && g_bytes_equal(record->saved, text))
         return true;
-    g_autofree char *spare = g_build_filename(record->folder, record->name, NULL);
+    g_autofree char *copy = g_build_filename(record->folder, record->name, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_add(paths, record->name);
-    if (!write_durably(record->folder, spare, text, error) ||
-        !record->far->send(record->far, record->folder, paths, error))
+    if (!write_durably(record->folder, copy, text, error) ||
+        !record->fs->send(record->fs, record->folder, paths, error))
         return false;
     g_bytes_unref(record->saved);
     record->saved = g_steal_pointer(&text);

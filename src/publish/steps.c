@@ -6,10 +6,10 @@
 typedef struct {
     const char *root;
     const PwManifest *wanted;
-    PwManifest *ours;
-    PwFar *far;
+    PwManifest *recorded;
+    PwDestinationFs *fs;
     PwSteps *plan;
-    unsigned top_rank; /* on the far side; nothing there needs a page of this rank */
+    unsigned top_rank; /* at the destination; nothing there depends on a page of this rank */
 } Planner;
 
 static void clear_step(void *data)
@@ -43,20 +43,20 @@ static gboolean is_not_in(void *key, void *value G_GNUC_UNUSED, void *table)
 /* A page that is there without our record, and has our very bytes, is a copy of ours. */
 static bool adopt_copies(const Planner *planner, const GPtrArray *paths, GError **error)
 {
-    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    g_autoptr(GPtrArray) same_size = g_ptr_array_new();
     for (unsigned i = 0; i < paths->len; i++) {
         char *path = paths->pdata[i];
-        if (pw_media_part(path) != PW_PART_POOL && !pw_manifest_file(planner->ours, path) &&
-            planner->far->size(planner->far, path) == pw_manifest_file(planner->wanted, path)->size)
-            g_ptr_array_add(alike, path);
+        if (pw_media_part(path) != PW_PART_POOL && !pw_manifest_file(planner->recorded, path) &&
+            planner->fs->size(planner->fs, path) == pw_manifest_file(planner->wanted, path)->size)
+            g_ptr_array_add(same_size, path);
     }
     g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (alike->len && !planner->far->hash(planner->far, alike, hashes, error))
+    if (same_size->len && !planner->fs->hash(planner->fs, same_size, hashes, error))
         return false;
-    for (unsigned i = 0; i < alike->len; i++) {
-        const PwManifestFile *file = pw_manifest_file(planner->wanted, alike->pdata[i]);
-        if (g_strcmp0(g_hash_table_lookup(hashes, alike->pdata[i]), file->sha256) == 0)
-            pw_manifest_put_file(planner->ours, alike->pdata[i], file->size, file->sha256);
+    for (unsigned i = 0; i < same_size->len; i++) {
+        const PwManifestFile *file = pw_manifest_file(planner->wanted, same_size->pdata[i]);
+        if (g_strcmp0(g_hash_table_lookup(hashes, same_size->pdata[i]), file->sha256) == 0)
+            pw_manifest_put_file(planner->recorded, same_size->pdata[i], file->size, file->sha256);
     }
     return true;
 }
@@ -73,15 +73,15 @@ static void add_send(const Planner *planner, const char *path, PwStep step)
 static void add_project_page(const Planner *planner, const char *path, const PwManifestFile *sent)
 {
     const PwManifestPage *page = pw_manifest_page_of(planner->wanted, path);
-    const PwManifestPage *before = sent ? pw_manifest_page_of(planner->ours, path) : NULL;
+    const PwManifestPage *before = sent ? pw_manifest_page_of(planner->recorded, path) : NULL;
     bool gains = !before || g_hash_table_find(page->links, is_not_in, before->links);
-    bool bridges = gains && before && before->rank < planner->top_rank &&
-                   (!sent->sha256 || g_hash_table_find(before->links, is_not_in, page->links));
+    bool is_union = gains && before && before->rank < planner->top_rank &&
+                    (!sent->sha256 || g_hash_table_find(before->links, is_not_in, page->links));
     if (gains)
         add_send(planner, path,
-                 (PwStep){.phase = PW_PHASE_GAINS, .turn = page->rank, .bridges = bridges});
-    if (!gains || bridges)
-        add_send(planner, path, (PwStep){.phase = PW_PHASE_LOSSES, .turn = -(gint64)before->rank});
+                 (PwStep){.phase = PW_PHASE_GAINS, .order = page->rank, .is_union = is_union});
+    if (!gains || is_union)
+        add_send(planner, path, (PwStep){.phase = PW_PHASE_LOSSES, .order = -(gint64)before->rank});
 }
 
 static void add_file(const Planner *planner, const char *path, const PwManifestFile *sent)
@@ -98,21 +98,21 @@ static void add_file(const Planner *planner, const char *path, const PwManifestF
 static void plan_wanted(const Planner *planner, char *path)
 {
     const PwManifestFile *file = pw_manifest_file(planner->wanted, path);
-    PwManifestFile *sent = pw_manifest_file(planner->ours, path);
-    gint64 size = planner->far->size(planner->far, path);
+    PwManifestFile *sent = pw_manifest_file(planner->recorded, path);
+    gint64 size = planner->fs->size(planner->fs, path);
     PwPart part = pw_media_part(path);
     /* In the pool the path fixes the bytes, so a file of the right size serves, whoever sent it. */
     if (size == file->size &&
         (part == PW_PART_POOL || (sent && g_strcmp0(sent->sha256, file->sha256) == 0))) {
         if (sent)
             pw_text_set(&sent->sha256, file->sha256);
-    } else if (size == PW_FAR_NO_FILE || (size != PW_FAR_ABSENT && !sent)) {
+    } else if (size == PW_SIZE_NOT_A_FILE || (size != PW_SIZE_ABSENT && !sent)) {
         PwSteps *plan = planner->plan;
         g_ptr_array_add(part == PW_PART_PEOPLE_PAGE ? plan->withheld : plan->conflicts, path);
     } else {
-        if (size != PW_FAR_ABSENT && sent->sha256 && size != sent->size)
+        if (size != PW_SIZE_ABSENT && sent->sha256 && size != sent->size)
             g_ptr_array_add(planner->plan->restored, path);
-        add_file(planner, path, size == PW_FAR_ABSENT ? NULL : sent);
+        add_file(planner, path, size == PW_SIZE_ABSENT ? NULL : sent);
     }
 }
 
@@ -120,9 +120,9 @@ static void add_deletion(const Planner *planner, const char *path)
 {
     PwStep step = {.phase = PW_PHASE_UNLINKED, .deletes = true, .path = g_strdup(path)};
     if (pw_media_part(path) == PW_PART_INSTALLER_PAGE) {
-        const PwManifestPage *page = pw_manifest_page_of(planner->ours, path);
+        const PwManifestPage *page = pw_manifest_page_of(planner->recorded, path);
         step.phase = PW_PHASE_LOSSES;
-        step.turn = page ? -(gint64)page->rank : G_MININT64;
+        step.order = page ? -(gint64)page->rank : G_MININT64;
     }
     g_array_append_val(planner->plan->steps, step);
 }
@@ -131,31 +131,31 @@ static void add_deletion(const Planner *planner, const char *path)
  * for clients with a cached page or a lock file, and a lost database deletes nothing. */
 static void plan_unwanted(const Planner *planner, const char *path)
 {
-    const PwManifestFile *sent = pw_manifest_file(planner->ours, path);
-    gint64 size = planner->far->size(planner->far, path);
+    const PwManifestFile *sent = pw_manifest_file(planner->recorded, path);
+    gint64 size = planner->fs->size(planner->fs, path);
     g_autofree char *local = g_build_filename(planner->root, path, NULL);
-    bool is_still_ours = size >= 0 && (!sent->sha256 || size == sent->size);
-    if (!is_still_ours)
-        g_hash_table_remove(planner->ours->files, path);
+    bool is_unchanged = size >= 0 && (!sent->sha256 || size == sent->size);
+    if (!is_unchanged)
+        g_hash_table_remove(planner->recorded->files, path);
     else if (pw_fs_is_absent(local))
         add_deletion(planner, path);
 }
 
-static int compare_turns(const PwStep *a, const PwStep *b)
+static int compare_batches(const PwStep *a, const PwStep *b)
 {
     if (a->phase != b->phase)
         return a->phase < b->phase ? -1 : 1;
-    if (a->turn != b->turn)
-        return a->turn < b->turn ? -1 : 1;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
     if (a->deletes != b->deletes)
         return a->deletes ? 1 : -1;
-    return a->bridges - b->bridges;
+    return a->is_union - b->is_union;
 }
 
 static int compare_steps(const void *left, const void *right)
 {
     const PwStep *a = left, *b = right;
-    int order = compare_turns(a, b);
+    int order = compare_batches(a, b);
     return order ? order : (a->media > b->media) - (a->media < b->media);
 }
 
@@ -164,18 +164,18 @@ static void raise_to_rank(void *directory G_GNUC_UNUSED, void *page, void *top)
     *(unsigned *)top = MAX(*(unsigned *)top, ((const PwManifestPage *)page)->rank);
 }
 
-PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *ours, PwFar *far,
-                       GError **error)
+PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *recorded,
+                       PwDestinationFs *fs, GError **error)
 {
     g_autoptr(PwSteps) plan = steps_new();
-    Planner planner = {root, wanted, ours, far, plan, 0};
-    g_hash_table_foreach(ours->pages, raise_to_rank, &planner.top_rank);
+    Planner planner = {root, wanted, recorded, fs, plan, 0};
+    g_hash_table_foreach(recorded->pages, raise_to_rank, &planner.top_rank);
     g_autoptr(GPtrArray) paths = pw_text_sorted_keys(wanted->files);
     if (!adopt_copies(&planner, paths, error))
         return NULL;
     for (unsigned i = 0; i < paths->len; i++)
         plan_wanted(&planner, paths->pdata[i]);
-    g_autoptr(GPtrArray) sent = pw_text_sorted_keys(ours->files);
+    g_autoptr(GPtrArray) sent = pw_text_sorted_keys(recorded->files);
     for (unsigned i = 0; i < sent->len; i++)
         if (!pw_manifest_file(wanted, sent->pdata[i]))
             plan_unwanted(&planner, sent->pdata[i]);
@@ -187,20 +187,20 @@ unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start, bool by_media)
 {
     const PwStep *steps = &g_array_index(plan->steps, PwStep, 0);
     unsigned end = start + 1;
-    while (end < plan->steps->len && compare_turns(&steps[start], &steps[end]) == 0 &&
+    while (end < plan->steps->len && compare_batches(&steps[start], &steps[end]) == 0 &&
            (!by_media || steps[start].media == steps[end].media))
         end++;
     return end;
 }
 
-void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours)
+void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded)
 {
     for (unsigned i = 0; i < plan->steps->len; i++) {
         const PwStep *step = &g_array_index(plan->steps, PwStep, i);
-        const PwManifestPage *before = pw_manifest_page_of(ours, step->path);
+        const PwManifestPage *before = pw_manifest_page_of(recorded, step->path);
         const PwManifestPage *after = pw_manifest_page_of(wanted, step->path);
         if (!step->deletes)
-            pw_manifest_put_file(ours, step->path, step->size, NULL);
+            pw_manifest_put_file(recorded, step->path, step->size, NULL);
         if (before && after)
             g_hash_table_foreach_remove(before->links, is_not_in, after->links);
     }
@@ -218,16 +218,16 @@ static void copy_page(void *directory, void *value, void *manifest)
     g_hash_table_foreach(page->links, copy_link, copy->links);
 }
 
-void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours)
+void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded)
 {
     for (unsigned i = 0; i < plan->steps->len; i++) {
         const PwStep *step = &g_array_index(plan->steps, PwStep, i);
         if (step->deletes)
-            g_hash_table_remove(ours->files, step->path);
+            g_hash_table_remove(recorded->files, step->path);
         else
-            pw_manifest_put_file(ours, step->path, step->size,
+            pw_manifest_put_file(recorded, step->path, step->size,
                                  pw_manifest_file(wanted, step->path)->sha256);
     }
-    g_hash_table_remove_all(ours->pages);
-    g_hash_table_foreach(wanted->pages, copy_page, ours);
+    g_hash_table_remove_all(recorded->pages);
+    g_hash_table_foreach(wanted->pages, copy_page, recorded);
 }

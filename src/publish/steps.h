@@ -1,24 +1,24 @@
 /* What a publish sends and deletes, and in which order. */
 #pragma once
 
-#include "publish/far.h"
+#include "publish/destination.h"
 #include "publish/manifest.h"
 #include "publish/media.h"
 
 typedef enum {
     PW_PHASE_POOL,
-    PW_PHASE_GAINS, /* pages with a new link, each after those that it needs */
+    PW_PHASE_GAINS, /* pages with a new link, each after its dependencies */
     PW_PHASE_ROOTS,
     PW_PHASE_PEOPLE,
-    PW_PHASE_LOSSES, /* pages that lose links or go, each before those that it needs */
+    PW_PHASE_LOSSES, /* pages that lose links or go, each before its dependencies */
     PW_PHASE_UNLINKED,
 } PwPhase;
 
 typedef struct {
     PwPhase phase;
-    gint64 turn; /* within the phase */
+    gint64 order; /* within the phase */
     bool deletes;
-    bool bridges;         /* it sends a page's old links with its new ones: see bridge.h */
+    bool is_union;        /* it sends a page's old links with its new ones: see union_page.h */
     const PwMedia *media; /* NULL for a deletion */
     char *path;
     gint64 size;
@@ -31,14 +31,15 @@ typedef struct {
     GPtrArray *restored;  /* our files that someone changed there */
 } PwSteps;
 
-/* Compares `wanted` with the far side. `ours` is brought in line with what is found there. */
-PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *ours, PwFar *far,
-                       GError **error);
+/* Compares `wanted` with the destination. `recorded` is brought in line with what is found there.
+ */
+PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *recorded,
+                       PwDestinationFs *fs, GError **error);
 void pw_steps_free(PwSteps *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSteps, pw_steps_free)
 
 /* The position after the last step that can go in one batch with the one at `start`. */
 unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start, bool by_media);
-/* Makes `ours` true for every instant while the steps are taken. */
-void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);
-void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *ours);
+/* Makes `recorded` true for every instant while the steps are taken. */
+void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded);
+void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded);

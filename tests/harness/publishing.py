@@ -7,7 +7,7 @@ RCLONE = shutil.which("rclone")
 
 
 def aim(mirror, to):
-    mirror.extra = f"[publish far]\nto = {to}\n"
+    mirror.extra = f"[publish copy]\nto = {to}\n"
 
 
 def contents(folder):

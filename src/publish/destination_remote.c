@@ -1,6 +1,6 @@
 /* A bucket replaces an object in one step. Other remotes, such as SFTP, are written in place, so
  * there a page goes to a scratch folder first and is then renamed. */
-#include "publish/far.h"
+#include "publish/destination.h"
 
 #include "base/batch.h"
 #include "base/json.h"
@@ -11,7 +11,7 @@
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    PwFar far;
+    PwDestinationFs fs;
     PwRclone rclone;
     GHashTable *sizes; /* path to gint64, from the one listing */
     bool exists, has_scratch;
@@ -32,22 +32,23 @@ static bool run(const Remote *remote, const char *const *arguments, const GPtrAr
     return output != NULL;
 }
 
-static gint64 remote_size(PwFar *far, const char *path)
+static gint64 remote_size(PwDestinationFs *fs, const char *path)
 {
-    const gint64 *size = g_hash_table_lookup(((Remote *)far)->sizes, path);
-    return size ? *size : PW_FAR_ABSENT;
+    const gint64 *size = g_hash_table_lookup(((Remote *)fs)->sizes, path);
+    return size ? *size : PW_SIZE_ABSENT;
 }
 
-static GBytes *remote_read(PwFar *far, const char *path, GError **error)
+static GBytes *remote_read(PwDestinationFs *fs, const char *path, GError **error)
 {
-    Remote *remote = (Remote *)far;
+    Remote *remote = (Remote *)fs;
     g_autofree char *there = path_on(remote, path);
     return pw_rclone_run(&remote->rclone, ARGUMENTS("cat", "--", there), NULL, error);
 }
 
-static bool remote_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error)
+static bool remote_hash(PwDestinationFs *fs, const GPtrArray *paths, GHashTable *hashes,
+                        GError **error)
 {
-    const PwRclone *rclone = &((Remote *)far)->rclone;
+    const PwRclone *rclone = &((Remote *)fs)->rclone;
     g_autoptr(GBytes) output = pw_rclone_run(
         rclone, ARGUMENTS("hashsum", "--download", "--", "sha256", rclone->to), paths, error);
     if (!output)
@@ -65,7 +66,7 @@ static bool has_feature(const Remote *remote, const char *name)
     return json_is_true(json_object_get(remote->features, name));
 }
 
-static bool learn_features(Remote *remote, GError **error)
+static bool read_features(Remote *remote, GError **error)
 {
     if (remote->features)
         return true;
@@ -75,7 +76,7 @@ static bool learn_features(Remote *remote, GError **error)
         return false;
     g_autoptr(json_t) document = json_loads(g_bytes_get_data(output, NULL), 0, NULL);
     remote->features = json_incref(json_object_get(document, "Features"));
-    remote->far.keeps_headers = has_feature(remote, "BucketBased");
+    remote->fs.keeps_headers = has_feature(remote, "BucketBased");
     return remote->features ||
            pw_fail(error, PW_ERROR_FAILED, "cannot read what `rclone backend features` printed");
 }
@@ -146,13 +147,14 @@ static bool move_into_place(const Remote *remote, const GPtrArray *paths, GError
     return true;
 }
 
-static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GError **error)
+static bool remote_send(PwDestinationFs *fs, const char *from, const GPtrArray *paths,
+                        GError **error)
 {
-    Remote *remote = (Remote *)far;
+    Remote *remote = (Remote *)fs;
     const char *to = remote->rclone.to;
-    if (!learn_features(remote, error))
+    if (!read_features(remote, error))
         return false;
-    if (far->keeps_headers)
+    if (fs->keeps_headers)
         return copy_to_bucket(remote, from, paths, error);
     /* No page links to a file of the pool before it is whole. */
     if (!has_feature(remote, "Move") || pw_media_part(paths->pdata[0]) == PW_PART_POOL)
@@ -163,23 +165,23 @@ static bool remote_send(PwFar *far, const char *from, const GPtrArray *paths, GE
            move_into_place(remote, paths, error);
 }
 
-static bool remote_remove(PwFar *far, const GPtrArray *paths, GError **error)
+static bool remote_remove(PwDestinationFs *fs, const GPtrArray *paths, GError **error)
 {
-    Remote *remote = (Remote *)far;
+    Remote *remote = (Remote *)fs;
     return run(remote, ARGUMENTS("delete", "--", remote->rclone.to), paths, error);
 }
 
-static bool remote_sweep(PwFar *far, GError **error)
+static bool remote_sweep(PwDestinationFs *fs, GError **error)
 {
-    Remote *remote = (Remote *)far;
+    Remote *remote = (Remote *)fs;
     return !remote->has_scratch || purge_scratch(remote, error);
 }
 
-static void remote_free(PwFar *far)
+static void remote_free(PwDestinationFs *fs)
 {
-    g_hash_table_unref(((Remote *)far)->sizes);
-    json_decref(((Remote *)far)->features);
-    g_free(far);
+    g_hash_table_unref(((Remote *)fs)->sizes);
+    json_decref(((Remote *)fs)->features);
+    g_free(fs);
 }
 
 /* lsjson prints one object on each line, so a large listing needs no large tree. */
@@ -192,7 +194,7 @@ static bool read_listing(Remote *remote, const char *text, GError **error)
         if (!path)
             return pw_fail(error, PW_ERROR_FAILED, "cannot read what `rclone lsjson` printed");
         gint64 size = json_integer_value(json_object_get(entry, "Size"));
-        size = size < 0 ? PW_FAR_NO_FILE : size;
+        size = size < 0 ? PW_SIZE_NOT_A_FILE : size;
         g_hash_table_insert(remote->sizes, g_strdup(path), g_memdup2(&size, sizeof size));
         remote->has_scratch |= g_str_has_prefix(path, PW_BATCH_SCRATCH "/");
     }
@@ -213,13 +215,13 @@ static bool list_files(Remote *remote, GError **error)
     return pw_error_is(cause, PW_ERROR_NOT_FOUND) || pw_fail_with(error, g_steal_pointer(&cause));
 }
 
-PwFar *pw_far_remote_open(const PwConfig *config, const char *to, GError **error)
+PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to, GError **error)
 {
     Remote *remote = g_new0(Remote, 1);
-    remote->far = (PwFar){remote_size,   remote_read,  remote_hash, remote_send,
-                          remote_remove, remote_sweep, remote_free, true};
+    remote->fs = (PwDestinationFs){remote_size,   remote_read,  remote_hash, remote_send,
+                                   remote_remove, remote_sweep, remote_free, true};
     remote->rclone = (PwRclone){&config->net, to};
     remote->sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(PwFar) far = &remote->far;
-    return list_files(remote, error) ? g_steal_pointer(&far) : NULL;
+    g_autoptr(PwDestinationFs) fs = &remote->fs;
+    return list_files(remote, error) ? g_steal_pointer(&fs) : NULL;
 }

@@ -1,4 +1,4 @@
-#include "publish/bridge.h"
+#include "publish/union_page.h"
 
 #include "base/fs.h"
 #include "base/gzip.h"
@@ -62,36 +62,36 @@ static char *merge_json(const char *old_text, const char *new_text)
     return merged ? merged : g_strdup(new_text);
 }
 
-static char *merge_page(const char *root, PwFar *far, const char *path, GError **error)
+static char *merge_page(const char *root, PwDestinationFs *fs, const char *path, GError **error)
 {
     g_autofree char *local = g_build_filename(root, path, NULL);
     g_autoptr(GBytes) new_page = pw_fs_read(local, LARGEST_PAGE, error);
     if (!new_page)
         return NULL;
     g_autoptr(GBytes) old_page =
-        far->size(far, path) > 0 ? far->read(far, path, error) : g_bytes_new_static("", 1);
+        fs->size(fs, path) > 0 ? fs->read(fs, path, error) : g_bytes_new_static("", 1);
     if (!old_page)
         return NULL;
     return (g_str_has_suffix(path, ".json") ? merge_json : merge_html)(
         g_bytes_get_data(old_page, NULL), g_bytes_get_data(new_page, NULL));
 }
 
-bool pw_bridge_write(const char *root, PwFar *far, const char *path, const char *folder,
-                     GError **error)
+bool pw_union_page_write(const char *root, PwDestinationFs *fs, const char *path,
+                         const char *folder, GError **error)
 {
     g_autofree char *plain =
         g_strndup(path, strlen(path) - (g_str_has_suffix(path, ".gz") ? 3 : 0));
-    g_autofree char *plain_bridge = g_build_filename(folder, plain, NULL);
-    g_autofree char *packed_bridge = g_strconcat(plain_bridge, ".gz", NULL);
-    g_autofree char *directory = g_path_get_dirname(plain_bridge);
-    if (pw_fs_size(packed_bridge) >= 0) /* they are written in pairs */
+    g_autofree char *plain_union = g_build_filename(folder, plain, NULL);
+    g_autofree char *packed_union = g_strconcat(plain_union, ".gz", NULL);
+    g_autofree char *directory = g_path_get_dirname(plain_union);
+    if (pw_fs_size(packed_union) >= 0) /* they are written in pairs */
         return true;
-    g_autofree char *text = merge_page(root, far, plain, error);
+    g_autofree char *text = merge_page(root, fs, plain, error);
     if (!text)
         return false;
     g_autoptr(GBytes) packed = pw_gzip(text, strlen(text));
     return pw_fs_make_dirs(directory, error) &&
-           pw_fs_write(plain_bridge, text, strlen(text), error) &&
-           pw_fs_write(packed_bridge, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
+           pw_fs_write(plain_union, text, strlen(text), error) &&
+           pw_fs_write(packed_union, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
                        error);
 }

@@ -1,5 +1,5 @@
 /* Not through rclone, which may write a local file in place, and does not flush it. */
-#include "publish/far.h"
+#include "publish/destination.h"
 
 #include "base/batch.h"
 #include "base/digest.h"
@@ -13,34 +13,35 @@
 #define LARGEST_READ (1024 * 1024 * 1024)
 
 typedef struct {
-    PwFar far;
+    PwDestinationFs fs;
     char *top;
 } Folder;
 
-static const char *top_of(const PwFar *far)
+static const char *top_of(const PwDestinationFs *fs)
 {
-    return ((const Folder *)far)->top;
+    return ((const Folder *)fs)->top;
 }
 
-static gint64 folder_size(PwFar *far, const char *path)
+static gint64 folder_size(PwDestinationFs *fs, const char *path)
 {
-    g_autofree char *there = g_build_filename(top_of(far), path, NULL);
+    g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
     struct stat info;
     if (lstat(there, &info) != 0)
-        return PW_FAR_ABSENT;
-    return S_ISREG(info.st_mode) ? info.st_size : PW_FAR_NO_FILE;
+        return PW_SIZE_ABSENT;
+    return S_ISREG(info.st_mode) ? info.st_size : PW_SIZE_NOT_A_FILE;
 }
 
-static GBytes *folder_read(PwFar *far, const char *path, GError **error)
+static GBytes *folder_read(PwDestinationFs *fs, const char *path, GError **error)
 {
-    g_autofree char *there = g_build_filename(top_of(far), path, NULL);
+    g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
     return pw_fs_read(there, LARGEST_READ, error);
 }
 
-static bool folder_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, GError **error)
+static bool folder_hash(PwDestinationFs *fs, const GPtrArray *paths, GHashTable *hashes,
+                        GError **error)
 {
     for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
         char *sha256 = pw_digest_file("sha256", there, error);
         if (!sha256)
             return false;
@@ -49,13 +50,14 @@ static bool folder_hash(PwFar *far, const GPtrArray *paths, GHashTable *hashes, 
     return true;
 }
 
-static bool folder_send(PwFar *far, const char *from, const GPtrArray *paths, GError **error)
+static bool folder_send(PwDestinationFs *fs, const char *from, const GPtrArray *paths,
+                        GError **error)
 {
-    g_autoptr(PwBatch) batch = pw_batch_new(top_of(far));
+    g_autoptr(PwBatch) batch = pw_batch_new(top_of(fs));
     gint64 uncommitted = 0;
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *here = g_build_filename(from, paths->pdata[i], NULL);
-        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
         if (!pw_stop_check(error) || !pw_batch_copy(batch, here, there, error))
             return false;
         uncommitted += pw_fs_size(here);
@@ -68,25 +70,25 @@ static bool folder_send(PwFar *far, const char *from, const GPtrArray *paths, GE
     return pw_batch_commit(batch, error);
 }
 
-static bool folder_remove(PwFar *far, const GPtrArray *paths, GError **error)
+static bool folder_remove(PwDestinationFs *fs, const GPtrArray *paths, GError **error)
 {
-    g_autoptr(PwBatch) batch = pw_batch_new(top_of(far));
+    g_autoptr(PwBatch) batch = pw_batch_new(top_of(fs));
     for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *there = g_build_filename(top_of(far), paths->pdata[i], NULL);
+        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
         pw_batch_remove(batch, there);
     }
     return pw_batch_commit(batch, error);
 }
 
-static bool folder_sweep(PwFar *far, GError **error)
+static bool folder_sweep(PwDestinationFs *fs, GError **error)
 {
-    return pw_batch_sweep(top_of(far), error);
+    return pw_batch_sweep(top_of(fs), error);
 }
 
-static void folder_free(PwFar *far)
+static void folder_free(PwDestinationFs *fs)
 {
-    g_free(((Folder *)far)->top);
-    g_free(far);
+    g_free(((Folder *)fs)->top);
+    g_free(fs);
 }
 
 /* Only the last folder is created: one above it that is missing is a drive that is not mounted. */
@@ -100,14 +102,14 @@ static bool check_place(const char *top, GError **error)
                    nearest);
 }
 
-PwFar *pw_far_folder_open(const char *path, GError **error)
+PwDestinationFs *pw_destination_open_folder(const char *path, GError **error)
 {
     g_autofree char *top = g_canonicalize_filename(path, "/");
     if (!check_place(top, error))
         return NULL;
     Folder *folder = g_new(Folder, 1);
-    folder->far = (PwFar){folder_size,   folder_read,  folder_hash, folder_send,
-                          folder_remove, folder_sweep, folder_free, false};
+    folder->fs = (PwDestinationFs){folder_size,   folder_read,  folder_hash, folder_send,
+                                   folder_remove, folder_sweep, folder_free, false};
     folder->top = g_steal_pointer(&top);
-    return &folder->far;
+    return &folder->fs;
 }
