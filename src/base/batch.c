@@ -92,22 +92,26 @@ bool pw_batch_write(PwBatch *batch, const char *path, GBytes *bytes, GError **er
     return true;
 }
 
-static bool add_copy(PwBatch *batch, const char *source, const char *path, bool move,
-                     GError **error)
+/* `path` is where the copy will end up, for the message. */
+static bool copy_file(const char *source, const char *copy, const char *path, GError **error)
 {
-    g_autofree char *temporary = next_temporary(batch);
     g_auto(PwFd) from = pw_fs_open(source, O_RDONLY, error);
-    if (from < 0 || !make_scratch(batch, error))
-        return false;
-    g_auto(PwFd) to = pw_fs_open(temporary, O_WRONLY | O_CREAT | O_TRUNC, error);
+    g_auto(PwFd) to = from < 0 ? -1 : pw_fs_open(copy, O_WRONLY | O_CREAT | O_TRUNC, error);
     if (to < 0)
         return false;
     ssize_t copied;
     while ((copied = sendfile(to, from, NULL, COPY_SIZE)) > 0)
         if (!pw_stop_check(error))
             return false;
-    if (copied < 0)
-        return pw_fail_errno(error, "cannot copy %s to %s", source, path);
+    return copied == 0 || pw_fail_errno(error, "cannot copy %s to %s", source, path);
+}
+
+static bool add_copy(PwBatch *batch, const char *source, const char *path, bool move,
+                     GError **error)
+{
+    g_autofree char *temporary = next_temporary(batch);
+    if (!make_scratch(batch, error) || !copy_file(source, temporary, path, error))
+        return false;
     add_step(batch, temporary, path, move ? source : NULL);
     return true;
 }
@@ -176,16 +180,19 @@ static bool flush_directories(const PwBatch *batch, GError **error)
     return flush_all(batch, directories, error);
 }
 
-/* Two mounts of one filesystem share a device number, yet refuse a rename between them. */
-static bool copy_across_mounts(const PwBatch *batch, const Step *step, GError **error)
+/* A folder below the top can be a mount of its own, and rename() does not cross mounts. So the
+ * file is copied to a temporary name in that folder. A retry reuses one that a kill left. */
+static bool copy_across_mounts(const Step *step, const char *directory, GError **error)
 {
-    g_autoptr(PwBatch) single = pw_batch_new(batch->scratch);
-    if (!add_copy(single, step->source, step->path, true, error) || !flush_sources(single, error))
-        return false;
-    if (rename(g_array_index(single->steps, Step, 0).source, step->path) != 0)
-        return pw_fail_errno(error, "cannot write %s", step->path);
-    unlink(step->source);
-    return true;
+    g_autofree char *temporary = g_build_filename(directory, PW_BATCH_SCRATCH ".part", NULL);
+    if (copy_file(step->source, temporary, step->path, error) && flush(temporary, fsync, error) &&
+        (rename(temporary, step->path) == 0 ||
+         pw_fail_errno(error, "cannot write %s", step->path))) {
+        unlink(step->source);
+        return flush(directory, fsync, error);
+    }
+    unlink(temporary);
+    return false;
 }
 
 static bool take_step(const PwBatch *batch, const Step *step, GError **error)
@@ -203,9 +210,10 @@ static bool take_step(const PwBatch *batch, const Step *step, GError **error)
             return false;
         is_moved = rename(step->source, step->path) == 0;
     }
-    if (!is_moved)
-        return errno == EXDEV ? copy_across_mounts(batch, step, error)
-                              : pw_fail_errno(error, "cannot write %s", step->path);
+    if (!is_moved && errno != EXDEV)
+        return pw_fail_errno(error, "cannot write %s", step->path);
+    if (!is_moved && !copy_across_mounts(step, directory, error))
+        return false;
     if (step->original)
         unlink(step->original);
     return true;

@@ -8,7 +8,8 @@
 
 typedef struct PwBatch PwBatch;
 
-/* Temporary files go to a folder in `top`, which must be on the destinations' filesystem. */
+/* Temporary files go to a folder in `top`, and a file that belongs on another
+ * filesystem is copied a second time. */
 PwBatch *pw_batch_new(const char *top);
 /* Discards what was not committed. */
 void pw_batch_free(PwBatch *batch);

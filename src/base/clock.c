@@ -29,3 +29,15 @@ gint64 pw_clock_of_thread(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
+
+PwBoot pw_clock_boot(void)
+{
+    struct timespec uptime;
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    gint64 booted_at = g_get_real_time() - uptime.tv_sec * G_USEC_PER_SEC - uptime.tv_nsec / 1000;
+    PwBoot boot = {.booted_at = booted_at / G_USEC_PER_SEC};
+    g_autofree char *id = NULL;
+    if (g_file_get_contents("/proc/sys/kernel/random/boot_id", &id, NULL, NULL))
+        g_strlcpy(boot.id, g_strstrip(id), sizeof boot.id);
+    return boot;
+}

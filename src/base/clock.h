@@ -9,3 +9,12 @@ char *pw_clock_now(void);
 gint64 pw_clock_parse(const char *text);
 /* Microseconds that the calling thread has computed. A busy machine does not move it. */
 gint64 pw_clock_of_thread(void);
+
+/* Lets us measure time across a jump of the clock: the uptime of one boot never jumps. */
+typedef struct {
+    char id[40]; /* differs for each boot; "" if it is not known */
+    gint64
+        booted_at; /* the clock less the uptime, in Unix seconds; it moves when the clock jumps */
+} PwBoot;
+
+PwBoot pw_clock_boot(void);

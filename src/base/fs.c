@@ -6,7 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/securebits.h>
 #include <stdio.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -104,6 +107,14 @@ GPtrArray *pw_fs_list(const char *path, GError **error)
     return names;
 }
 
+char *pw_fs_nearest_existing(const char *path)
+{
+    char *nearest = g_strdup(path);
+    for (char *slash; nearest[1] && pw_fs_is_absent(nearest) && (slash = strrchr(nearest, '/'));)
+        slash[slash == nearest] = '\0';
+    return nearest;
+}
+
 static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED,
                         int type G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
 {
@@ -121,4 +132,18 @@ void pw_fs_prune_dirs(const char *path, const char *top)
     g_autofree char *directory = g_strdup(path);
     while (strlen(directory) > strlen(top) && rmdir(directory) == 0)
         *strrchr(directory, '/') = '\0';
+}
+
+bool pw_fs_create_as_owner_of(const char *folder, GError **error)
+{
+    g_autofree char *nearest = pw_fs_nearest_existing(folder);
+    struct stat info;
+    if (geteuid() != 0 || stat(nearest, &info) != 0 || info.st_uid == 0)
+        return true;
+    if (prctl(PR_SET_SECUREBITS, prctl(PR_GET_SECUREBITS) | SECBIT_NO_SETUID_FIXUP) != 0)
+        return pw_fail_errno(error, "run this as the owner of %s; root cannot act for that user",
+                             nearest);
+    setfsgid(info.st_gid);
+    setfsuid(info.st_uid);
+    return true;
 }

@@ -23,7 +23,12 @@ bool pw_fs_is_absent(const char *path);
 gint64 pw_fs_size(const char *path);
 /* The sorted names in a directory; none if it does not exist. */
 GPtrArray *pw_fs_list(const char *path, GError **error);
+/* `path` if it exists, else its nearest parent that does. */
+char *pw_fs_nearest_existing(const char *path);
 /* Removes a file or a whole directory. A missing one is no failure. */
 bool pw_fs_remove_tree(const char *path, GError **error);
 /* Removes `path` and its parents, up to but not including `top`, while they are empty. */
 void pw_fs_prune_dirs(const char *path, const char *top);
+/* If we are root, the files that we create from now on belong to the owner of `folder`. We keep
+ * root's access. Call it before any thread starts. */
+bool pw_fs_create_as_owner_of(const char *folder, GError **error);

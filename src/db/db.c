@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define BUSY_MILLISECONDS 30000
 
@@ -29,8 +30,8 @@ static void migrate(PwSql *sql, unsigned version)
     pw_sql_script(sql, "BEGIN IMMEDIATE");
     while (migration(version + 1))
         pw_sql_script(sql, migration(++version));
-    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %u; COMMIT", version);
-    pw_sql_script(sql, stamp);
+    g_autofree char *commit = g_strdup_printf("PRAGMA user_version = %u; COMMIT", version);
+    pw_sql_script(sql, commit);
 }
 
 static bool refuse_newer(PwSql *sql, unsigned version, GError **error)
@@ -67,13 +68,36 @@ static PwSql *copy_to_memory(PwSql *sql, unsigned version)
     return copy;
 }
 
+/* `sqlite3` without -readonly deletes the log files as it ends, and a reader who may not write to
+ * the folder cannot create them. With no log, the file alone is the database, so we copy that. A
+ * writer creates the log before it changes the file: if there still is none, the copy is whole. */
+static PwSql *copy_without_log(const char *path)
+{
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!pw_fs_is_absent(log) || access(folder, W_OK) == 0)
+        return NULL;
+    g_autofree char *escaped = g_uri_escape_string(path, "/", false);
+    g_autofree char *uri = g_strconcat("file:", escaped, "?immutable=1", NULL);
+    PwSql *sql = pw_sql_open(path, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+    unsigned version = schema_version(sql);
+    g_autoptr(PwSql) copy = sql->failure ? sql : copy_to_memory(sql, version);
+    return pw_fs_is_absent(log) ? g_steal_pointer(&copy) : NULL;
+}
+
+static PwSql *open_to_read(const char *path)
+{
+    if (pw_fs_is_absent(path))
+        return pw_sql_open(path, ":memory:", SQLITE_OPEN_READONLY);
+    return copy_without_log(path) ?: pw_sql_open(path, path, SQLITE_OPEN_READONLY);
+}
+
 PwDb *pw_db_open(const char *path, bool writable, GError **error)
 {
-    bool absent = !writable && pw_fs_is_absent(path);
-    int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     g_autoptr(PwDb) db = g_new(PwDb, 1);
     db->metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pw_metadata_unref);
-    db->sql = pw_sql_open(path, absent ? ":memory:" : path, flags);
+    db->sql = writable ? pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)
+                       : open_to_read(path);
     sqlite3_busy_timeout(db->sql->handle, BUSY_MILLISECONDS);
     unsigned version = schema_version(db->sql);
     if (!pw_db_check(db, error) || !refuse_newer(db->sql, version, error))
