@@ -2,6 +2,7 @@
 
 import contextlib
 import email.utils
+import gzip
 import json
 import re
 import time
@@ -155,27 +156,69 @@ def test_no_more_connections_than_jobs(mirror, upstream):
     assert 2 <= len(clients) <= 3
 
 
-def test_http2_shares_a_connection_but_not_for_downloads(mirror, upstream, tmp_path, authority):
-    pin_many(mirror, upstream, 30, payload=600_000)
+@contextlib.contextmanager
+def over_http2(mirror, upstream, folder, authority, limit=""):
+    """nginx serves what `upstream` has. Gives a function that reads its log."""
     for dist in upstream.dists.values():
-        dist.save(tmp_path / "site/files").with_suffix(".whl.metadata").write_bytes(dist.metadata)
-        page = tmp_path / f"site/simple/{dist.project}/index.json"
+        dist.save(folder / "site/files").with_suffix(".whl.metadata").write_bytes(dist.metadata)
+        page = folder / f"site/simple/{dist.project}/index.json"
         page.parent.mkdir(parents=True)
         page.write_bytes(upstream.json_page(dist.project, [dist]))
     port = free_port()
     site = f"""
-        log_format links escape=json '["$connection", "$server_protocol", "$request_uri"]';
+        log_format links escape=json '["$connection", "$server_protocol", "$request_uri", $status]';
+        {limit}
         server {{
             listen 127.0.0.1:{port} ssl http2;
             ssl_certificate {authority.certificate}; ssl_certificate_key {authority.key};
             access_log links.log links;
-            root {tmp_path}/site; index index.json; types {{ {JSON_TYPE} json; }}
+            root {folder}/site; types {{ {JSON_TYPE} json; }}
+            location /simple/ {{ try_files ${{uri}}index.json =404; }}
         }}"""
     url = f"https://127.0.0.1:{port}/simple/"
-    mirror.settings.update(upstream=url, ca_bundle=authority.bundle, jobs=4)
-    with nginx(tmp_path / "nginx", site, port):
+    mirror.settings.update(upstream=url, ca_bundle=authority.bundle)
+    log = folder / "nginx/links.log"
+    with nginx(folder / "nginx", site, port):
+        yield lambda: [json.loads(line) for line in log.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("code", [429, 503])
+def test_a_rate_limit_with_no_retry_after(mirror, upstream, tmp_path, authority, code):
+    pin_many(mirror, upstream, 12)
+    mirror.settings["retries"] = 2
+    limit = f"""limit_req_zone $server_port zone=all:1m rate=5r/s;
+        limit_req zone=all; limit_req_status {code};"""
+    with over_http2(mirror, upstream, tmp_path, authority, limit) as read_log:
         mirror.sync()
-    rows = [json.loads(line) for line in (tmp_path / "nginx/links.log").read_text().splitlines()]
+    assert len(mirror.releases()) == 12
+    refused = [row for row in read_log() if row[3] == code]
+    assert refused and (code == 503 or len(refused) < 30)
+
+
+def test_one_job_makes_one_request_at_a_time(mirror, upstream, tmp_path, authority):
+    pin_many(mirror, upstream, 2)
+    mirror.settings["jobs"] = 1
+    limit = """limit_conn_zone $server_port zone=all:1m; limit_conn all 1;
+        map $request_uri $rate { ~/simple/p 400; default 0; } limit_rate $rate;"""
+    with over_http2(mirror, upstream, tmp_path, authority, limit) as read_log:
+        mirror.sync()
+    assert {row[3] for row in read_log()} == {200}
+
+
+def test_a_host_that_refuses_everything_as_too_many_is_given_up_on(mirror, upstream):
+    pin_many(mirror, upstream, 200)
+    upstream.fail("", status(429))
+    mirror.settings["retries"] = 2
+    assert mirror.sync(code=1).stderr.count(f"cannot reach {upstream.origin}") == 1
+    assert len(upstream.requests) < 40
+
+
+def test_http2_shares_a_connection_but_not_for_downloads(mirror, upstream, tmp_path, authority):
+    pin_many(mirror, upstream, 30, payload=600_000)
+    mirror.settings["jobs"] = 4
+    with over_http2(mirror, upstream, tmp_path, authority) as read_log:
+        mirror.sync()
+    rows = read_log()
     assert {(row[1]) for row in rows if not row[2].endswith(".whl")} == {"HTTP/2.0"}
     assert len({row[0] for row in rows if not row[2].endswith(".whl")}) == 1
     assert 2 <= len({row[0] for row in rows if row[2].endswith(".whl")}) <= 4
@@ -200,6 +243,72 @@ def test_tls_is_verified(mirror, keep, authority):
     mirror.settings["ca_bundle"] = authority.bundle
     mirror.sync()
     assert mirror.releases() == {"p0==1.0"}
+
+
+@pytest.mark.parametrize(
+    "name", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"]
+)
+def test_the_environment_names_authorities(mirror, keep, authority, tmp_path, name):
+    secure = keep(Upstream(authority.server_context()))
+    pin_many(mirror, secure, 1)
+    env = {"PIP_CERT": str(tmp_path / "stale"), name: str(authority.bundle)}
+    mirror.settings.update(upstream=secure.url, ca_bundle=Authority(tmp_path / "other").bundle)
+    assert "certificate" in mirror.sync(code=1, env=env).stderr
+    del mirror.settings["ca_bundle"]
+    said = mirror.sync(env=env).stderr
+    assert ("PIP_CERT is ignored" in said) == (name != "PIP_CERT")
+    assert mirror.releases() == {"p0==1.0"}
+
+
+@pytest.mark.parametrize("name", ["HTTP_PROXY", "http_proxy", "ALL_PROXY"])
+def test_the_environment_names_a_proxy(mirror, upstream, keep, name):
+    proxy = keep(Proxy())
+    pin_many(mirror, upstream, 1)
+    origin = proxy.hide(upstream)
+    mirror.settings["upstream"] = f"{origin}/simple/"
+    env = {name: f"http://{proxy.address}"}
+    for exempt in ("127.0.0.1", f"a.example, {origin.removeprefix('http://')}"):
+        assert "cannot reach" in mirror.sync(code=1, env={**env, "NO_PROXY": exempt}).stderr
+    mirror.sync(env=env)
+    assert mirror.releases() == {"p0==1.0"}
+
+
+def test_the_environment_names_a_netrc_file_as_editors_save_it(mirror, upstream):
+    pin_many(mirror, upstream, 1)
+    token = "t" * 6000
+    netrc = mirror.write("netrc", f"\ufeffmachine 127.0.0.1\r\n login ann\r\n password {token}\r")
+    mirror.sync(env={"NETRC": str(netrc)})
+    assert logins(upstream) == {basic(f"ann:{token}")}
+
+
+@pytest.mark.parametrize("encoding", ["aws-chunked", "UTF-8", "gzip,aws-chunked"])
+def test_an_unknown_content_encoding_is_ignored(mirror, upstream, encoding):
+    def mislabel(handler):
+        del handler.headers["Accept-Encoding"]
+        code, body, headers = handler.normal_reply()
+        packs = "gzip" in encoding and not handler.record.path.endswith(".whl")
+        body = gzip.compress(body) if packs else body
+        handler.reply(code, body, {**headers, "Content-Encoding": encoding})
+
+    pin_many(mirror, upstream, 1, payload=600_000)
+    upstream.fail("", mislabel)
+    mirror.sync()
+    assert mirror.releases() == {"p0==1.0"}
+    assert len(upstream.asked(WHEELS)) == 1
+
+
+def test_a_gateways_cookie_is_sent_back(mirror, upstream):
+    def gateway(handler):
+        if handler.headers["Cookie"] == "pass=1":
+            return handler.answer()
+        return handler.reply(
+            302, headers={"Location": handler.path, "Set-Cookie": "pass=1; Path=/"}
+        )
+
+    pin_many(mirror, upstream, 1)
+    upstream.fail("", gateway)
+    mirror.sync()
+    assert [request.status for request in upstream.requests] == [302, 200, 200]
 
 
 def test_a_certificate_for_another_host_is_refused(mirror, keep, tmp_path):

@@ -144,6 +144,11 @@ def test_pages_are_negotiated(site, accept, name, page):
     assert again.status == 304
 
 
+def test_a_request_through_a_proxy_gets_the_packed_page(site):
+    reply = get(site, f"/{INDEX}/torch/", Accept_Encoding="gzip", Via="1.1 cache.example")
+    assert reply.body == (site.root / INDEX / "torch/index.html.gz").read_bytes()
+
+
 def test_files_are_cached_for_ever(site):
     whole = get(site, site.wheel_path, Accept_Encoding="gzip")
     metadata = get(site, f"{site.wheel_path}.metadata")

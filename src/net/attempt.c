@@ -20,7 +20,7 @@ gint64 pw_attempt_offset(const PwAttempt *attempt, CURLINFO info)
 static void enter(PwTransfer *transfer, PwAttemptState state)
 {
     transfer->attempt->state = state;
-    transfer->attempt->heard_at = transfer->net->stall_clock;
+    transfer->attempt->last_active_at = transfer->net->stall_clock;
 }
 
 static int on_socket(void *data, curl_socket_t socket G_GNUC_UNUSED,
@@ -40,7 +40,7 @@ static int on_connected(void *data, char *remote G_GNUC_UNUSED, char *local G_GN
 static size_t on_header(char *line, size_t one G_GNUC_UNUSED, size_t size, void *data)
 {
     PwTransfer *transfer = data;
-    transfer->attempt->heard_at = transfer->net->stall_clock;
+    transfer->attempt->last_active_at = transfer->net->stall_clock;
     pw_headers_read_line(&transfer->attempt->headers, line, size);
     return size;
 }
@@ -53,8 +53,10 @@ static PwAttemptState offer_head(PwTransfer *transfer, long status)
         .is_partial = status == 206,
         .not_modified = status == 304,
         .accepts_ranges = status == 206 || g_strcmp0(headers->accept_ranges, "bytes") == 0,
+        .is_gzipped =
+            transfer->without_decoding && strcasestr(headers->content_encoding ?: "", "gzip"),
         .total = pw_attempt_offset(attempt, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T),
-        .url = pw_transfer_url(transfer)->text,
+        .url = transfer->url->shown,
         .content_type = headers->content_type,
         .etag = headers->etag,
         .last_modified = headers->last_modified,
@@ -64,6 +66,7 @@ static PwAttemptState offer_head(PwTransfer *transfer, long status)
         (!pw_headers_range(headers, &head.start, &head.total) || head.start != attempt->position))
         return PW_ATTEMPT_BAD_RANGE;
     attempt->position = head.start;
+    pw_host_note_success(transfer->host);
     return transfer->sink && transfer->sink->head(&head, transfer->data, &transfer->error)
                ? PW_ATTEMPT_RECEIVING
                : PW_ATTEMPT_DECLINED;
@@ -79,7 +82,7 @@ PwFault pw_attempt_fault(const PwTransfer *transfer, long status)
 void pw_attempt_read_head(PwTransfer *transfer)
 {
     PwAttempt *attempt = transfer->attempt;
-    long status = pw_attempt_number(attempt, CURLINFO_RESPONSE_CODE);
+    long status = transfer->status = pw_attempt_number(attempt, CURLINFO_RESPONSE_CODE);
     if (transfer->load == PW_LOAD_LIGHT)
         transfer->host->multiplexes =
             pw_attempt_number(attempt, CURLINFO_HTTP_VERSION) >= CURL_HTTP_VERSION_2_0;
@@ -98,7 +101,7 @@ static size_t on_body(char *bytes, size_t one G_GNUC_UNUSED, size_t size, void *
     gint64 wire_bytes = pw_attempt_offset(attempt, CURLINFO_SIZE_DOWNLOAD_T);
     pw_throttle_spend(&transfer->net->throttle, wire_bytes - attempt->wire_bytes);
     attempt->wire_bytes = wire_bytes;
-    attempt->heard_at = transfer->host->heard_at = transfer->net->stall_clock;
+    attempt->last_active_at = transfer->host->last_active_at = transfer->net->stall_clock;
     if (attempt->state == PW_ATTEMPT_SENT)
         pw_attempt_read_head(transfer);
     if (attempt->state == PW_ATTEMPT_DISCARDING)
@@ -127,14 +130,15 @@ static void set_callbacks(CURL *easy, PwTransfer *transfer)
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
 }
 
-void pw_attempt_start(PwTransfer *transfer, bool shares_connection)
+void pw_attempt_prepare(PwTransfer *transfer, bool shares_connection)
 {
     PwAttempt *attempt = transfer->attempt = g_new0(PwAttempt, 1);
     attempt->easy = curl_easy_init();
     attempt->shares_connection = shares_connection;
+    attempt->concurrency = transfer->host->running;
+    transfer->status = 0;
     set_callbacks(attempt->easy, transfer);
-    pw_attempt_set_request(transfer);
-    pw_net_check(curl_multi_add_handle(transfer->net->multi, attempt->easy));
+    pw_request_set_options(transfer);
 }
 
 bool pw_attempt_is_stalled(const PwTransfer *transfer)
@@ -142,9 +146,10 @@ bool pw_attempt_is_stalled(const PwTransfer *transfer)
     const PwAttempt *attempt = transfer->attempt;
     /* A stream that waits its turn on a busy connection is not stalled. */
     bool takes_turns = attempt->shares_connection && transfer->host->multiplexes;
-    gint64 heard_at = MAX(attempt->heard_at, takes_turns ? transfer->host->heard_at : 0);
+    gint64 last_active_at =
+        MAX(attempt->last_active_at, takes_turns ? transfer->host->last_active_at : 0);
     return attempt->state != PW_ATTEMPT_QUEUED &&
-           transfer->net->stall_clock - heard_at >
+           transfer->net->stall_clock - last_active_at >
                (gint64)transfer->net->config->timeout * G_USEC_PER_SEC;
 }
 

@@ -4,12 +4,19 @@
 #include "model/config.h"
 #include "net/url.h"
 
+typedef struct PwCredentials PwCredentials;
+
+/* Both are NULL if there is none. */
 typedef struct {
-    const char *user, *password; /* from an upstream's URL; or NULL */
-    bool may_use_netrc;
+    const char *user, *password;
 } PwLogin;
 
-/* The config's http and https upstreams, as an array that owns its PwUrl. */
-GPtrArray *pw_credentials_collect(const PwConfig *config);
-/* The texts stay the array's. */
-PwLogin pw_credentials_for(const GPtrArray *upstreams, const PwUrl *url);
+/* Those in the URLs of the config's upstreams, and those in the text of a netrc file. */
+PwCredentials *pw_credentials_new(const PwConfig *config, const char *netrc);
+void pw_credentials_free(PwCredentials *credentials);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwCredentials, pw_credentials_free)
+
+/* `asker` is the upstream whose page or file this is, or NULL. The login lasts as long as
+ * `credentials` and `url` do. */
+PwLogin pw_credentials_for(const PwCredentials *credentials, const PwUpstream *asker,
+                           const PwUrl *url);

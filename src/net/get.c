@@ -1,13 +1,14 @@
 /* pw_net_get(): a transfer whose sink is memory. */
+#include "base/gzip.h"
 #include "base/text.h"
 #include "net/stream.h"
 
 typedef struct {
     PwReplyFunc done;
     void *data;
-    char *url;
+    PwTransfer *transfer;
     size_t limit;
-    bool not_modified;
+    bool not_modified, is_gzipped;
     char *final_url, *content_type, *etag, *last_modified;
     GString *body;
 } Get;
@@ -16,6 +17,7 @@ static bool on_head(const PwHead *head, void *data, GError **error G_GNUC_UNUSED
 {
     Get *get = data;
     get->not_modified = head->not_modified;
+    get->is_gzipped = head->is_gzipped;
     pw_text_set(&get->final_url, head->url);
     pw_text_set(&get->content_type, head->content_type);
     pw_text_set(&get->etag, head->etag);
@@ -24,20 +26,37 @@ static bool on_head(const PwHead *head, void *data, GError **error G_GNUC_UNUSED
     return true;
 }
 
+static bool check_size(const Get *get, size_t size, GError **error)
+{
+    return size <= get->limit ||
+           pw_fail(error, PW_ERROR_INVALID, "%s is larger than the limit of %g MiB", get->final_url,
+                   (double)get->limit / (1024 * 1024));
+}
+
 static bool on_body(const char *bytes, size_t size, void *data, GError **error)
 {
     Get *get = data;
-    if (get->body->len + size > get->limit)
-        return pw_fail(error, PW_ERROR_INVALID, "%s is larger than the limit of %g MiB", get->url,
-                       (double)get->limit / (1024 * 1024));
-    g_string_append_len(get->body, bytes, (gssize)size);
-    return true;
+    return check_size(get, get->body->len + size, error) &&
+           g_string_append_len(get->body, bytes, (gssize)size);
+}
+
+static GBytes *take_body(Get *get, GError **error)
+{
+    g_autoptr(GBytes) body = g_string_free_to_bytes(get->body);
+    GBytes *plain = get->is_gzipped ? pw_gunzip(body, get->limit + 1) : NULL;
+    if (plain)
+        check_size(get, g_bytes_get_size(plain), error);
+    return plain ?: g_steal_pointer(&body);
 }
 
 static void on_done(const GError *error, void *data)
 {
     Get *get = data;
-    g_autoptr(GBytes) body = g_string_free_to_bytes(get->body);
+    g_autoptr(GError) too_large = NULL;
+    g_autoptr(GBytes) body = take_body(get, &too_large);
+    PwReply failure = {.error = error ?: too_large,
+                       .is_forbidden_anonymously = pw_transfer_status(get->transfer) == 403 &&
+                                                   !pw_transfer_has_login(get->transfer)};
     PwReply reply = {
         .not_modified = get->not_modified,
         .body = body,
@@ -46,8 +65,7 @@ static void on_done(const GError *error, void *data)
         .etag = get->etag,
         .last_modified = get->last_modified,
     };
-    get->done(error ? &(PwReply){.error = error} : &reply, get->data);
-    g_free(get->url);
+    get->done(failure.error ? &failure : &reply, get->data);
     g_free(get->final_url);
     g_free(get->content_type);
     g_free(get->etag);
@@ -59,10 +77,6 @@ void pw_net_get(PwNet *net, const PwRequest *request, PwReplyFunc done, void *da
 {
     static const PwSink sink = {.head = on_head, .body = on_body, .done = on_done};
     Get *get = g_new(Get, 1);
-    *get = (Get){.done = done,
-                 .data = data,
-                 .url = g_strdup(request->url),
-                 .limit = request->limit,
-                 .body = g_string_new(NULL)};
-    pw_net_stream(net, request, PW_LOAD_LIGHT, &sink, get);
+    *get = (Get){.done = done, .data = data, .limit = request->limit, .body = g_string_new(NULL)};
+    get->transfer = pw_net_stream(net, request, PW_LOAD_LIGHT, &sink, get);
 }

@@ -15,6 +15,7 @@ void pw_headers_read_line(PwHeaders *headers, const char *line, size_t size)
     if (size > strlen("HTTP/") && memcmp(line, "HTTP/", strlen("HTTP/")) == 0)
         pw_headers_clear(headers);
     keep_if_named(&headers->content_type, "content-type:", line, size);
+    keep_if_named(&headers->content_encoding, "content-encoding:", line, size);
     keep_if_named(&headers->content_range, "content-range:", line, size);
     keep_if_named(&headers->accept_ranges, "accept-ranges:", line, size);
     keep_if_named(&headers->etag, "etag:", line, size);
@@ -24,6 +25,7 @@ void pw_headers_read_line(PwHeaders *headers, const char *line, size_t size)
 void pw_headers_clear(PwHeaders *headers)
 {
     g_free(headers->content_type);
+    g_free(headers->content_encoding);
     g_free(headers->content_range);
     g_free(headers->accept_ranges);
     g_free(headers->etag);

@@ -6,7 +6,7 @@
 
 /* Starts as zeros. */
 typedef struct {
-    char *content_type, *content_range, *accept_ranges, *etag, *last_modified;
+    char *content_type, *content_encoding, *content_range, *accept_ranges, *etag, *last_modified;
 } PwHeaders;
 
 /* Takes one line as it came. A status line starts afresh. */

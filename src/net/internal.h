@@ -1,28 +1,29 @@
-/* What the parts of the queue share.
+/* What the parts of the queue share. Each calls only those below it.
  *   queue.c     which transfer runs when
- *   request.c   what one try of a transfer sends
- *   attempt.c   that try while it runs
- *   outcome.c   how it ended
- *   transfer.c  what follows from that: the end, a redirect or a retry */
+ *   transfer.c  what follows from a try: the end, a redirect or a retry
+ *   outcome.c   how a try ended
+ *   attempt.c   a try while it runs
+ *   request.c   what a try sends */
 #pragma once
 
+#include "net/credentials.h"
 #include "net/headers.h"
 #include "net/host.h"
+#include "net/route.h"
 #include "net/stream.h"
 #include "net/throttle.h"
-#include "net/url.h"
-
-#include <curl/curl.h>
 
 struct PwNet {
     const PwNetConfig *config;
     const PwEvents *events;
     bool offline;
-    GPtrArray *upstreams; /* PwUrl, with their credentials */
-    GPtrArray *hosts;     /* PwHost */
+    PwCredentials *credentials;
+    PwRoute route;
+    GHashTable *cookie_jars; /* PwUpstream to CURLSH */
+    GPtrArray *hosts;        /* PwHost */
     CURLM *multi;
     PwThrottle throttle;
-    GQueue running, resting, ended; /* PwTransfer */
+    GQueue running, backing_off, ended; /* PwTransfer */
     unsigned unfinished;
     unsigned connections; /* what the running transfers need */
     /* Microseconds spent waiting for the network. Stalls are measured by this clock, so that a
@@ -46,9 +47,10 @@ typedef struct {
     struct curl_slist *request_headers;
     PwHeaders headers;
     bool shares_connection, is_ranged;
-    gint64 position;   /* in the file, of the next byte */
-    gint64 wire_bytes; /* already paid to the throttle */
-    gint64 heard_at;   /* by the stall clock */
+    unsigned concurrency;  /* the host's running transfers when it started, itself included */
+    gint64 position;       /* in the file, of the next byte */
+    gint64 wire_bytes;     /* already counted by the throttle */
+    gint64 last_active_at; /* by the stall clock */
     char curl_error[CURL_ERROR_SIZE];
 } PwAttempt;
 
@@ -57,22 +59,28 @@ struct PwTransfer {
     const PwSink *sink; /* NULL once cancelled */
     void *data;
     PwLoad load;
+    const PwUpstream *upstream;
     char *accept, *etag, *last_modified;
+    bool has_hash;
+    PwFreshness freshness;
     PwUrl *first_url;
-    PwUrl *redirect; /* where the present hop goes, or NULL */
+    PwUrl *url; /* of the present hop: `first_url`, or a redirect that it owns */
     unsigned redirects;
     PwHost *host; /* of the present hop */
-    bool without_range;
+    bool without_range, without_decoding;
 
     GList link;         /* in the one queue that holds it */
     PwAttempt *attempt; /* while it runs */
-    gint64 due_at;      /* while it rests, in monotonic microseconds */
+    gint64 retry_at;    /* while it backs off, in monotonic microseconds */
     GError *error;
+    long status;    /* of the last reply, or 0 */
+    bool has_login; /* some hop has sent credentials */
 
     unsigned failures;
-    gint64 furthest;     /* a try that gets further than this starts the count again */
-    PwHost *failed_host; /* whose `retrying` counts it, or NULL */
-    PwStreakShare share;
+    gint64 furthest;       /* a try that gets further than this starts the count again */
+    unsigned successes;    /* the host's, at this transfer's last failure */
+    PwHost *retrying_host; /* whose `retrying` counts it, or NULL */
+    PwRequestFailures in_outage;
 };
 
 /* How a try ended. */
@@ -83,12 +91,17 @@ typedef struct {
     const char *location; /* for a redirect; the attempt's */
 } PwOutcome;
 
-/* A failure of the whole queue is one of memory. It aborts, as GLib's do, rather than hang. */
-void pw_net_check(CURLMcode code);
-PwHost *pw_net_host(PwNet *net, const char *origin);
+/* Each of these takes a transfer that is in no queue, and puts it in the one where it belongs. */
+void pw_transfer_conclude(PwTransfer *transfer, CURLcode result);
+void pw_transfer_end(PwTransfer *transfer, const GError *error);
+/* Tells the sink of a transfer that has ended, and frees it. */
+void pw_transfer_deliver(PwTransfer *transfer);
 
-void pw_attempt_start(PwTransfer *transfer, bool shares_connection);
-void pw_attempt_set_request(const PwTransfer *transfer);
+/* CURLE_OPERATION_TIMEDOUT stands for a stall. The caller frees the reason. */
+PwOutcome pw_attempt_outcome(PwTransfer *transfer, CURLcode result);
+
+/* Gives the transfer an attempt, whose handle is ready to be added to libcurl's queue. */
+void pw_attempt_prepare(PwTransfer *transfer, bool shares_connection);
 long pw_attempt_number(const PwAttempt *attempt, CURLINFO info);
 gint64 pw_attempt_offset(const PwAttempt *attempt, CURLINFO info);
 /* What a status means as the answer to this try. */
@@ -96,13 +109,6 @@ PwFault pw_attempt_fault(const PwTransfer *transfer, long status);
 /* Leaves PW_ATTEMPT_SENT for the state that the reply's headers call for. */
 void pw_attempt_read_head(PwTransfer *transfer);
 bool pw_attempt_is_stalled(const PwTransfer *transfer);
-/* CURLE_OPERATION_TIMEDOUT stands for a stall. The caller frees the reason. */
-PwOutcome pw_attempt_outcome(PwTransfer *transfer, CURLcode result);
 void pw_attempt_free(PwNet *net, PwAttempt *attempt);
 
-const PwUrl *pw_transfer_url(const PwTransfer *transfer);
-/* Each of these takes a transfer that is in no queue, and puts it in the one where it belongs. */
-void pw_transfer_conclude(PwTransfer *transfer, CURLcode result);
-void pw_transfer_end(PwTransfer *transfer, const GError *error);
-/* Tells the sink of a transfer that has ended, and frees it. */
-void pw_transfer_deliver(PwTransfer *transfer);
+void pw_request_set_options(PwTransfer *transfer);

@@ -17,20 +17,29 @@ static PwOutcome judge_connection(const PwAttempt *attempt, CURLcode result)
     const char *reason = curl_reason(attempt, result);
     long tunnel = pw_attempt_number(attempt, CURLINFO_HTTP_CONNECTCODE);
     if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
-        return fault(PW_FAULT_BARRED, true,
+        return fault(PW_FAULT_BLOCKED, true,
                      g_strdup_printf("its TLS certificate cannot be verified (%s); `ca_bundle` "
                                      "names the authorities to trust",
                                      reason));
+    if (result == CURLE_SSL_CERTPROBLEM)
+        return fault(
+            PW_FAULT_BLOCKED, true,
+            g_strdup_printf("`client_cert` cannot be used (%s); it needs a PEM certificate, "
+                            "with an unencrypted key in it or in `client_key`",
+                            reason));
     if (tunnel >= 300)
-        return fault(tunnel >= 500 ? PW_FAULT_NO_CONNECTION : PW_FAULT_BARRED, true,
+        return fault(tunnel >= 500 ? PW_FAULT_NO_CONNECTION : PW_FAULT_BLOCKED, true,
                      g_strdup_printf("the proxy answers HTTP %ld; check `proxy`", tunnel));
     return fault(PW_FAULT_NO_CONNECTION, true, g_strdup(reason));
 }
 
-static const char *status_meaning(long status)
+static const char *status_meaning(long status, bool has_login)
 {
-    if (status == 401 || status == 403)
+    if ((status == 401 || status == 403) && has_login)
         return "access denied; check the credentials in the upstream's URL or in `netrc`";
+    if (status == 401 || status == 403)
+        return "access denied, and no credentials were sent; if this host needs some, put them in "
+               "the upstream's URL, or name a file in `netrc`";
     if (status == 407)
         return "the proxy wants credentials; put them in `proxy`";
     if (status == 404 || status == 410)
@@ -45,8 +54,9 @@ static PwOutcome judge_status(const PwTransfer *transfer)
     const PwAttempt *attempt = transfer->attempt;
     long status = pw_attempt_number(attempt, CURLINFO_RESPONSE_CODE);
     PwFault kind = pw_attempt_fault(transfer, status);
-    PwOutcome outcome = fault(kind, kind == PW_FAULT_BUSY,
-                              g_strdup_printf("HTTP %ld, %s", status, status_meaning(status)));
+    PwOutcome outcome =
+        fault(kind, kind == PW_FAULT_BUSY,
+              g_strdup_printf("HTTP %ld, %s", status, status_meaning(status, transfer->has_login)));
     if (kind == PW_FAULT_BUSY)
         outcome.failure.retry_after = MAX(pw_attempt_offset(attempt, CURLINFO_RETRY_AFTER), 0);
     if (status / 100 == 3)
@@ -78,6 +88,13 @@ static PwOutcome judge_stall(const PwTransfer *transfer)
                                  transfer->net->config->timeout));
 }
 
+/* In TLS 1.3 the server's alert comes after the handshake, so only its text tells it from a cut. */
+static bool rejects_our_certificate(const PwAttempt *attempt)
+{
+    const char *alert = strstr(attempt->curl_error, " alert ");
+    return alert && (strstr(alert, "certificate") || strstr(alert, "unknown ca"));
+}
+
 PwOutcome pw_attempt_outcome(PwTransfer *transfer, CURLcode result)
 {
     PwAttempt *attempt = transfer->attempt;
@@ -92,6 +109,11 @@ PwOutcome pw_attempt_outcome(PwTransfer *transfer, CURLcode result)
         return judge_stall(transfer);
     if (attempt->state == PW_ATTEMPT_RECEIVING)
         return judge_body(transfer, result);
+    if (rejects_our_certificate(attempt))
+        return fault(PW_FAULT_BLOCKED, true,
+                     g_strdup_printf("it wants a client certificate that it trusts (%s); check "
+                                     "`client_cert`",
+                                     curl_reason(attempt, result)));
     if (attempt->state == PW_ATTEMPT_SENT)
         return fault(
             PW_FAULT_CUT, true,

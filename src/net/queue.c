@@ -1,10 +1,18 @@
+#include "base/fs.h"
 #include "base/stop.h"
-#include "net/credentials.h"
 #include "net/internal.h"
 
 /* What HTTP/2 asks every server to allow on one connection. */
 #define MOST_STREAMS 100
+/* One job makes one request at a time, and the default of 8 reaches MOST_STREAMS. */
+#define STREAMS_PER_FURTHER_JOB 15
 #define LONGEST_WAIT_MS 100
+#define LARGEST_NETRC ((size_t)1024 * 1024)
+
+static void free_cookie_jar(void *jar)
+{
+    curl_share_cleanup(jar);
+}
 
 PwNet *pw_net_new(const PwConfig *config, bool offline, const PwEvents *events)
 {
@@ -13,7 +21,11 @@ PwNet *pw_net_new(const PwConfig *config, bool offline, const PwEvents *events)
     net->config = &config->net;
     net->events = events;
     net->offline = offline;
-    net->upstreams = pw_credentials_collect(config);
+    net->route = pw_route_new(&config->net, events);
+    g_autoptr(GBytes) netrc =
+        net->route.netrc ? pw_fs_read(net->route.netrc, LARGEST_NETRC, NULL) : NULL;
+    net->credentials = pw_credentials_new(config, netrc ? g_bytes_get_data(netrc, NULL) : "");
+    net->cookie_jars = g_hash_table_new_full(NULL, NULL, NULL, free_cookie_jar);
     net->hosts = g_ptr_array_new_with_free_func((GDestroyNotify)pw_host_free);
     net->throttle.rate = config->net.rate_limit;
     net->multi = curl_multi_init();
@@ -23,21 +35,11 @@ PwNet *pw_net_new(const PwConfig *config, bool offline, const PwEvents *events)
     return net;
 }
 
-void pw_net_check(CURLMcode code)
+/* A failure of the whole queue is one of memory. It aborts, as GLib's do, rather than hang. */
+static void check(CURLMcode code)
 {
     if (code != CURLM_OK)
         g_error("libcurl cannot go on: %s", curl_multi_strerror(code));
-}
-
-PwHost *pw_net_host(PwNet *net, const char *origin)
-{
-    for (unsigned i = 0; i < net->hosts->len; i++) {
-        PwHost *host = net->hosts->pdata[i];
-        if (g_str_equal(host->origin, origin))
-            return host;
-    }
-    g_ptr_array_add(net->hosts, pw_host_new(origin));
-    return net->hosts->pdata[net->hosts->len - 1];
 }
 
 static PwTransfer *pop(GQueue *queue)
@@ -58,12 +60,19 @@ static bool try_to_start(PwNet *net, GQueue *queue)
     PwHost *host = transfer->host;
     bool shares = transfer->load == PW_LOAD_LIGHT && host->multiplexes;
     bool needs_connection = !shares || host->streams == 0;
-    if (needs_connection ? net->connections >= net->config->jobs : host->streams >= MOST_STREAMS)
+    unsigned jobs = net->config->jobs;
+    unsigned most_streams = MIN(1 + (jobs - 1) * STREAMS_PER_FURTHER_JOB, MOST_STREAMS);
+    gint64 now = g_get_monotonic_time();
+    if (now < host->not_before || host->running + 1 > host->window ||
+        (needs_connection ? net->connections >= jobs : host->streams >= most_streams))
         return false;
+    host->not_before = now + host->interval;
+    host->running++;
     net->connections += needs_connection;
     host->streams += shares;
     g_queue_push_tail_link(&net->running, g_queue_pop_head_link(queue));
-    pw_attempt_start(transfer, shares);
+    pw_attempt_prepare(transfer, shares);
+    check(curl_multi_add_handle(net->multi, transfer->attempt->easy));
     return true;
 }
 
@@ -73,6 +82,7 @@ static void stop_running(PwTransfer *transfer, CURLcode result, const GError *er
     PwNet *net = transfer->net;
     if (!transfer->attempt->shares_connection || --transfer->host->streams == 0)
         net->connections--;
+    transfer->host->running--;
     g_queue_unlink(&net->running, &transfer->link);
     if (result == CURLE_ABORTED_BY_CALLBACK || !transfer->sink)
         pw_transfer_end(transfer, error);
@@ -90,29 +100,30 @@ static void end_all(GQueue *queue, const GError *error)
 static void start_for_host(PwNet *net, PwHost *host, const GError *stop)
 {
     if (stop || host->down) {
-        end_all(&host->due, stop ?: host->down);
-        end_all(&host->fresh, stop ?: host->down);
-    } else if (g_get_monotonic_time() >= host->not_before) {
-        while (try_to_start(net, &host->due) ||
-               (!host->due.head && !pw_host_is_swamped(host) && try_to_start(net, &host->fresh)))
+        end_all(&host->further_tries, stop ?: host->down);
+        end_all(&host->first_tries, stop ?: host->down);
+    } else {
+        while (try_to_start(net, &host->further_tries) ||
+               (!host->further_tries.head && !pw_host_is_overloaded(host) &&
+                try_to_start(net, &host->first_tries)))
             continue;
     }
 }
 
-static void wake_rested(PwNet *net, const GError *stop)
+static void end_backoffs(PwNet *net, const GError *stop)
 {
     gint64 now = g_get_monotonic_time();
-    for (GList *link = net->resting.head, *next; link; link = next) {
+    for (GList *link = net->backing_off.head, *next; link; link = next) {
         PwTransfer *transfer = link->data;
-        const GError *error = stop ?: transfer->failed_host->down;
+        const GError *error = stop ?: transfer->retrying_host->down;
         next = link->next;
-        if (now < transfer->due_at && !error && transfer->sink)
+        if (now < transfer->retry_at && !error && transfer->sink)
             continue;
-        g_queue_unlink(&net->resting, link);
+        g_queue_unlink(&net->backing_off, link);
         if (error)
             pw_transfer_end(transfer, error);
-        else
-            g_queue_push_tail_link(&transfer->host->due, link);
+        else /* First, so that a slowed host that is down soon has a request with no try left. */
+            g_queue_push_head_link(&transfer->host->further_tries, link);
     }
 }
 
@@ -143,7 +154,7 @@ static void collect_finished(PwNet *net)
 static void schedule(PwNet *net, const GError *stop)
 {
     check_running(net, stop);
-    wake_rested(net, stop);
+    end_backoffs(net, stop);
     for (unsigned i = 0; i < net->hosts->len; i++)
         start_for_host(net, net->hosts->pdata[i], stop);
 }
@@ -151,7 +162,13 @@ static void schedule(PwNet *net, const GError *stop)
 static void wait_for_network(PwNet *net)
 {
     gint64 before = g_get_monotonic_time();
-    curl_multi_poll(net->multi, NULL, 0, LONGEST_WAIT_MS, NULL);
+    gint64 wait_ms = LONGEST_WAIT_MS;
+    for (unsigned i = 0; i < net->hosts->len; i++) {
+        const PwHost *host = net->hosts->pdata[i];
+        if (host->not_before > before)
+            wait_ms = MIN(wait_ms, (host->not_before - before) / G_TIME_SPAN_MILLISECOND + 1);
+    }
+    curl_multi_poll(net->multi, NULL, 0, (int)wait_ms, NULL);
     /* A process that was suspended has not been waiting for the server. */
     net->stall_clock +=
         MIN(g_get_monotonic_time() - before, 2 * LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND);
@@ -171,7 +188,7 @@ void pw_net_step(PwNet *net)
     if (!net->ended.head)
         wait_for_network(net);
     int running;
-    pw_net_check(curl_multi_perform(net->multi, &running));
+    check(curl_multi_perform(net->multi, &running));
     collect_finished(net);
     deliver_ended(net);
 }
@@ -201,7 +218,8 @@ void pw_net_free(PwNet *net)
     }
     curl_multi_cleanup(net->multi);
     g_ptr_array_unref(net->hosts);
-    g_ptr_array_unref(net->upstreams);
+    g_hash_table_unref(net->cookie_jars);
+    pw_credentials_free(net->credentials);
     g_free(net);
     curl_global_cleanup();
 }

@@ -11,7 +11,7 @@
 typedef enum {
     PW_FAULT_NONE,
     PW_FAULT_NO_CONNECTION, /* no DNS, refused, or no TLS handshake */
-    PW_FAULT_BARRED,        /* a certificate that we do not trust, or a proxy that says no */
+    PW_FAULT_BLOCKED,       /* a certificate that we do not trust, or a proxy that says no */
     PW_FAULT_STALLED,
     PW_FAULT_CUT,
     PW_FAULT_BUSY,      /* 408, 429, 5xx */

@@ -14,6 +14,7 @@ typedef struct {
 /* A successful reply. Its body starts where the sink asked, or else is the whole file. */
 typedef struct {
     bool is_partial, not_modified, accepts_ranges;
+    bool is_gzipped; /* compression was to be undone, and libcurl could not */
     gint64 start;
     gint64 total; /* the size of the whole file, or -1 */
     const char *url, *content_type, *etag, *last_modified;
@@ -42,6 +43,9 @@ PwTransfer *pw_net_stream(PwNet *net, const PwRequest *request, PwLoad load, con
                           void *data);
 /* Every later call goes to another sink. */
 void pw_transfer_hand_over(PwTransfer *transfer, const PwSink *sink, void *data);
+/* For `done`: the status of the last reply, or 0; and whether any credentials were sent. */
+long pw_transfer_status(const PwTransfer *transfer);
+bool pw_transfer_has_login(const PwTransfer *transfer);
 /* The sink gets no further call, not even `done`. */
 void pw_transfer_cancel(PwTransfer *transfer);
 

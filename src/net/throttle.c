@@ -10,8 +10,8 @@ void pw_throttle_spend(PwThrottle *throttle, gint64 bytes)
     if (throttle->rate == 0)
         return;
     gint64 now = g_get_monotonic_time();
-    throttle->paid_at =
-        MAX(throttle->paid_at, now - SLICE) + bytes * G_USEC_PER_SEC / throttle->rate;
-    for (; now < throttle->paid_at && !pw_stop_requested(); now = g_get_monotonic_time())
-        g_usleep((gulong)MIN(throttle->paid_at - now, SLICE));
+    throttle->within_budget_at =
+        MAX(throttle->within_budget_at, now - SLICE) + bytes * G_USEC_PER_SEC / throttle->rate;
+    for (; now < throttle->within_budget_at && !pw_stop_requested(); now = g_get_monotonic_time())
+        g_usleep((gulong)MIN(throttle->within_budget_at - now, SLICE));
 }

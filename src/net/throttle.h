@@ -4,8 +4,8 @@
 #include <glib.h>
 
 typedef struct {
-    gint64 rate;    /* bytes a second; 0 for no limit */
-    gint64 paid_at; /* when the bytes so far will have been earned, in monotonic microseconds */
+    gint64 rate;             /* bytes a second; 0 for no limit */
+    gint64 within_budget_at; /* for the bytes so far, in monotonic microseconds */
 } PwThrottle;
 
 /* Sleeps until `bytes` are within the budget. TCP passes the delay on to the senders. */

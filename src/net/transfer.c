@@ -2,11 +2,6 @@
 
 #define MOST_REDIRECTS 10
 
-const PwUrl *pw_transfer_url(const PwTransfer *transfer)
-{
-    return transfer->redirect ?: transfer->first_url;
-}
-
 void pw_transfer_end(PwTransfer *transfer, const GError *error)
 {
     if (error && !transfer->error)
@@ -23,24 +18,28 @@ PwTransfer *pw_net_stream(PwNet *net, const PwRequest *request, PwLoad load, con
         .sink = sink,
         .data = data,
         .load = load,
+        .upstream = request->upstream,
+        .has_hash = request->has_hash,
+        .freshness = request->freshness,
         .accept = g_strdup(request->accept),
         .etag = g_strdup(request->etag),
         .last_modified = g_strdup(request->last_modified),
         .first_url = pw_url_parse(request->url),
         .link.data = transfer,
     };
+    transfer->url = transfer->first_url;
     net->unfinished++;
     if (!transfer->first_url)
         pw_fail(&transfer->error, PW_ERROR_FAILED, "the link is no valid http or https URL");
     else if (net->offline)
         pw_fail(&transfer->error, PW_ERROR_FAILED, "%s is not cached, and this run is --offline",
-                transfer->first_url->text);
+                transfer->first_url->shown);
     if (transfer->error) {
         pw_transfer_end(transfer, NULL);
         return transfer;
     }
-    transfer->host = pw_net_host(net, transfer->first_url->origin);
-    g_queue_push_tail_link(&transfer->host->fresh, &transfer->link);
+    transfer->host = pw_host_find(net->hosts, transfer->first_url->origin);
+    g_queue_push_tail_link(&transfer->host->first_tries, &transfer->link);
     return transfer;
 }
 
@@ -50,16 +49,26 @@ void pw_transfer_hand_over(PwTransfer *transfer, const PwSink *sink, void *data)
     transfer->data = data;
 }
 
+long pw_transfer_status(const PwTransfer *transfer)
+{
+    return transfer->status;
+}
+
+bool pw_transfer_has_login(const PwTransfer *transfer)
+{
+    return transfer->has_login;
+}
+
 void pw_transfer_cancel(PwTransfer *transfer)
 {
     transfer->sink = NULL;
 }
 
-static void set_failed_host(PwTransfer *transfer, PwHost *host)
+static void set_retrying_host(PwTransfer *transfer, PwHost *host)
 {
-    if (transfer->failed_host)
-        transfer->failed_host->retrying--;
-    transfer->failed_host = host;
+    if (transfer->retrying_host)
+        transfer->retrying_host->retrying--;
+    transfer->retrying_host = host;
     if (host)
         host->retrying++;
 }
@@ -67,12 +76,13 @@ static void set_failed_host(PwTransfer *transfer, PwHost *host)
 void pw_transfer_deliver(PwTransfer *transfer)
 {
     transfer->net->unfinished--;
-    set_failed_host(transfer, NULL);
+    set_retrying_host(transfer, NULL);
     if (transfer->sink)
         transfer->sink->done(transfer->error, transfer->data);
     g_clear_error(&transfer->error);
+    if (transfer->redirects > 0)
+        pw_url_free(transfer->url);
     g_clear_pointer(&transfer->first_url, pw_url_free);
-    g_clear_pointer(&transfer->redirect, pw_url_free);
     g_free(transfer->accept);
     g_free(transfer->etag);
     g_free(transfer->last_modified);
@@ -80,23 +90,24 @@ void pw_transfer_deliver(PwTransfer *transfer)
 }
 
 /* Takes `redirect`. NULL goes back to the first URL. */
-static void aim(PwTransfer *transfer, PwUrl *redirect)
+static void set_hop(PwTransfer *transfer, PwUrl *redirect)
 {
-    g_clear_pointer(&transfer->redirect, pw_url_free);
-    transfer->redirect = redirect;
+    if (transfer->redirects > 0)
+        pw_url_free(transfer->url);
+    transfer->url = redirect ?: transfer->first_url;
     transfer->redirects = redirect ? transfer->redirects + 1 : 0;
-    transfer->host = pw_net_host(transfer->net, pw_transfer_url(transfer)->origin);
+    transfer->host = pw_host_find(transfer->net->hosts, transfer->url->origin);
 }
 
-static void go_again(PwTransfer *transfer)
+static void requeue(PwTransfer *transfer)
 {
-    g_queue_push_tail_link(&transfer->host->due, &transfer->link);
+    g_queue_push_tail_link(&transfer->host->further_tries, &transfer->link);
 }
 
 /* Messages give the first URL alone: where a redirect leads often holds a signed token. */
 static void give_up(PwTransfer *transfer, PwErrorCode code, const char *reason)
 {
-    pw_fail(&transfer->error, code, "%s: %s", transfer->first_url->text, reason);
+    pw_fail(&transfer->error, code, "%s: %s", transfer->first_url->shown, reason);
     pw_transfer_end(transfer, NULL);
 }
 
@@ -105,28 +116,32 @@ static void follow(PwTransfer *transfer, const char *location)
     g_autoptr(PwUrl) url = pw_url_parse(location);
     if (!url) {
         give_up(transfer, PW_ERROR_FAILED, "refused a redirect to what is no http or https URL");
+    } else if (transfer->url->is_https && !url->is_https && !transfer->has_hash) {
+        give_up(transfer, PW_ERROR_FAILED,
+                "refused a redirect from https to http, since no hash would show what was changed "
+                "on the way; if a proxy ends TLS for the upstream, it must pass on the scheme");
     } else if (transfer->redirects == MOST_REDIRECTS) {
         give_up(transfer, PW_ERROR_FAILED,
                 "more redirects than the limit of " G_STRINGIFY(MOST_REDIRECTS));
     } else {
-        aim(transfer, g_steal_pointer(&url));
-        go_again(transfer);
+        set_hop(transfer, g_steal_pointer(&url));
+        requeue(transfer);
     }
 }
 
-static void rest(PwTransfer *transfer, const PwOutcome *outcome, double delay)
+static void back_off(PwTransfer *transfer, const PwOutcome *outcome, double delay)
 {
     PwNet *net = transfer->net;
     PwHost *host = transfer->host;
-    transfer->due_at = g_get_monotonic_time() + (gint64)(delay * G_USEC_PER_SEC);
+    transfer->retry_at = g_get_monotonic_time() + (gint64)(delay * G_USEC_PER_SEC);
     /* When a host fails every request, one of them speaks for all. */
-    if (!outcome->is_hosts_fault || transfer->share.is_first)
-        pw_events_note(net->events, "%s: %s; retrying in %.1f s", transfer->first_url->text,
+    if (!outcome->is_hosts_fault || transfer->in_outage.is_first)
+        pw_events_note(net->events, "%s: %s; retrying in %.1f s", transfer->first_url->shown,
                        outcome->reason, delay);
-    set_failed_host(transfer, host);
+    set_retrying_host(transfer, host);
     /* A signed redirect may expire, so the next try asks for a new one. */
-    aim(transfer, NULL);
-    g_queue_push_tail_link(&net->resting, &transfer->link);
+    set_hop(transfer, NULL);
+    g_queue_push_tail_link(&net->backing_off, &transfer->link);
 }
 
 static GError *unreachable(const PwHost *host, const PwOutcome *outcome)
@@ -142,11 +157,11 @@ static GError *unreachable(const PwHost *host, const PwOutcome *outcome)
     return error;
 }
 
-static void blame_host(PwTransfer *transfer, const PwOutcome *outcome, bool is_final)
+static void count_against_host(PwTransfer *transfer, const PwOutcome *outcome, bool is_final)
 {
     PwHost *host = transfer->host;
     const PwFailure *failure = &outcome->failure;
-    if (pw_host_note_failure(host, &transfer->share, failure, is_final) && !host->down)
+    if (pw_host_note_failure(host, &transfer->in_outage, failure, is_final) && !host->down)
         host->down = unreachable(host, outcome);
     if (host->down)
         transfer->error = g_error_copy(host->down);
@@ -157,23 +172,36 @@ static void blame_host(PwTransfer *transfer, const PwOutcome *outcome, bool is_f
             MAX(host->not_before, g_get_monotonic_time() + failure->retry_after * G_USEC_PER_SEC);
 }
 
-static void retry_or_give_up(PwTransfer *transfer, PwOutcome *outcome)
+/* A request that got further has all its retries again. So has one that a rate limit turned away
+ * while others got through: a 429, or the 503 that nginx and S3 send to many requests at once. */
+static void note_progress(PwTransfer *transfer)
 {
     const PwAttempt *attempt = transfer->attempt;
-    if (transfer->sink->range && attempt->state == PW_ATTEMPT_RECEIVING &&
-        attempt->position > transfer->furthest) {
+    const PwHost *host = transfer->host;
+    bool got_further = transfer->sink->range && attempt->state == PW_ATTEMPT_RECEIVING &&
+                       attempt->position > transfer->furthest;
+    bool is_limited = transfer->status == 429 || (transfer->status == 503 && host->retrying > 1);
+    if (got_further)
         transfer->furthest = attempt->position;
+    if (got_further || (is_limited && host->successes != transfer->successes))
         transfer->failures = 0;
-    }
+    transfer->successes = host->successes;
+}
+
+static void retry_or_give_up(PwTransfer *transfer, PwOutcome *outcome)
+{
+    note_progress(transfer);
+    if (transfer->status == 429)
+        pw_host_slow_down(transfer->host, transfer->attempt->concurrency);
     outcome->failure.count = ++transfer->failures;
     double delay =
         pw_retry_delay(&outcome->failure, transfer->net->config->retries, g_random_double());
     if (outcome->is_hosts_fault)
-        blame_host(transfer, outcome, delay < 0);
+        count_against_host(transfer, outcome, delay < 0);
     if (transfer->error)
         pw_transfer_end(transfer, NULL);
     else if (delay >= 0)
-        rest(transfer, outcome, delay);
+        back_off(transfer, outcome, delay);
     else
         give_up(transfer,
                 outcome->failure.fault == PW_FAULT_NOT_FOUND ? PW_ERROR_NOT_FOUND : PW_ERROR_FAILED,
@@ -182,12 +210,18 @@ static void retry_or_give_up(PwTransfer *transfer, PwOutcome *outcome)
 
 void pw_transfer_conclude(PwTransfer *transfer, CURLcode result)
 {
+    /* libcurl refuses a Content-Encoding that it does not know, where pip and uv ignore it. */
+    if (result == CURLE_BAD_CONTENT_ENCODING && !transfer->without_decoding) {
+        transfer->without_decoding = true;
+        requeue(transfer);
+        return;
+    }
     PwOutcome outcome = pw_attempt_outcome(transfer, result);
     if (!outcome.is_hosts_fault)
         pw_host_note_answer(transfer->host);
     if (transfer->attempt->state == PW_ATTEMPT_BAD_RANGE) {
         transfer->without_range = true;
-        go_again(transfer);
+        requeue(transfer);
     } else if (outcome.location) {
         follow(transfer, outcome.location);
     } else if (outcome.failure.fault != PW_FAULT_NONE) {

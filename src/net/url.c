@@ -34,7 +34,10 @@ PwUrl *pw_url_parse(const char *text)
     url->user = take_part(parsed, CURLUPART_USER);
     url->password = take_part(parsed, CURLUPART_PASSWORD);
     url->text = get_part(parsed, CURLUPART_URL, 0);
+    url->shown = g_strndup(url->text, strcspn(url->text, "?#"));
     url->host = g_ascii_strdown(host, -1);
+    url->port = g_strdup(port);
+    url->is_https = g_str_equal(scheme, "https");
     url->origin = g_strconcat(scheme, "://", url->host, port ? ":" : NULL, port, NULL);
     return url;
 }
@@ -42,6 +45,8 @@ PwUrl *pw_url_parse(const char *text)
 void pw_url_free(PwUrl *url)
 {
     g_free(url->text);
+    g_free(url->shown);
+    g_free(url->port);
     g_free(url->origin);
     g_free(url->host);
     g_free(url->user);

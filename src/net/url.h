@@ -2,11 +2,15 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
-    char *text;            /* without credentials */
-    char *origin;          /* "https://host", with ":port" unless it is the default */
-    char *host;            /* in lower case */
+    char *text;   /* without credentials */
+    char *shown;  /* also without its query, which may hold a signature */
+    char *origin; /* "https://host", with ":port" unless it is the default */
+    char *host;   /* in lower case */
+    char *port;   /* NULL for the default */
+    bool is_https;
     char *user, *password; /* decoded; each may be NULL */
 } PwUrl;
 

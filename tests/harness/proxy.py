@@ -1,4 +1,5 @@
-"""An HTTP proxy on loopback, for upstreams that nothing else can reach."""
+"""A company's HTTP proxy on loopback, for upstreams that nothing else can reach. It wants a login,
+adds Via, and may be a shared cache as in RFC 9111."""
 
 import base64
 import contextlib
@@ -8,6 +9,8 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+VIA = "1.1 proxy.example"
 
 
 def basic(login):
@@ -36,18 +39,28 @@ class Handler(BaseHTTPRequestHandler):
             return None
         return proxy.routes[address]
 
+    def forward(self, port):
+        headers = {k: v for k, v in self.headers.items() if not k.startswith("Proxy-")}
+        target = urlsplit(self.path)._replace(scheme="", netloc="").geturl()
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request("GET", target, headers={**headers, "Via": VIA})
+            reply = connection.getresponse()
+            return reply.status, reply.getheaders(), reply.read()
+
     def do_GET(self):
-        url = urlsplit(self.path)
-        if port := self.route(url.netloc):
-            headers = {k: v for k, v in self.headers.items() if not k.startswith("Proxy-")}
-            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-                connection.request("GET", url.path, headers=headers)
-                reply = connection.getresponse()
-                self.send_response_only(reply.status)
-                for header in reply.getheaders():
-                    self.send_header(*header)
-                self.end_headers()
-                self.wfile.write(reply.read())
+        if not (port := self.route(urlsplit(self.path).netloc)):
+            return
+        cache = self.server.proxy.cache
+        takes_copy = self.headers.get("Cache-Control") not in ("no-cache", "max-age=0")
+        copy = cache.get(self.path) if cache and takes_copy else None
+        status, headers, body = copy or self.forward(port)
+        if cache is not None and status == 200:
+            cache[self.path] = status, headers, body
+        self.send_response_only(status)
+        for header in [*headers, ("Via", VIA)]:
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body)
 
     def do_CONNECT(self):
         if port := self.route(self.path):
@@ -60,7 +73,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Proxy:
-    def __init__(self, login=None):
+    def __init__(self, login=None, caches=False):
+        self.cache = {} if caches else None
         self.login, self.routes, self.holders = login, {}, []
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.proxy = self

@@ -143,6 +143,8 @@ class Server(ThreadingHTTPServer):
 
 
 class Upstream:
+    handler = Handler
+
     def __init__(self, tls=None):
         """`tls` is a server-side ssl.SSLContext."""
         self.dists = {}
@@ -151,7 +153,7 @@ class Upstream:
         self.json = self.metadata = self.ranges = True
         self.stalled, self.closing = threading.Event(), threading.Event()
         self.lock = threading.Lock()
-        self.server = Server(("127.0.0.1", 0), Handler)
+        self.server = Server(("127.0.0.1", 0), self.handler)
         self.server.upstream = self
         if tls:
             self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
@@ -188,6 +190,9 @@ class Upstream:
     def asked(self, pattern):
         return [request for request in self.requests if re.search(pattern, request.path)]
 
+    def link(self, dist):
+        return link(dist)
+
     def metadata_hash(self, dist):
         if self.metadata and dist.metadata is not None:
             return hashlib.sha256(dist.metadata).hexdigest()
@@ -197,7 +202,7 @@ class Upstream:
         files = [
             {
                 "filename": dist.filename,
-                "url": link(dist),
+                "url": self.link(dist),
                 "hashes": hashes_of(dist),
                 "size": len(dist.data) if dist.size is None else dist.size,
                 "requires-python": dist.requires_python,
@@ -217,7 +222,7 @@ class Upstream:
             fragment = "".join(f"#{k}={v}" for k, v in list(hashes_of(dist).items())[:1])
             sha = self.metadata_hash(dist)
             attributes = {
-                "href": link(dist) + fragment,
+                "href": self.link(dist) + fragment,
                 "data-requires-python": dist.requires_python,
                 "data-yanked": dist.yanked,
                 "data-core-metadata": sha and f"sha256={sha}",
