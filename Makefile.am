@@ -29,6 +29,7 @@ include src/pool/sources.am
 include src/db/sources.am
 include src/site/sources.am
 include src/publish/sources.am
+include src/mirror/sources.am
 include src/ops/sources.am
 include src/cli/sources.am
 include docs/sources.am

@@ -144,7 +144,7 @@ version on macOS. platform_version is empty.
 
 # LIMITS
 
-The file may have 1 MiB. An index may have 64 targets, and a name of 200 bytes.
+The file may have 1 MiB. An index may have 4096 targets, and a name of 200 bytes.
 
 # EXAMPLE
 

@@ -202,7 +202,7 @@ def test_destinations_that_stay_as_written(read, to):
     assert read(f"[publish a]\nto = {to}")["destinations"] == [["a", to]]
 
 
-MANY_PLATFORMS = " ".join(f"manylinux_2_{minor}_x86_64" for minor in range(17, 30))
+MANY_PLATFORMS = " ".join(f"manylinux_2_{minor}_x86_64" for minor in range(17, 900))
 BAD = [
     ("root = a", 1, "before any section"),
     ("[mirror", 1, "']'"),
@@ -228,7 +228,7 @@ BAD = [
     ("[mirror]\nplatforms =", 2, "no value"),
     ("[mirror]\npythons = 3.12.4", 2, "write 3.12"),
     *[(f"[mirror]\npythons = {x}", 2, "examples: 3.10") for x in ("3.1", "312", "3.12t")],
-    (f"[index a]\nplatforms = {MANY_PLATFORMS}", 2, "limit of 64"),
+    (f"[index a]\nplatforms = {MANY_PLATFORMS}", 2, "limit of 4096"),
     ("[mirror]\nupstream = ftp://me:secret@a.example/", 2, "unsupported URL scheme"),
     ("[mirror]\nupstream = me:secret@a.example/simple", 2, "unsupported URL scheme"),
     ("[mirror]\nupstream = https://me:secret/x@a.example/", 2, "%2F"),

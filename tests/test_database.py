@@ -142,9 +142,23 @@ def test_a_newer_database_is_refused_untouched(mirror, database):
     assert (database.read_bytes(), fingerprint(mirror.root)) == before
 
 
+def rewrite_in_first_schema(database):
+    old = database.with_name("old.db")
+    with contextlib.closing(sqlite3.connect(old, isolation_level=None)) as db:
+        db.executescript((SOURCE / "schema/001-tables.sql").read_text() + "PRAGMA user_version = 1")
+        db.execute("ATTACH ? AS new", [str(database)])
+        for (table,) in db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table'"
+        ).fetchall():
+            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+    for path in database.parent.glob(f"{database.name}*"):
+        path.unlink()
+    old.rename(database)
+
+
 def test_an_older_database_is_migrated_by_a_writer_only(mirror, database):
-    views = mirror.query("SELECT name FROM sqlite_master WHERE type = 'view'")
-    execute(database, "".join(f"DROP VIEW {v};" for (v,) in views) + "PRAGMA user_version = 1")
+    rewrite_in_first_schema(database)
     assert "my-app" in mirror.run("log").stdout
     assert mirror.query("PRAGMA user_version") == [(1,)]
     mirror.sync()

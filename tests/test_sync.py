@@ -92,7 +92,10 @@ def test_a_bad_pin_fails_alone_and_keeps_what_it_had(mirror, upstream):
     mirror.sync()
     mirror.pin("a==1.1", "c=1", "b", "-e .")
     done = mirror.sync(code=1)
-    assert f"error: {PINS}:1: a has no version 1.1\n  nearest: 1.0, 1.2\n" in done.stderr
+    assert (
+        f"error: {PINS}:1: a has no version 1.1 [unresolvable]\n  nearest: 1.0, 1.2\n"
+        in done.stderr
+    )
     assert f"error: {PINS}:2:" in done.stderr and f"error: {PINS}:4:" in done.stderr
     assert re.search(r"missed +a==1\.1", done.stdout)
     assert mirror.releases() == {"a==1.0", "b==1"}

@@ -1,6 +1,8 @@
 /* The one way to fail: set a GError and return false or NULL. */
 #pragma once
 
+#include "base/array.h"
+
 #include <glib.h>
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 typedef struct {
     char *config, *upstream, *format, *reason;
@@ -21,10 +21,10 @@ typedef struct {
     PwMirror *mirror;        /* NULL until pw_cli_open() */
     GPtrArray *destinations; /* PwDestination to publish to at the end; NULL for all */
 
-    GPtrArray *problems;     /* PwProblem */
+    PwProblems *problems;
     json_t *document;        /* the fields for --json */
     GString *results;        /* for stdout */
-    GString *remarks;        /* for stderr, after the problems */
+    GString *notes;          /* for stderr, after the problems */
     bool results_are_a_file; /* users redirect them, so --quiet must not leave the file empty */
 } PwCli;
 

@@ -1,8 +1,8 @@
 /* The commands that change indexes. All end with the same summary, so each only hands on its
  * arguments. */
 #include "cli/commands.h"
+#include "mirror/lookup.h"
 #include "ops/add.h"
-#include "ops/lookup.h"
 #include "ops/promote.h"
 #include "ops/rollback.h"
 #include "ops/sync.h"

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/summary.h"
-#include "ops/lookup.h"
-#include "ops/status.h"
+#include "mirror/lookup.h"
+#include "mirror/status.h"
 
 static json_t *write_snapshot(PwCli *cli, const PwSnapshot *snapshot)
 {
@@ -37,21 +37,19 @@ bool pw_command_log(PwCli *cli, GError **error)
     if (!pw_cli_open(cli, error) || !pw_log_read(cli->mirror, cli->args[0], limit, &log, error))
         return false;
     g_autoptr(GHashTable) by_run = pw_groups_new();
-    for (unsigned i = 0; i < log.snapshots->len; i++) {
-        g_autofree char *run =
-            g_strdup_printf("%" G_GINT64_FORMAT, ((PwSnapshot *)log.snapshots->pdata[i])->run);
-        pw_groups_add(by_run, run, log.snapshots->pdata[i]);
+    PW_FOREACH(PwSnapshot, snapshot, log.snapshots) {
+        g_autofree char *run = g_strdup_printf("%" G_GINT64_FORMAT, snapshot->run);
+        pw_groups_add(by_run, run, snapshot);
     }
     json_t *runs = pw_cli_json_array(cli, "runs");
-    for (unsigned i = 0; i < log.runs->len; i++) {
-        const PwRun *run = log.runs->pdata[i];
+    PW_FOREACH(const PwRun, run, log.runs) {
         g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, run->id);
         json_array_append_new(runs, write_run(cli, run, g_hash_table_lookup(by_run, id)));
     }
     if (!log.runs->len)
-        g_string_assign(cli->remarks, "Nothing is on record yet.\n");
+        g_string_assign(cli->notes, "Nothing is on record yet.\n");
     if (log.runs->len == limit)
-        g_string_printf(cli->remarks, "These are the last %u; --limit 0 shows all.\n", limit);
+        g_string_printf(cli->notes, "These are the last %u; --limit 0 shows all.\n", limit);
     return true;
 }
 
@@ -68,6 +66,6 @@ bool pw_command_diff(PwCli *cli, GError **error)
     pw_summary_of_changes(cli, changes, "");
     json_object_set_new(cli->document, "changes", pw_document_changes(changes));
     if (!changes->len)
-        g_string_assign(cli->remarks, "They are the same.\n");
+        g_string_assign(cli->notes, "They are the same.\n");
     return true;
 }

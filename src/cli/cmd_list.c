@@ -2,16 +2,16 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/table.h"
-#include "ops/lookup.h"
+#include "mirror/lookup.h"
 #include "ops/requirements.h"
 
-static char *describe_notes(const PwFile *file)
+static char *describe_notes(PwEntry *entry)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    const char *yanked = pw_file_yanked(file);
-    if (pw_file_alias_of(file))
-        g_ptr_array_add(notes, g_strconcat("alias of ", pw_file_alias_of(file), NULL));
-    if (file->origin == PW_ORIGIN_LOCAL)
+    const char *yanked = pw_entry_yanked(entry);
+    if (pw_entry_alias_of(entry))
+        g_ptr_array_add(notes, g_strconcat("alias of ", pw_entry_alias_of(entry), NULL));
+    if (entry->origin == PW_ORIGIN_LOCAL)
         g_ptr_array_add(notes, g_strdup("added by hand"));
     if (yanked)
         g_ptr_array_add(notes, g_strconcat("yanked", *yanked ? ": " : "", yanked, NULL));
@@ -21,22 +21,22 @@ static char *describe_notes(const PwFile *file)
 static void list_releases(PwCli *cli, const PwIndex *index, PwTable *table)
 {
     json_t *releases = pw_cli_json_array(cli, "releases");
-    g_autoptr(GPtrArray) files = pw_index_files(index);
+    g_autoptr(PwEntryArray) entries = pw_index_entries(index);
     pw_table_row(table, "PROJECT", "VERSION", "FILES", "SIZE", "NOTES", NULL);
-    for (unsigned start = 0, end = 0; start < files->len; start = end) {
-        const PwFile *first = files->pdata[start];
+    for (unsigned start = 0, end = 0; start < entries->len; start = end) {
+        PwEntry *first = entries->pdata[start];
         const char *version = pw_version_text(first->name->version);
         json_t *documents = json_array();
         gint64 bytes = 0;
-        end = pw_file_array_release_end(files, start);
+        end = pw_entry_array_release_end(entries, start);
         for (unsigned i = start; i < end; i++) {
-            bytes += ((const PwFile *)files->pdata[i])->size;
-            json_array_append_new(documents, pw_document_file(files->pdata[i]));
+            bytes += entries->pdata[i]->file->size;
+            json_array_append_new(documents, pw_document_entry(entries->pdata[i]));
         }
         json_array_append_new(releases,
                               json_pack("{ss ss ss ss? so}", "project", first->name->project,
                                         "version", version, "origin", pw_origin_text(first->origin),
-                                        "alias_of", pw_file_alias_of(first), "files", documents));
+                                        "alias_of", pw_entry_alias_of(first), "files", documents));
         pw_table_row(table, first->name->project, version, NULL);
         pw_table_take_cell(table, g_strdup_printf("%u", end - start));
         pw_table_take_cell(table, pw_text_size(bytes));

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/table.h"
-#include "ops/lookup.h"
+#include "mirror/lookup.h"
 #include "ops/survey.h"
 
 static json_t *pin_document(const PwUpdate *update)
@@ -30,7 +30,7 @@ static json_t *write_update(PwTable *table, const PwUpdate *update)
         else
             pw_table_row(table, "", "", "", "", newer->version, NULL);
         pw_table_take_cell(table, pw_targets_describe(targets, newer->lacking));
-        is_shown = newer->lacking != 0;
+        is_shown = pw_target_set_any(newer->lacking);
     }
     json_t *object = pin_document(update);
     json_object_set_new(object, "newer", releases);
@@ -40,8 +40,7 @@ static json_t *write_update(PwTable *table, const PwUpdate *update)
 static json_t *write_drift(PwTable *table, const GPtrArray *group)
 {
     json_t *pins = json_array();
-    for (unsigned i = 0; i < group->len; i++) {
-        const PwUpdate *update = group->pdata[i];
+    PW_FOREACH(const PwUpdate, update, group) {
         pw_table_row(table, "", update->config->name, update->project, update->current,
                      update->pin->place, NULL);
         json_array_append_new(pins, pin_document(update));
@@ -59,11 +58,9 @@ bool pw_command_outdated(PwCli *cli, GError **error)
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "INDEX", "PIN", "PROJECT", "VERSION", "NEWER", "LACKS", NULL);
     json_t *outdated = pw_cli_json_array(cli, "outdated");
-    for (unsigned i = 0; i < survey.updates->len; i++) {
-        const PwUpdate *update = survey.updates->pdata[i];
+    PW_FOREACH(const PwUpdate, update, survey.updates)
         if (update->newer->len && g_ptr_array_find(indexes, update->config, NULL))
             json_array_append_new(outdated, write_update(table, update));
-    }
     if (json_array_size(outdated))
         pw_table_write(table, cli->results);
     else if (!pw_mirror_has_errors(cli->mirror, NULL))

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/table.h"
-#include "ops/lookup.h"
+#include "mirror/lookup.h"
 #include "ops/survey.h"
 
 static void write_pin(GString *out, const PwPin *pin)
@@ -16,10 +16,9 @@ static void write_pin(GString *out, const PwPin *pin)
 
 static void write_lists(GString *out, const GPtrArray *lists)
 {
-    for (unsigned i = 0; i < lists->len; i++) {
-        const GPtrArray *lines = ((const PwPinList *)lists->pdata[i])->lines;
-        for (unsigned j = 0; j < lines->len; j++) {
-            const PwPinLine *line = lines->pdata[j];
+    PW_FOREACH(const PwPinList, list, lists) {
+        const GPtrArray *lines = list->lines;
+        PW_FOREACH(const PwPinLine, line, lines) {
             if (line->pin)
                 write_pin(out, line->pin);
             else
@@ -32,13 +31,13 @@ static void write_lists(GString *out, const GPtrArray *lists)
 
 static const char *readiness(const PwOutcome *outcome, PwTargetSet platform)
 {
-    PwTargetSet wanted = outcome->wanted & platform;
-    PwTargetSet lacking = outcome->lacking & platform;
-    if (!wanted)
+    PwTargetSet wanted = pw_target_set_intersect(outcome->wanted, platform);
+    PwTargetSet lacking = pw_target_set_intersect(outcome->lacking, platform);
+    if (!pw_target_set_any(wanted))
         return "excluded";
-    if (lacking == wanted || (outcome->failed && !lacking))
+    if (pw_target_set_equal(lacking, wanted) || (outcome->failed && !pw_target_set_any(lacking)))
         return "missing";
-    return lacking ? "partial" : "ready";
+    return pw_target_set_any(lacking) ? "partial" : "ready";
 }
 
 static json_t *add_row(PwTable *table, const PwTargets *targets, const PwOutcome *outcome)
@@ -63,16 +62,15 @@ static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArra
         pw_table_cell(table, pw_platform_text(config->targets->platforms->pdata[i]));
     json_t *pins = pw_cli_json_array(cli, "pins");
     bool has_gaps = false;
-    for (unsigned i = 0; i < outcomes->len; i++) {
-        const PwOutcome *outcome = &g_array_index(outcomes, PwOutcome, i);
+    PW_FOREACH_VALUE(const PwOutcome, outcome, outcomes) {
         json_array_append_new(pins, add_row(table, config->targets, outcome));
-        has_gaps = has_gaps || outcome->lacking;
+        has_gaps = has_gaps || pw_target_set_any(outcome->lacking);
     }
     bool is_ready = !pw_mirror_has_errors(cli->mirror, NULL);
     const char *verdict = has_gaps ? "ready to adopt, with gaps" : "ready to adopt";
     json_object_set_new(cli->document, "ready", json_boolean(is_ready));
-    pw_table_write(table, cli->remarks);
-    g_string_append_printf(cli->remarks, "CUDA %u.%u is %s.\n", config->cuda.major,
+    pw_table_write(table, cli->notes);
+    g_string_append_printf(cli->notes, "CUDA %u.%u is %s.\n", config->cuda.major,
                            config->cuda.minor,
                            is_ready ? verdict : "not ready: change the pins that are missing");
 }

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/table.h"
+#include "mirror/status.h"
 #include "model/summary.h"
-#include "ops/status.h"
 
 #define CUDNN "nvidia-cudnn"
 #define NCCL "nvidia-nccl"
@@ -16,7 +16,7 @@ static char *describe_stage(const PwIndexStatus *status)
                        status->index->hold ? ", held" : "", NULL);
 }
 
-static char *describe_problems(const GPtrArray *problems)
+static char *describe_problems(const PwProblems *problems)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     const PwSeverity severities[] = {PW_SEVERITY_ERROR, PW_SEVERITY_WARNING};
@@ -110,16 +110,14 @@ static void report_last_sync(PwCli *cli, const PwStatus *status)
     }
     pw_cli_line(cli, "The last sync began at %s and %s.", run->started_at,
                 run->exit_code == 0 ? "succeeded" : "failed");
-    for (unsigned i = 0; i < status->problems->len; i++) {
-        const PwProblem *problem = status->problems->pdata[i];
-        pw_problems_add(cli->problems, problem->severity, problem->index, "%s", problem->message);
-    }
+    PW_FOREACH(const PwProblem, problem, status->problems)
+        pw_problems_add_copy(cli->problems, problem, problem->index);
     if (!run->finished_at)
-        pw_problems_add(cli->problems, PW_SEVERITY_ERROR, NULL,
+        pw_problems_add(cli->problems, PW_PROBLEM_UNFINISHED_SYNC, NULL, NULL,
                         "the sync that began at %s did not finish\nthe next one goes on from there",
                         run->started_at);
     else if (run->exit_code && !pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL))
-        pw_problems_add(cli->problems, PW_SEVERITY_ERROR, NULL,
+        pw_problems_add(cli->problems, PW_PROBLEM_FAILED, NULL, NULL,
                         "the last sync failed in an index that has since left the config");
 }
 
@@ -139,7 +137,7 @@ bool pw_command_status(PwCli *cli, GError **error)
         add_row(table, index, json_array_get(indexes, i));
         pw_problems_add_all(cli->problems, index->problems, name);
         if (!index->config)
-            pw_problems_add(cli->problems, PW_SEVERITY_WARNING, name,
+            pw_problems_add(cli->problems, PW_PROBLEM_LEFT_CONFIG, name, NULL,
                             "%s has left the config, and is still published\n"
                             "`pinwheel retire %s` unpublishes it",
                             name, name);

@@ -3,10 +3,10 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/summary.h"
-#include "ops/commit.h"
+#include "mirror/commit.h"
+#include "mirror/publication.h"
 #include "ops/gc.h"
 #include "ops/init.h"
-#include "ops/publish.h"
 #include "ops/verify.h"
 
 bool pw_command_init(PwCli *cli, GError **error)
@@ -15,9 +15,9 @@ bool pw_command_init(PwCli *cli, GError **error)
     if (!pw_init(cli->args[0] ? cli->args[0] : ".", written, error))
         return false;
     json_object_set_new(cli->document, "written", pw_document_texts(written));
-    for (unsigned i = 0; i < written->len; i++)
-        pw_cli_line(cli, "wrote %s", (const char *)written->pdata[i]);
-    g_string_printf(cli->remarks, "Edit the pins, then run: pinwheel -c %s sync\n",
+    PW_FOREACH(char, path, written)
+        pw_cli_line(cli, "wrote %s", (const char *)path);
+    g_string_printf(cli->notes, "Edit the pins, then run: pinwheel -c %s sync\n",
                     (const char *)written->pdata[0]);
     return true;
 }
@@ -44,13 +44,12 @@ bool pw_command_gc(PwCli *cli, GError **error)
     const PwOptions *options = &cli->options;
     if (options->older_than < 0)
         return pw_fail(error, PW_ERROR_USAGE, "--older-than takes 0 days or more");
-    g_autoptr(GPtrArray) deleted = pw_file_array_new();
+    g_autoptr(PwFileArray) deleted = pw_file_array_new();
     if (!pw_cli_open(cli, error) ||
         !pw_gc(cli->mirror, (unsigned)options->older_than, deleted, error))
         return false;
     gint64 bytes = 0;
-    for (unsigned i = 0; i < deleted->len; i++) {
-        const PwFile *file = deleted->pdata[i];
+    PW_FOREACH(PwFile, file, deleted) {
         bytes += file->size;
         pw_cli_line(cli, "- %s", file->name->text);
     }

@@ -58,8 +58,7 @@ static json_t *draw_branches(Tree *tree, const char *project, const char *versio
 static GHashTable *group_by_release(const GPtrArray *reasons)
 {
     GHashTable *groups = pw_groups_new();
-    for (unsigned i = 0; i < reasons->len; i++) {
-        const PwReason *reason = reasons->pdata[i];
+    PW_FOREACH(const PwReason, reason, reasons) {
         g_autofree char *release = g_strjoin(" ", reason->project, reason->version, NULL);
         pw_groups_add(groups, release, reason);
     }
@@ -77,15 +76,15 @@ bool pw_command_why(PwCli *cli, GError **error)
     g_autoptr(GString) indent = g_string_new(NULL);
     Tree tree = {cli, &why, by_release, shown, indent};
     json_t *releases = pw_cli_json_array(cli, "releases");
-    for (unsigned i = 0; i < why.files->len; i = pw_file_array_release_end(why.files, i)) {
-        const PwFile *file = why.files->pdata[i];
-        const char *version = pw_version_text(file->name->version);
+    for (unsigned i = 0; i < why.files->len; i = pw_entry_array_release_end(why.files, i)) {
+        PwEntry *entry = why.files->pdata[i];
+        const char *version = pw_version_text(entry->name->version);
         g_hash_table_remove_all(shown);
-        g_hash_table_add(shown, pw_file_release_text(file));
-        pw_cli_line(cli, "%s %s", file->name->project, version);
+        g_hash_table_add(shown, pw_filename_release_text(entry->name));
+        pw_cli_line(cli, "%s %s", entry->name->project, version);
         json_array_append_new(
-            releases, json_pack("{ss ss so}", "project", file->name->project, "version", version,
-                                "needed_by", draw_branches(&tree, file->name->project, version)));
+            releases, json_pack("{ss ss so}", "project", entry->name->project, "version", version,
+                                "needed_by", draw_branches(&tree, entry->name->project, version)));
     }
     return true;
 }

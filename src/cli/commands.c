@@ -44,16 +44,16 @@ static PwAccess access_for(const PwCli *cli)
 {
     if (cli->command->needs == PW_NEEDS_TO_READ)
         return PW_ACCESS_READ;
-    bool writes =
-        cli->command->needs == PW_NEEDS_TO_CHECK ? cli->options.repair : !cli->options.dry_run;
-    return writes ? PW_ACCESS_WRITE : PW_ACCESS_LOCK;
+    if (cli->command->needs == PW_NEEDS_TO_CHECK)
+        return cli->options.repair ? PW_ACCESS_WRITE : PW_ACCESS_LOCK;
+    return cli->options.dry_run ? PW_ACCESS_DRY_RUN : PW_ACCESS_WRITE;
 }
 
 bool pw_cli_open(PwCli *cli, GError **error)
 {
     PwOpening opening = {.command = cli->command->name,
                          .access = access_for(cli),
-                         .dry_run = cli->options.dry_run,
+
                          .offline = cli->options.offline,
                          .repair = cli->options.repair,
                          .events = cli->events};

@@ -4,7 +4,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "input/config.h"
-#include "ops/finish.h"
+#include "mirror/finish.h"
 
 #include <sys/stat.h>
 
@@ -47,10 +47,10 @@ static void clear_cli(PwCli *cli)
     g_clear_pointer(&cli->mirror, pw_mirror_free);
     g_clear_pointer(&cli->destinations, g_ptr_array_unref);
     g_clear_pointer(&cli->config, pw_config_free);
-    g_ptr_array_unref(cli->problems);
+    pw_problems_unref(cli->problems);
     json_decref(cli->document);
     g_string_free(cli->results, true);
-    g_string_free(cli->remarks, true);
+    g_string_free(cli->notes, true);
     g_strfreev(cli->args);
     pw_options_clear(&cli->options);
 }
@@ -66,7 +66,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     PwCli cli = {.problems = pw_problems_new(),
                  .document = json_object(),
                  .results = g_string_new(NULL),
-                 .remarks = g_string_new(NULL)};
+                 .notes = g_string_new(NULL)};
 
     g_autoptr(GError) failure = NULL;
     if (pw_options_parse(&cli, argv, &failure) && cli.args && read_config(&cli, &failure)) {
@@ -74,7 +74,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         cli.command->run(&cli, &failure);
     }
     if (failure)
-        pw_problems_add(cli.problems, PW_SEVERITY_ERROR, NULL, "%s", failure->message);
+        pw_problems_add_error(cli.problems, failure);
     if (cli.mirror)
         finish_run(&cli, failure);
     pw_progress_erase(&progress);

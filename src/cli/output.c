@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/documents.h"
-#include "ops/finish.h"
+#include "mirror/finish.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -42,6 +42,8 @@ static void print_problem(const PwCli *cli, const PwProblem *problem, const GPtr
     g_autofree char *names = pw_text_list(indexes, G_MAXUINT);
     if (indexes->len && cli->config && cli->config->indexes->len > 1 && !strstr(text->str, names))
         g_string_append_printf(text, "\nin %s", names);
+    g_autofree char *code = g_strdup_printf(" [%s]", pw_problem_code_name(problem->code));
+    g_string_insert(text, (gssize)strcspn(text->str, "\n"), code);
     g_string_replace(text, "\n", "\n  ", 0);
     g_autofree char *shown = pw_text_printable(text->str);
     const char *colour = problem->severity == PW_SEVERITY_ERROR ? "\033[1;31m" : "\033[1;33m";
@@ -56,8 +58,7 @@ static void print_problems(const PwCli *cli, PwSeverity severity)
     g_autoptr(GHashTable) indexes_by_message =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for (unsigned i = 0; i < cli->problems->len; i++) {
-        PwProblem *problem = cli->problems->pdata[i];
+    PW_FOREACH(PwProblem, problem, cli->problems) {
         if (problem->severity != severity || (cli->options.quiet && !is_news(cli, problem)))
             continue;
         GPtrArray *indexes = g_hash_table_lookup(indexes_by_message, problem->message);
@@ -70,10 +71,8 @@ static void print_problems(const PwCli *cli, PwSeverity severity)
             !g_ptr_array_find_with_equal_func(indexes, problem->index, g_str_equal, NULL))
             g_ptr_array_add(indexes, problem->index);
     }
-    for (unsigned i = 0; i < distinct->len; i++) {
-        const PwProblem *problem = distinct->pdata[i];
+    PW_FOREACH(const PwProblem, problem, distinct)
         print_problem(cli, problem, g_hash_table_lookup(indexes_by_message, problem->message));
-    }
 }
 
 static void print_document(const PwCli *cli, int exit_code)
@@ -106,6 +105,6 @@ int pw_cli_print(PwCli *cli, int exit_code)
         return MAX(exit_code, PW_EXIT_FAILED);
     }
     if (!cli->options.quiet && !cli->options.json)
-        print_text(cli->remarks, stderr);
+        print_text(cli->notes, stderr);
     return exit_code;
 }

@@ -2,24 +2,23 @@
 
 #include "base/text.h"
 #include "cli/documents.h"
-#include "ops/commit.h"
-#include "ops/publish.h"
+#include "mirror/commit.h"
+#include "mirror/publication.h"
 
 void pw_summary_of_changes(PwCli *cli, const GPtrArray *changes, const char *indent)
 {
-    for (unsigned i = 0; i < changes->len; i++) {
-        const PwChange *change = changes->pdata[i];
+    PW_FOREACH(const PwChange, change, changes) {
         g_autofree char *text = pw_change_describe(change);
         pw_cli_line(cli, "%s%-10s %s", indent, pw_change_kind_text(change->kind), text);
     }
 }
 
-char *pw_summary_describe_files(const GPtrArray *files)
+char *pw_summary_describe_files(const PwFileArray *files)
 {
     gint64 bytes = 0;
     bool is_complete = true;
-    for (unsigned i = 0; i < files->len; i++) {
-        gint64 size = ((const PwFile *)files->pdata[i])->size;
+    PW_FOREACH(PwFile, file, files) {
+        gint64 size = file->size;
         bytes += MAX(size, 0);
         is_complete = is_complete && size >= 0;
     }
@@ -27,9 +26,16 @@ char *pw_summary_describe_files(const GPtrArray *files)
     return g_strdup_printf("%u file%s (%s)", files->len, pw_text_plural(files->len), size);
 }
 
+static char *describe_entries(const PwEntryArray *entries)
+{
+    g_autoptr(PwFileArray) files = pw_entry_array_files(entries);
+    return pw_summary_describe_files(files);
+}
+
 typedef struct {
     const PwCommit *commit;
-    GPtrArray *added, *removed, *changes;
+    PwEntryArray *added, *removed;
+    GPtrArray *changes;
 } Difference;
 
 static void write_heading(PwCli *cli, const Difference *difference)
@@ -37,8 +43,8 @@ static void write_heading(PwCli *cli, const Difference *difference)
     const PwCommit *commit = difference->commit;
     bool dry_run = cli->options.dry_run;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *added = pw_summary_describe_files(difference->added);
-    g_autofree char *removed = pw_summary_describe_files(difference->removed);
+    g_autofree char *added = describe_entries(difference->added);
+    g_autofree char *removed = describe_entries(difference->removed);
     if (commit->retires)
         g_ptr_array_add(parts, g_strdup(dry_run ? "would be retired" : "retired"));
     if (difference->added->len)
@@ -64,37 +70,33 @@ static void write_text(PwCli *cli, const Difference *difference)
     const PwCommit *commit = difference->commit;
     write_heading(cli, difference);
     pw_summary_of_changes(cli, difference->changes, "  ");
-    for (unsigned i = 0; i < commit->renames->len; i++) {
-        const PwRename *rename = commit->renames->pdata[i];
-        if (pw_file_array_find_version(difference->added, rename->requested, rename->version))
+    PW_FOREACH(const PwRename, rename, commit->renames)
+        if (pw_entry_array_find_version(difference->added, rename->requested, rename->version))
             pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested,
                         rename->resolved, rename->version, rename->reason);
-    }
     for (unsigned i = 0; i < commit->missed->len; i++)
         pw_cli_line(cli, "  %-10s %s", "missed", (const char *)commit->missed->pdata[i]);
     for (unsigned i = 0; cli->options.dry_run && i < difference->added->len; i++)
-        pw_cli_line(cli, "  + %s", ((const PwFile *)difference->added->pdata[i])->name->text);
+        pw_cli_line(cli, "  + %s", difference->added->pdata[i]->name->text);
     for (unsigned i = 0; cli->options.dry_run && i < difference->removed->len; i++)
-        pw_cli_line(cli, "  - %s", ((const PwFile *)difference->removed->pdata[i])->name->text);
+        pw_cli_line(cli, "  - %s", difference->removed->pdata[i]->name->text);
 }
 
 static json_t *make_document(const PwCli *cli, const Difference *difference)
 {
     const PwCommit *commit = difference->commit;
     json_t *renames = json_array();
-    for (unsigned i = 0; i < commit->renames->len; i++) {
-        const PwRename *rename = commit->renames->pdata[i];
+    PW_FOREACH(const PwRename, rename, commit->renames)
         json_array_append_new(renames, json_pack("{ss ss ss ss}", "requested", rename->requested,
                                                  "resolved", rename->resolved, "version",
                                                  rename->version, "reason", rename->reason));
-    }
     json_t *object = json_object();
     const PwIndex *now = cli->options.dry_run ? commit->before : commit->next;
     json_object_set_new(object, "index", pw_json_text(commit->next->name));
     json_object_set_new(object, "snapshot", json_integer(now->snapshot));
     json_object_set_new(object, "held", json_boolean(commit->next->hold));
-    json_object_set_new(object, "added", pw_document_files(difference->added));
-    json_object_set_new(object, "removed", pw_document_files(difference->removed));
+    json_object_set_new(object, "added", pw_document_entries(difference->added));
+    json_object_set_new(object, "removed", pw_document_entries(difference->removed));
     json_object_set_new(object, "changes", pw_document_changes(difference->changes));
     json_object_set_new(object, "renames", renames);
     json_object_set_new(object, "missed", pw_document_texts(commit->missed));
@@ -105,12 +107,11 @@ void pw_summary_of_commits(PwCli *cli)
 {
     json_object_set_new(cli->document, "dry_run", json_boolean(cli->options.dry_run));
     json_t *indexes = pw_cli_json_array(cli, "indexes");
-    for (unsigned i = 0; i < cli->mirror->commits->len; i++) {
-        const PwCommit *commit = cli->mirror->commits->pdata[i];
+    PW_FOREACH(const PwCommit, commit, cli->mirror->commits) {
         if (!commit->before || (cli->options.quiet && !cli->options.json))
             continue;
-        g_autoptr(GPtrArray) added = pw_index_files_not_in(commit->next, commit->before);
-        g_autoptr(GPtrArray) removed = pw_index_files_not_in(commit->before, commit->next);
+        g_autoptr(PwEntryArray) added = pw_index_entries_not_in(commit->next, commit->before);
+        g_autoptr(PwEntryArray) removed = pw_index_entries_not_in(commit->before, commit->next);
         g_autoptr(GPtrArray) changes = pw_changes_between(commit->before, commit->next);
         Difference difference = {commit, added, removed, changes};
         if (cli->options.json)
@@ -123,8 +124,7 @@ void pw_summary_of_commits(PwCli *cli)
 void pw_summary_of_publications(PwCli *cli)
 {
     json_t *published = pw_cli_json_array(cli, "published");
-    for (unsigned i = 0; i < cli->mirror->publications->len; i++) {
-        const PwPublication *publication = cli->mirror->publications->pdata[i];
+    PW_FOREACH(const PwPublication, publication, cli->mirror->publications) {
         const PwPublished *counts = &publication->counts;
         g_autofree char *size = pw_text_size(counts->bytes_sent);
         if (publication->succeeded)

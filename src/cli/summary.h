@@ -8,4 +8,4 @@ void pw_summary_of_publications(PwCli *cli);
 /* A line for each PwChange. */
 void pw_summary_of_changes(PwCli *cli, const GPtrArray *changes, const char *indent);
 /* "3 files (120.5 MB)" */
-char *pw_summary_describe_files(const GPtrArray *files);
+char *pw_summary_describe_files(const PwFileArray *files);

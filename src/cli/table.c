@@ -53,8 +53,7 @@ void pw_table_take_cell(PwTable *table, char *text)
 
 void pw_table_write(const PwTable *table, GString *out)
 {
-    for (unsigned i = 0; i < table->rows->len; i++) {
-        const GPtrArray *row = table->rows->pdata[i];
+    PW_FOREACH(const GPtrArray, row, table->rows) {
         long padding = 0;
         for (unsigned j = 0; j < row->len; j++) {
             const char *cell = row->pdata[j];

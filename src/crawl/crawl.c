@@ -3,7 +3,7 @@
 #include "base/stop.h"
 #include "base/workers.h"
 #include "crawl/folder.h"
-#include "crawl/link.h"
+#include "crawl/href.h"
 #include "crawl/upstream_page.h"
 
 #define ACCEPT                                                                                     \
@@ -44,7 +44,7 @@ typedef struct {
 static Source *source_new(const PwUpstream *upstream)
 {
     Source *source = g_new0(Source, 1);
-    source->url = upstream->url ? pw_link_index_url(upstream->url) : NULL;
+    source->url = upstream->url ? pw_href_index_url(upstream->url) : NULL;
     const char *shown = source->url ? source->url : "(no URL)";
     source->label =
         upstream->name ? g_strdup_printf("%s (%s)", upstream->name, shown) : g_strdup(shown);
@@ -71,9 +71,8 @@ static void source_free(void *data)
     g_free(source);
 }
 
-static const Source *source_of(PwCrawler *crawler, const char *project)
+static const Source *source_of(PwCrawler *crawler, const PwUpstream *upstream)
 {
-    const PwUpstream *upstream = pw_config_upstream(crawler->config, project);
     if (!g_hash_table_contains(crawler->sources, upstream))
         g_hash_table_insert(crawler->sources, (void *)upstream, source_new(upstream));
     return g_hash_table_lookup(crawler->sources, upstream);
@@ -249,10 +248,10 @@ static void start_visit(PwCrawler *crawler, const Source *source, PwProject *pro
         ask(visit);
 }
 
-static PwProject *start_project(PwCrawler *crawler, const char *name)
+static PwProject *start_project(PwCrawler *crawler, const PwProjectKey *key)
 {
-    const Source *source = source_of(crawler, name);
-    PwProject *project = pw_project_new(name, source->label);
+    const Source *source = source_of(crawler, key->source);
+    PwProject *project = pw_project_new(key, source->label);
     g_autoptr(GError) error = NULL;
     if (source->error)
         project->error = g_error_copy(source->error);
@@ -263,11 +262,11 @@ static PwProject *start_project(PwCrawler *crawler, const char *name)
     return project;
 }
 
-GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *names)
+GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *keys)
 {
-    GPtrArray *projects = g_ptr_array_sized_new(names->len);
-    for (unsigned i = 0; i < names->len; i++)
-        g_ptr_array_add(projects, start_project(crawler, names->pdata[i]));
+    GPtrArray *projects = g_ptr_array_sized_new(keys->len);
+    PW_FOREACH(const PwProjectKey, key, keys)
+        g_ptr_array_add(projects, start_project(crawler, key));
     pw_net_run(crawler->net);
     while (!pw_workers_are_idle(crawler->workers)) {
         pw_workers_collect(crawler->workers, true);

@@ -21,6 +21,6 @@ PwCrawler *pw_crawler_new(const PwConfig *config, PwNet *net, const PwPageCache 
 void pw_crawler_free(PwCrawler *crawler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwCrawler, pw_crawler_free)
 
-/* One PwProject for each normalised name, in their order, fetched in parallel. A failure is in
+/* One PwProject for each PwProjectKey, in their order, fetched in parallel. A failure is in
  * the project's `error`. The caller owns the projects: the array does not free them. */
-GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *names);
+GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *keys);

@@ -57,8 +57,8 @@ PwFolder *pw_folder_open(const char *url, GError **error)
     folder->filenames =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     folder->subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (unsigned i = 0; i < names->len; i++)
-        note_entry(folder, names->pdata[i]);
+    PW_FOREACH(char, name, names)
+        note_entry(folder, name);
     return folder;
 }
 
@@ -71,28 +71,27 @@ void pw_folder_free(PwFolder *folder)
 }
 
 /* False if `path` is no regular file. */
-static bool stamp_file(PwFile *file, const char *path)
+static bool set_validator(PwLink *link, const char *path)
 {
     struct stat info;
     if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
         return false;
-    if (file->size < 0)
-        file->size = info.st_size;
-    g_free(file->stamp);
-    file->stamp = g_strdup_printf("mtime=%lld.%09ld,size=%lld", (long long)info.st_mtim.tv_sec,
-                                  info.st_mtim.tv_nsec, (long long)info.st_size);
+    if (link->size < 0)
+        link->size = info.st_size;
+    g_free(link->validator);
+    link->validator = g_strdup_printf("mtime=%lld.%09ld,size=%lld", (long long)info.st_mtim.tv_sec,
+                                      info.st_mtim.tv_nsec, (long long)info.st_size);
     return true;
 }
 
-static void stamp_unhashed_files(const PwProject *project)
+static void set_missing_validators(const PwProject *project)
 {
-    for (unsigned i = 0; i < project->files->len; i++) {
-        PwFile *file = project->files->pdata[i];
-        if (g_strcmp0(file->stamp, "") != 0)
+    PW_FOREACH(PwLink, link, project->links) {
+        if (g_strcmp0(link->validator, "") != 0)
             continue;
-        g_autofree char *path = g_filename_from_uri(file->url, NULL, NULL);
+        g_autofree char *path = g_filename_from_uri(link->url, NULL, NULL);
         if (path)
-            stamp_file(file, path);
+            set_validator(link, path);
     }
 }
 
@@ -105,28 +104,28 @@ static bool read_page(PwProject *project, const char *path, const char *type, GE
     if (!pw_upstream_page_read(project, g_bytes_get_data(page, NULL), g_bytes_get_size(page), type,
                                url, error))
         return pw_fail_prefix(error, "%s", path);
-    stamp_unhashed_files(project);
+    set_missing_validators(project);
     return true;
 }
 
 static void add_files(PwProject *project, const char *directory, const GPtrArray *names)
 {
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
-        g_autoptr(PwFile) file = pw_file_new(names->pdata[i], NULL);
-        if (!file || !g_str_equal(file->name->project, project->name) || !stamp_file(file, path))
+    PW_FOREACH(char, name, names) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autoptr(PwLink) link = pw_link_new(name, NULL);
+        if (!link || !g_str_equal(link->name->project, project->name) || !set_validator(link, path))
             continue;
-        file->url = g_filename_to_uri(path, NULL, NULL);
-        g_ptr_array_add(project->files, g_steal_pointer(&file));
+        link->url = g_filename_to_uri(path, NULL, NULL);
+        pw_link_array_append(project->links, g_steal_pointer(&link));
     }
 }
 
-static void sort_and_drop_repeats(GPtrArray *files)
+static void sort_and_drop_repeats(PwLinkArray *links)
 {
-    pw_file_array_sort(files);
-    for (unsigned i = files->len; i > 1; i--)
-        if (pw_file_compare(files->pdata[i - 2], files->pdata[i - 1]) == 0)
-            g_ptr_array_remove_index(files, i - 1);
+    pw_link_array_sort(links);
+    for (unsigned i = links->len; i > 1; i--)
+        if (pw_filename_compare(links->pdata[i - 2]->name, links->pdata[i - 1]->name) == 0)
+            g_ptr_array_remove_index(&links->untyped, i - 1);
 }
 
 bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
@@ -147,6 +146,6 @@ bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
         add_files(project, directory, names);
     }
     add_files(project, folder->path, g_hash_table_lookup(folder->filenames, project->name));
-    sort_and_drop_repeats(project->files);
-    return project->files->len > 0 || pw_fail(error, PW_ERROR_NOT_FOUND, "no such project");
+    sort_and_drop_repeats(project->links);
+    return project->links->len > 0 || pw_fail(error, PW_ERROR_NOT_FOUND, "no such project");
 }

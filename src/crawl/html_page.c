@@ -3,7 +3,7 @@
 #include "crawl/html_page.h"
 
 #include "base/clock.h"
-#include "crawl/link.h"
+#include "crawl/href.h"
 
 #include <libxml/HTMLparser.h>
 
@@ -44,13 +44,13 @@ static const char *attribute(const xmlChar **attributes, const char *name)
 static void read_anchor(Reader *reader, const xmlChar **attributes)
 {
     g_autofree char *href = g_strdup(attribute(attributes, "href"));
-    g_autofree char *filename = href ? pw_link_filename(g_strstrip(href)) : NULL;
+    g_autofree char *filename = href ? pw_href_filename(g_strstrip(href)) : NULL;
     if (!filename)
         return;
     const char *metadata = attribute(attributes, "data-core-metadata");
     if (!metadata)
         metadata = attribute(attributes, "data-dist-info-metadata");
-    PwLink link = {
+    PwRawLink link = {
         .filename = filename,
         .href = href,
         .requires_python = attribute(attributes, "data-requires-python"),

@@ -127,7 +127,7 @@ static bool read_file(Reader *reader, GError **error)
     if (!entry)
         return false;
     json_t *metadata = metadata_offer(entry);
-    PwLink link = {
+    PwRawLink link = {
         .filename = pw_json_get_text(entry, "filename"),
         .href = pw_json_get_text(entry, "url"),
         .requires_python = pw_json_get_text(entry, "requires-python"),

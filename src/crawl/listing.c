@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "crawl/link.h"
+#include "crawl/href.h"
 #include "crawl/upstream_page.h"
 
 /* A long <base> is repeated in every link, so the page's size alone does not bound them. */
@@ -12,7 +12,7 @@
 struct PwListing {
     const char *project;
     GUri *page, *base;
-    GPtrArray *files; /* their URLs are as written until the finish */
+    PwLinkArray *links; /* their URLs are as written until the finish */
     GPtrArray *warnings;
     unsigned warning_count;
     bool has_distributions, quarantined;
@@ -71,7 +71,7 @@ static char *sha256_of(const PwHashes *hashes)
 
 PwListing *pw_listing_new(const char *project, const char *page_url, GError **error)
 {
-    GUri *page = pw_link_parse(NULL, page_url);
+    GUri *page = pw_href_parse(NULL, page_url);
     if (!page) {
         pw_fail(error, PW_ERROR_INVALID, "the page's own address is not a URL");
         return NULL;
@@ -79,7 +79,7 @@ PwListing *pw_listing_new(const char *project, const char *page_url, GError **er
     PwListing *listing = g_new0(PwListing, 1);
     listing->project = project;
     listing->page = page;
-    listing->files = pw_file_array_new();
+    listing->links = pw_link_array_new();
     listing->warnings = g_ptr_array_new_with_free_func(g_free);
     return listing;
 }
@@ -88,7 +88,7 @@ void pw_listing_free(PwListing *listing)
 {
     g_uri_unref(listing->page);
     g_clear_pointer(&listing->base, g_uri_unref);
-    g_ptr_array_unref(listing->files);
+    pw_link_array_unref(listing->links);
     g_ptr_array_unref(listing->warnings);
     g_free(listing->status_reason);
     g_free(listing);
@@ -136,53 +136,53 @@ static void refuse_path(PwListing *listing, const char *filename)
     pw_listing_warn(listing, "refused the filename \"%s\": it is a path", shown);
 }
 
-static void describe_file(PwFile *file, const PwLink *link)
+static void describe_file(PwLink *link, const PwRawLink *raw)
 {
-    const PwHashes *hashes = &link->hashes;
-    gint64 uploaded = link->upload_time ? pw_clock_parse(link->upload_time) : -1;
-    file->url = g_strndup(link->href, strcspn(link->href, "#"));
-    file->size = link->size;
-    file->sha256 = sha256_of(hashes);
-    if (!file->sha256)
-        file->stamp = hashes->algorithm ? g_strconcat(hashes->algorithm, "=", hashes->hex, NULL)
-                                        : g_strdup("");
-    if (link->requires_python && *link->requires_python)
-        file->requires_python = g_strdup(link->requires_python);
-    file->upload_time = uploaded >= 0 ? pw_clock_format(uploaded) : NULL;
-    file->yanked_upstream = g_strdup(link->yanked);
-    file->offers_metadata = link->offers_metadata && !link->metadata_hashes.malformed;
-    file->metadata_sha256 = file->offers_metadata ? sha256_of(&link->metadata_hashes) : NULL;
+    const PwHashes *hashes = &raw->hashes;
+    gint64 uploaded = raw->upload_time ? pw_clock_parse(raw->upload_time) : -1;
+    link->url = g_strndup(raw->href, strcspn(raw->href, "#"));
+    link->size = raw->size;
+    link->sha256 = sha256_of(hashes);
+    if (!link->sha256)
+        link->validator = hashes->algorithm ? g_strconcat(hashes->algorithm, "=", hashes->hex, NULL)
+                                            : g_strdup("");
+    if (raw->requires_python && *raw->requires_python)
+        link->requires_python = g_strdup(raw->requires_python);
+    link->upload_time = uploaded >= 0 ? pw_clock_format(uploaded) : NULL;
+    link->yanked = g_strdup(raw->yanked);
+    link->offers_metadata = raw->offers_metadata && !raw->metadata_hashes.malformed;
+    link->metadata_sha256 = link->offers_metadata ? sha256_of(&raw->metadata_hashes) : NULL;
 }
 
-static PwFile *judge_link(PwListing *listing, const PwLink *link)
+static PwLink *judge_link(PwListing *listing, const PwRawLink *raw)
 {
-    if (strpbrk(link->filename, "/\\")) {
-        refuse_path(listing, link->filename);
+    if (strpbrk(raw->filename, "/\\")) {
+        refuse_path(listing, raw->filename);
         return NULL;
     }
-    g_autoptr(PwFile) file = pw_file_new(link->filename, NULL);
-    if (!file || !g_str_equal(file->name->project, listing->project))
+    g_autoptr(PwLink) link = pw_link_new(raw->filename, NULL);
+    if (!link || !g_str_equal(link->name->project, listing->project))
         return NULL;
-    if (link->hashes.malformed) {
-        pw_listing_warn(listing, "refused the link to %s: its %s is malformed", link->filename,
-                        link->hashes.malformed);
+    if (raw->hashes.malformed) {
+        pw_listing_warn(listing, "refused the link to %s: its %s is malformed", raw->filename,
+                        raw->hashes.malformed);
         return NULL;
     }
-    if (link->metadata_hashes.malformed)
+    if (raw->metadata_hashes.malformed)
         pw_listing_warn(listing, "refused the metadata offered for %s: its %s is malformed",
-                        link->filename, link->metadata_hashes.malformed);
-    describe_file(file, link);
-    return g_steal_pointer(&file);
+                        raw->filename, raw->metadata_hashes.malformed);
+    describe_file(link, raw);
+    return g_steal_pointer(&link);
 }
 
-bool pw_listing_add(PwListing *listing, const PwLink *link, GError **error)
+bool pw_listing_add(PwListing *listing, const PwRawLink *raw, GError **error)
 {
-    bool wanted = is_wheel_or_sdist(link->filename);
-    listing->has_distributions |= wanted || is_legacy_distribution(link->filename);
-    PwFile *file = wanted ? judge_link(listing, link) : NULL;
-    if (file)
-        g_ptr_array_add(listing->files, file);
-    return listing->files->len <= PW_PAGE_MAX_FILES ||
+    bool wanted = is_wheel_or_sdist(raw->filename);
+    listing->has_distributions |= wanted || is_legacy_distribution(raw->filename);
+    PwLink *link = wanted ? judge_link(listing, raw) : NULL;
+    if (link)
+        pw_link_array_append(listing->links, link);
+    return listing->links->len <= PW_PAGE_MAX_FILES ||
            pw_fail(error, PW_ERROR_INVALID, "the page lists more than the limit of %d files",
                    PW_PAGE_MAX_FILES);
 }
@@ -196,7 +196,7 @@ void pw_listing_set_base(PwListing *listing, const char *href)
 {
     if (listing->base)
         return;
-    GUri *base = pw_link_parse(listing->page, href);
+    GUri *base = pw_href_parse(listing->page, href);
     listing->base = base ? base : g_uri_ref(listing->page);
 }
 
@@ -215,68 +215,67 @@ static const char *objection_to(const PwListing *listing, GUri *target)
 {
     if (!target)
         return "it is not a URL, or is longer than the limit of 8 KiB";
-    if (pw_link_is_local(target))
-        return pw_link_is_local(listing->page) ? NULL
+    if (pw_href_is_local(target))
+        return pw_href_is_local(listing->page) ? NULL
                                                : "a remote page cannot name a local file (file://)";
-    return pw_link_is_remote(target) ? NULL : "it is not an http or https URL";
+    return pw_href_is_remote(target) ? NULL : "it is not an http or https URL";
 }
 
-static bool resolve_link(PwListing *listing, PwFile *file)
+static bool resolve_link(PwListing *listing, PwLink *link)
 {
     g_autoptr(GUri) target =
-        pw_link_parse(listing->base ? listing->base : listing->page, file->url);
+        pw_href_parse(listing->base ? listing->base : listing->page, link->url);
     const char *objection = objection_to(listing, target);
     if (objection) {
-        pw_listing_warn(listing, "refused the link to %s: %s", file->name->text, objection);
+        pw_listing_warn(listing, "refused the link to %s: %s", link->name->text, objection);
         return false;
     }
-    g_free(file->url);
-    file->url = pw_link_text(target);
+    g_free(link->url);
+    link->url = pw_href_text(target);
     return true;
 }
 
 /* Of the links to one filename the first counts, unless only a later one has a SHA-256. */
-static void keep_one(PwListing *listing, GPtrArray *kept, PwFile *file)
+static void keep_one(PwListing *listing, PwLinkArray *kept, PwLink *link)
 {
-    PwFile *last = kept->len ? kept->pdata[kept->len - 1] : NULL;
-    if (last && g_str_equal(last->name->text, file->name->text)) {
-        if (last->sha256 && file->sha256 && !g_str_equal(last->sha256, file->sha256))
+    PwLink *last = kept->len ? kept->pdata[kept->len - 1] : NULL;
+    if (last && g_str_equal(last->name->text, link->name->text)) {
+        if (last->sha256 && link->sha256 && !g_str_equal(last->sha256, link->sha256))
             pw_listing_warn(listing, "refused a second link to %s: it has another sha256",
-                            file->name->text);
-        if (last->sha256 || !file->sha256)
+                            link->name->text);
+        if (last->sha256 || !link->sha256)
             return;
-        g_ptr_array_remove_index(kept, kept->len - 1);
+        g_ptr_array_remove_index(&kept->untyped, kept->len - 1);
     }
-    g_ptr_array_add(kept, pw_file_ref(file));
+    pw_link_array_append(kept, pw_link_ref(link));
 }
 
 static void hand_over_warnings(const PwListing *listing, PwProject *project)
 {
     const char *reason = listing->status_reason;
     if (listing->quarantined)
-        g_ptr_array_add(project->warnings,
-                        g_strdup_printf("upstream has quarantined %s%s%s; if it is harmful, add it "
-                                        "to the `block` list",
-                                        project->name, reason ? ": " : "", reason ? reason : ""));
-    for (unsigned i = 0; i < listing->warnings->len; i++)
-        g_ptr_array_add(project->warnings, g_strdup(listing->warnings->pdata[i]));
+        pw_problems_add(
+            project->warnings, PW_PROBLEM_QUARANTINED, NULL, project->name,
+            "upstream has quarantined %s%s%s; if it is harmful, add it to the `block` list",
+            project->name, reason ? ": " : "", reason ? reason : "");
+    PW_FOREACH(const char, text, listing->warnings)
+        pw_problems_add(project->warnings, PW_PROBLEM_BAD_LINK, NULL, project->name, "%s", text);
     if (listing->warning_count > PW_PAGE_MAX_WARNINGS)
-        g_ptr_array_add(project->warnings,
-                        g_strdup_printf("the page of %s has %u more such faults", project->name,
-                                        listing->warning_count - PW_PAGE_MAX_WARNINGS));
+        pw_problems_add(project->warnings, PW_PROBLEM_BAD_LINK, NULL, project->name,
+                        "the page of %s has %u more such faults", project->name,
+                        listing->warning_count - PW_PAGE_MAX_WARNINGS);
 }
 
 bool pw_listing_finish(PwListing *listing, PwProject *project, GError **error)
 {
     size_t url_bytes = 0;
-    pw_file_array_sort(listing->files); /* stable, so the page's order decides among equals */
-    for (unsigned i = 0; i < listing->files->len; i++) {
-        PwFile *file = listing->files->pdata[i];
-        if (resolve_link(listing, file))
-            keep_one(listing, project->files, file);
-        url_bytes += strlen(file->url);
+    pw_link_array_sort(listing->links); /* stable, so the page's order decides among equals */
+    PW_FOREACH(PwLink, link, listing->links) {
+        if (resolve_link(listing, link))
+            keep_one(listing, project->links, link);
+        url_bytes += strlen(link->url);
         if (url_bytes > MOST_URL_BYTES) {
-            g_ptr_array_set_size(project->files, 0);
+            g_ptr_array_set_size(&project->links->untyped, 0);
             return pw_fail(error, PW_ERROR_INVALID,
                            "the page's links add up to more than the limit of 128 MiB");
         }

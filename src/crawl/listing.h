@@ -22,7 +22,7 @@ typedef struct {
     gint64 size; /* or -1 */
     bool offers_metadata;
     PwHashes hashes, metadata_hashes;
-} PwLink;
+} PwRawLink;
 
 typedef struct PwListing PwListing;
 
@@ -31,7 +31,7 @@ void pw_listing_free(PwListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwListing, pw_listing_free)
 
 /* Takes, skips or refuses the link. Fails only past PW_PAGE_MAX_FILES. */
-bool pw_listing_add(PwListing *listing, const PwLink *link, GError **error);
+bool pw_listing_add(PwListing *listing, const PwRawLink *raw, GError **error);
 /* Whether any link so far is to a distribution, of whichever project and kind. */
 bool pw_listing_has_distributions(const PwListing *listing);
 /* The first call counts, also for the links before it. */

@@ -72,15 +72,15 @@ void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache)
                copy->body != NULL, copy->body);
 }
 
-static char *identify(const PwFile *file)
+static char *identify(const PwLink *link)
 {
-    return file->stamp ? g_strjoin(" ", file->url, file->stamp, NULL)
-                       : g_strjoin(" ", file->name->text, file->sha256, NULL);
+    return link->validator ? g_strjoin(" ", link->url, link->validator, NULL)
+                           : g_strjoin(" ", link->name->text, link->sha256, NULL);
 }
 
-bool pw_cache_load_metadata(PwCache *cache, PwFile *file)
+bool pw_cache_load_metadata(PwCache *cache, PwLink *link)
 {
-    g_autofree char *identity = identify(file);
+    g_autofree char *identity = identify(link);
     g_auto(PwRows) rows =
         pw_sql_query(in_transaction(cache),
                      "SELECT headers, defect FROM metadata WHERE identity = ?1", "t", identity);
@@ -90,20 +90,21 @@ bool pw_cache_load_metadata(PwCache *cache, PwFile *file)
     g_autoptr(PwMetadata) metadata =
         headers ? pw_metadata_parse(headers, strlen(headers), NULL) : NULL;
     if (metadata)
-        pw_file_set_metadata(file, metadata);
+        pw_link_set_metadata(link, metadata);
     else if (pw_rows_text(&rows, 1))
-        pw_fail(&file->error, PW_ERROR_INVALID, "%s", pw_rows_text(&rows, 1));
-    return file->metadata || file->error;
+        pw_fail(&link->error, PW_ERROR_INVALID, "%s", pw_rows_text(&rows, 1));
+    return link->metadata || link->error;
 }
 
-void pw_cache_store_metadata(PwCache *cache, const PwFile *file)
+void pw_cache_store_metadata(PwCache *cache, const PwLink *link)
 {
-    const GError *error = file->error;
-    /* Where upstream says nothing of the bytes, it could mend the file and we would never know. */
-    if (error ? !pw_error_is(error, PW_ERROR_INVALID) || g_strcmp0(file->stamp, "") == 0
-              : !file->metadata)
+    const GError *error = link->error;
+    /* Where upstream says nothing of the bytes, it could repair the file and we would never know.
+     */
+    if (error ? !pw_error_is(error, PW_ERROR_INVALID) || g_strcmp0(link->validator, "") == 0
+              : !link->metadata)
         return;
-    g_autofree char *identity = identify(file);
+    g_autofree char *identity = identify(link);
     pw_sql_run(in_transaction(cache), "REPLACE INTO metadata VALUES (?1, ?2, ?3)", "ttt", identity,
-               error ? NULL : file->metadata->headers, error ? error->message : NULL);
+               error ? NULL : link->metadata->headers, error ? error->message : NULL);
 }

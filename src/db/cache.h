@@ -17,5 +17,5 @@ PwPageCopy *pw_cache_load_page(const char *url, void *cache);
 void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache);
 
 /* Gives the file its metadata, or the error that rules it out, if either is known. */
-bool pw_cache_load_metadata(PwCache *cache, PwFile *file);
-void pw_cache_store_metadata(PwCache *cache, const PwFile *file);
+bool pw_cache_load_metadata(PwCache *cache, PwLink *link);
+void pw_cache_store_metadata(PwCache *cache, const PwLink *link);

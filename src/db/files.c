@@ -13,7 +13,7 @@ enum {
     UPLOAD_TIME,
     METADATA_SHA256,
     URL,
-    STAMP,
+    VALIDATOR,
     METADATA_ID,
     HEADERS,
     ORIGIN,
@@ -21,7 +21,7 @@ enum {
     YANKED_HERE,
 };
 
-static const PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
+static PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
 {
     void *id = GSIZE_TO_POINTER(pw_rows_number(rows, METADATA_ID));
     PwMetadata *metadata = g_hash_table_lookup(db->metadata, id);
@@ -34,27 +34,32 @@ static const PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
     return metadata;
 }
 
-PwFile *pw_db_read_file(PwDb *db, const PwRows *rows)
+static char *column(const PwRows *rows, int number)
+{
+    return (char *)pw_rows_text(rows, number);
+}
+
+PwEntry *pw_db_read_entry(PwDb *db, const PwRows *rows)
 {
     const char *filename = pw_rows_text(rows, FILENAME);
-    g_autoptr(PwFile) file = filename ? pw_file_new(filename, NULL) : NULL;
-    const PwMetadata *metadata = read_metadata(db, rows);
-    if (!file || !metadata || !pw_sha256_is_valid(pw_rows_text(rows, SHA256))) {
+    g_autoptr(PwFilename) name = filename ? pw_filename_parse(filename, NULL) : NULL;
+    PwFile file = {.name = name,
+                   .sha256 = column(rows, SHA256),
+                   .size = pw_rows_number(rows, SIZE),
+                   .url = column(rows, URL),
+                   .validator = column(rows, VALIDATOR),
+                   .requires_python = column(rows, REQUIRES_PYTHON),
+                   .upload_time = column(rows, UPLOAD_TIME),
+                   .metadata_sha256 = column(rows, METADATA_SHA256),
+                   .metadata = read_metadata(db, rows)};
+    if (!name || !file.metadata || !pw_sha256_is_valid(file.sha256)) {
         pw_db_note_damage(db, "the record of a file cannot be read");
         return NULL;
     }
-    file->sha256 = pw_rows_copy(rows, SHA256);
-    file->size = pw_rows_number(rows, SIZE);
-    file->requires_python = pw_rows_copy(rows, REQUIRES_PYTHON);
-    file->upload_time = pw_rows_copy(rows, UPLOAD_TIME);
-    file->metadata_sha256 = pw_rows_copy(rows, METADATA_SHA256);
-    file->url = pw_rows_copy(rows, URL);
-    file->stamp = pw_rows_copy(rows, STAMP);
-    file->metadata = pw_metadata_ref(metadata);
-    file->origin = pw_origin_from_text(pw_rows_text(rows, ORIGIN));
-    file->yanked_upstream = pw_rows_copy(rows, YANKED_UPSTREAM);
-    file->yanked_here = pw_rows_copy(rows, YANKED_HERE);
-    return g_steal_pointer(&file);
+    return pw_entry_new(&(PwEntry){.file = &file,
+                                   .origin = pw_origin_from_text(column(rows, ORIGIN)),
+                                   .yanked_upstream = column(rows, YANKED_UPSTREAM),
+                                   .yanked_here = column(rows, YANKED_HERE)});
 }
 
 static gint64 write_metadata(PwDb *db, const PwMetadata *metadata)
@@ -69,63 +74,67 @@ static gint64 write_metadata(PwDb *db, const PwMetadata *metadata)
 }
 
 /* What pages show of a file is the same in every index, and stays as it was first published. */
-static gint64 adopt_row(PwDb *db, PwFile *file)
+static PwEntry *find_stored(PwDb *db, PwEntry *entry, gint64 *id)
 {
+    PwFileFields file = *entry->file;
     g_auto(PwRows) rows = pw_sql_query(
         db->sql,
         "SELECT id, requires_python, upload_time FROM files WHERE filename = ?1 AND sha256 = ?2",
-        "tt", file->name->text, file->sha256);
+        "tt", file.name->text, file.sha256);
     if (!pw_rows_next(&rows))
-        return 0;
-    pw_text_set(&file->requires_python, pw_rows_text(&rows, 1));
-    pw_text_set(&file->upload_time, pw_rows_text(&rows, 2));
-    return pw_rows_number(&rows, 0);
+        return NULL;
+    *id = pw_rows_number(&rows, 0);
+    file.requires_python = column(&rows, 1);
+    file.upload_time = column(&rows, 2);
+    return pw_entry_with_file(entry, &file);
 }
 
-gint64 pw_db_write_file(PwDb *db, PwFile *file)
+PwEntry *pw_db_write_file(PwDb *db, PwEntry *entry, gint64 *id)
 {
-    gint64 metadata = write_metadata(db, file->metadata);
-    gint64 id = adopt_row(db, file);
-    if (id) {
+    PwFileFields file = *entry->file;
+    gint64 metadata = write_metadata(db, file.metadata);
+    PwEntry *stored = find_stored(db, entry, id);
+    if (stored) {
         pw_sql_run(db->sql,
                    "UPDATE files SET deleted_at = NULL, metadata_id = ?2,"
                    " upstream_stamp = iif(?3 IS NULL, upstream_stamp, ?4),"
                    " upstream_url = coalesce(?3, upstream_url) WHERE id = ?1",
-                   "lltt", id, metadata, file->url, file->stamp);
-        return id;
+                   "lltt", *id, metadata, file.url, file.validator);
+        return stored;
     }
-    if (!file->upload_time)
-        file->upload_time = pw_clock_now();
+    g_autofree char *now = file.upload_time ? NULL : pw_clock_now();
+    file.upload_time = now ? now : file.upload_time;
     pw_sql_run(db->sql,
                "INSERT INTO files (filename, sha256, project, version, size, requires_python,"
                " upload_time, metadata_id, metadata_sha256, upstream_url, upstream_stamp)"
                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-               "ttttlttlttt", file->name->text, file->sha256, file->name->project,
-               pw_version_text(file->name->version), file->size, file->requires_python,
-               file->upload_time, metadata, file->metadata_sha256, file->url, file->stamp);
-    return sqlite3_last_insert_rowid(db->sql->handle);
+               "ttttlttlttt", file.name->text, file.sha256, file.name->project,
+               pw_version_text(file.name->version), file.size, file.requires_python,
+               file.upload_time, metadata, file.metadata_sha256, file.url, file.validator);
+    *id = sqlite3_last_insert_rowid(db->sql->handle);
+    return now ? pw_entry_with_file(entry, &file) : pw_entry_ref(entry);
 }
 
-bool pw_db_recognize_file(PwDb *db, PwFile *file)
+bool pw_db_recognize_link(PwDb *db, PwLink *link)
 {
     g_auto(PwRows) rows = pw_sql_query(
         db->sql,
         "SELECT " PW_FILE_COLUMNS " FROM files f JOIN metadata m ON m.id = f.metadata_id"
         " WHERE f.filename = ?1 AND f.deleted_at IS NULL AND (?5 < 0 OR f.size = ?5)"
         " AND iif(?2 IS NULL, f.upstream_url = ?3 AND f.upstream_stamp = ?4, f.sha256 = ?2)",
-        "ttttl", file->name->text, file->sha256, file->url, file->stamp, file->size);
+        "ttttl", link->name->text, link->sha256, link->url, link->validator, link->size);
     const PwMetadata *metadata = pw_rows_next(&rows) ? read_metadata(db, &rows) : NULL;
     if (!metadata)
         return false;
-    if (!file->sha256)
-        file->sha256 = pw_rows_copy(&rows, SHA256);
-    file->size = pw_rows_number(&rows, SIZE);
-    pw_text_set(&file->metadata_sha256, pw_rows_text(&rows, METADATA_SHA256));
-    pw_file_set_metadata(file, metadata);
+    if (!link->sha256)
+        link->sha256 = pw_rows_copy(&rows, SHA256);
+    link->size = pw_rows_number(&rows, SIZE);
+    pw_text_set(&link->metadata_sha256, pw_rows_text(&rows, METADATA_SHA256));
+    pw_link_set_metadata(link, metadata);
     return true;
 }
 
-PwUse pw_db_file_use(PwDb *db, const PwFile *file, const char *cutoff)
+PwUse pw_db_file_use(PwDb *db, PwFile *file, const char *cutoff)
 {
     g_auto(PwRows) rows =
         pw_sql_query(db->sql,
@@ -141,7 +150,7 @@ PwUse pw_db_file_use(PwDb *db, const PwFile *file, const char *cutoff)
     return pw_rows_number(&rows, 1) ? PW_USE_RECENT : PW_USE_EXPIRED;
 }
 
-void pw_db_mark_deleted(PwDb *db, const PwFile *file)
+void pw_db_mark_deleted(PwDb *db, PwFile *file)
 {
     g_autofree char *now = pw_clock_now();
     pw_sql_run(db->sql,

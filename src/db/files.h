@@ -2,10 +2,10 @@
 #pragma once
 
 #include "db/db.h"
-#include "model/file.h"
+#include "model/link.h"
 
-/* If the pool got an upstream's file before, gives it its hashes, size and metadata. */
-bool pw_db_recognize_file(PwDb *db, PwFile *file);
+/* If the pool got the link's file before, gives the link its hashes, size and metadata. */
+bool pw_db_recognize_link(PwDb *db, PwLink *link);
 
 typedef enum {
     PW_USE_UNKNOWN,
@@ -14,5 +14,5 @@ typedef enum {
     PW_USE_DELETED,
 } PwUse;
 
-PwUse pw_db_file_use(PwDb *db, const PwFile *file, const char *cutoff);
-void pw_db_mark_deleted(PwDb *db, const PwFile *file);
+PwUse pw_db_file_use(PwDb *db, PwFile *file, const char *cutoff);
+void pw_db_mark_deleted(PwDb *db, PwFile *file);

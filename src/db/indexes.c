@@ -18,12 +18,12 @@ void pw_index_record_free(PwIndexRecord *record)
 
 /* Takes `rows`. */
 static void apply_rows(PwDb *db, PwRows rows, PwIndex *index,
-                       void (*apply)(PwIndex *index, const PwFile *file))
+                       void (*apply)(PwIndex *index, PwEntry *entry))
 {
     while (pw_rows_next(&rows)) {
-        g_autoptr(PwFile) file = pw_db_read_file(db, &rows);
-        if (file)
-            apply(index, file);
+        g_autoptr(PwEntry) entry = pw_db_read_entry(db, &rows);
+        if (entry)
+            apply(index, entry);
     }
     pw_rows_clear(&rows);
 }
@@ -113,12 +113,12 @@ PwIndex *pw_db_load_blocked(PwDb *db, const char *name)
     return index;
 }
 
-void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file)
+void pw_db_mark_blocked(PwDb *db, const PwIndex *index, PwEntry *entry)
 {
     pw_sql_run(db->sql,
                "UPDATE entries SET blocked = 1 WHERE index_id = " PW_INDEX_ID " AND +removed = ?2"
                " AND file_id = (SELECT id FROM files WHERE filename = ?3 AND sha256 = ?4)",
-               "titt", index->name, (int)index->snapshot, file->name->text, file->sha256);
+               "titt", index->name, (int)index->snapshot, entry->name->text, entry->file->sha256);
 }
 
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)
@@ -132,19 +132,19 @@ PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)
     return index;
 }
 
-char *pw_db_other_bytes(PwDb *db, const char *index, const PwFile *file)
+char *pw_db_other_bytes(PwDb *db, const char *index, PwEntry *entry)
 {
     g_auto(PwRows) rows =
         pw_sql_query(db->sql,
                      "SELECT f.sha256 FROM files f CROSS JOIN entries e ON e.file_id = f.id"
                      " WHERE e.index_id = " PW_INDEX_ID " AND f.filename = ?2 AND f.sha256 != ?3",
-                     "ttt", index, file->name->text, file->sha256);
+                     "ttt", index, entry->name->text, entry->file->sha256);
     return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
 }
 
-static bool same_entry(const PwFile *a, const PwFile *b)
+static bool same_entry(PwEntry *a, PwEntry *b)
 {
-    return a && b && g_str_equal(a->sha256, b->sha256) && a->origin == b->origin &&
+    return a && b && g_str_equal(a->file->sha256, b->file->sha256) && a->origin == b->origin &&
            g_strcmp0(a->yanked_upstream, b->yanked_upstream) == 0 &&
            g_strcmp0(a->yanked_here, b->yanked_here) == 0;
 }
@@ -152,16 +152,15 @@ static bool same_entry(const PwFile *a, const PwFile *b)
 static unsigned close_entries(PwDb *db, gint64 id, const PwIndex *old, const PwIndex *next,
                               int snapshot)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(old);
+    g_autoptr(PwEntryArray) entries = pw_index_entries(old);
     unsigned count = 0;
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *file = files->pdata[i];
-        if (same_entry(file, pw_index_find(next, file->name)))
+    PW_FOREACH(PwEntry, entry, entries) {
+        if (same_entry(entry, pw_index_find(next, entry->name)))
             continue;
         pw_sql_run(db->sql,
                    "UPDATE entries SET removed = ?2 WHERE index_id = ?1 AND +removed IS NULL AND"
                    " file_id = (SELECT id FROM files WHERE filename = ?3 AND sha256 = ?4)",
-                   "litt", id, snapshot, file->name->text, file->sha256);
+                   "litt", id, snapshot, entry->name->text, entry->file->sha256);
         count++;
     }
     return count;
@@ -169,22 +168,22 @@ static unsigned close_entries(PwDb *db, gint64 id, const PwIndex *old, const PwI
 
 static unsigned open_entries(PwDb *db, gint64 id, const PwIndex *old, PwIndex *next, int snapshot)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(next);
+    g_autoptr(PwEntryArray) entries = pw_index_entries(next);
     unsigned count = 0;
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *before = pw_index_find(old, ((PwFile *)files->pdata[i])->name);
-        if (before == files->pdata[i])
+    for (unsigned i = 0; i < entries->len; i++) {
+        PwEntry *before = pw_index_find(old, entries->pdata[i]->name);
+        if (before == entries->pdata[i])
             continue;
-        g_autoptr(PwFile) file = pw_file_copy(files->pdata[i]);
-        gint64 file_id = pw_db_write_file(db, file);
-        pw_index_put(next, file);
-        if (same_entry(file, before))
+        gint64 file_id = 0;
+        g_autoptr(PwEntry) entry = pw_db_write_file(db, entries->pdata[i], &file_id);
+        pw_index_put(next, entry);
+        if (same_entry(entry, before))
             continue;
         pw_sql_run(db->sql,
                    "INSERT INTO entries (index_id, file_id, added, origin, yanked_upstream,"
                    " yanked_here) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                   "llittt", id, file_id, snapshot, pw_origin_text(file->origin),
-                   file->yanked_upstream, file->yanked_here);
+                   "llittt", id, file_id, snapshot, pw_origin_text(entry->origin),
+                   entry->yanked_upstream, entry->yanked_here);
         count++;
     }
     return count;

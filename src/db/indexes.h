@@ -29,11 +29,11 @@ bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot);
 /* The files that left the index while on the block list, whether or not they still are on it. */
 PwIndex *pw_db_load_blocked(PwDb *db, const char *name);
 /* Says so of a file that `index` lost in its latest snapshot. */
-void pw_db_mark_blocked(PwDb *db, const PwIndex *index, const PwFile *file);
+void pw_db_mark_blocked(PwDb *db, const PwIndex *index, PwEntry *entry);
 /* The files that were yanked here when they left the index. */
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name);
 /* The SHA-256 under which the index once published that filename, if it is not the file's. */
-char *pw_db_other_bytes(PwDb *db, const char *index, const PwFile *file);
+char *pw_db_other_bytes(PwDb *db, const char *index, PwEntry *entry);
 
 /* Within a transaction: stores `next` in place of the record's index. If installers could tell the
  * two apart, that is a new snapshot, numbered no lower than `next` asks. */

@@ -2,14 +2,14 @@
 
 #include "db/db.h"
 #include "db/sql.h"
-#include "model/file.h"
+#include "model/entry.h"
 
 struct PwDb {
     PwSql *sql;
     GHashTable *metadata; /* id to PwMetadata, so that each is parsed once */
 };
 
-/* The columns that pw_db_read_file() takes, from `files f`, `metadata m` and `entries e`. */
+/* The columns that pw_db_read_entry() takes, from `files f`, `metadata m` and `entries e`. */
 #define PW_FILE_COLUMNS                                                                            \
     "f.filename, f.sha256, f.size, f.requires_python, f.upload_time, f.metadata_sha256,"           \
     " f.upstream_url, f.upstream_stamp, m.id, m.headers"
@@ -19,7 +19,7 @@ struct PwDb {
 #define PW_INDEX_ID "(SELECT id FROM indexes WHERE name = ?1)"
 
 /* NULL, with the failure recorded, if the row is damaged. */
-PwFile *pw_db_read_file(PwDb *db, const PwRows *rows);
-/* Inserts or updates the file's row, and gives the file what the row already had. */
-gint64 pw_db_write_file(PwDb *db, PwFile *file);
+PwEntry *pw_db_read_entry(PwDb *db, const PwRows *rows);
+/* Inserts or updates the file's row. Returns the entry with what that row holds. */
+PwEntry *pw_db_write_file(PwDb *db, PwEntry *entry, gint64 *id);
 void pw_db_note_damage(PwDb *db, const char *what);

@@ -20,18 +20,17 @@ void pw_db_forget_run(PwDb *db, gint64 run)
 }
 
 void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
-                      const GPtrArray *problems)
+                      const PwProblems *problems)
 {
     g_autofree char *now = pw_clock_now();
     pw_sql_run(db->sql,
                "UPDATE runs SET finished_at = ?2, exit_code = ?3, seconds = ?4 WHERE id = ?1",
                "ltid", run, now, exit_code, seconds);
     pw_sql_run(db->sql, "DELETE FROM problems WHERE run_id = ?1", "l", run);
-    for (unsigned i = 0; i < problems->len; i++) {
-        const PwProblem *problem = problems->pdata[i];
-        pw_sql_run(db->sql, "INSERT INTO problems VALUES (?1, ?2, ?3, ?4)", "lttt", run,
-                   problem->index, pw_severity_text(problem->severity), problem->message);
-    }
+    PW_FOREACH(const PwProblem, problem, problems)
+        pw_sql_run(db->sql, "INSERT INTO problems VALUES (?1, ?2, ?3, ?4, ?5, ?6)", "lttttt", run,
+                   problem->index, pw_severity_text(problem->severity), problem->message,
+                   pw_problem_code_name(problem->code), problem->subject);
 }
 
 void pw_db_note_rebuild(PwDb *db, gint64 run)
@@ -79,18 +78,22 @@ GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, uns
 }
 
 /* Takes `rows`. */
-static void read_problems(PwRows rows, GPtrArray *problems)
+static void read_problems(PwRows rows, PwProblems *problems)
 {
-    while (pw_rows_next(&rows))
-        pw_problems_add(problems,
-                        pw_rows_number(&rows, 0) ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING,
-                        pw_rows_text(&rows, 1), "%s", pw_rows_text(&rows, 2));
+    while (pw_rows_next(&rows)) {
+        PwProblemCode code = PW_PROBLEM_LEGACY;
+        pw_problem_code_parse(pw_rows_text(&rows, 3), &code, NULL);
+        PwProblem *problem = pw_problems_add(problems, code, pw_rows_text(&rows, 1),
+                                             pw_rows_text(&rows, 4), "%s", pw_rows_text(&rows, 2));
+        problem->severity = pw_rows_number(&rows, 0) ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING;
+    }
     pw_rows_clear(&rows);
 }
 
-#define SELECT_PROBLEMS "SELECT severity = 'error', index_name, message FROM problems "
+#define SELECT_PROBLEMS                                                                            \
+    "SELECT severity = 'error', index_name, message, code, subject FROM problems "
 
-void pw_db_load_problems(PwDb *db, gint64 run, GPtrArray *problems)
+void pw_db_load_problems(PwDb *db, gint64 run, PwProblems *problems)
 {
     const char *sql =
         SELECT_PROBLEMS "WHERE run_id = ?1 AND NOT EXISTS"
@@ -105,7 +108,7 @@ char *pw_db_last_success(PwDb *db, const char *index)
     return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
 }
 
-void pw_db_load_open_problems(PwDb *db, const char *index, GPtrArray *problems)
+void pw_db_load_open_problems(PwDb *db, const char *index, PwProblems *problems)
 {
     const char *sql = SELECT_PROBLEMS
         "WHERE index_name = ?1 AND run_id = (SELECT last_sync FROM indexes WHERE name = ?1)";

@@ -9,7 +9,7 @@ gint64 pw_db_start_run(PwDb *db, const char *command, const char *user);
 void pw_db_forget_run(PwDb *db, gint64 run);
 /* May be called again when more has happened. */
 void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
-                      const GPtrArray *problems);
+                      const PwProblems *problems);
 /* Says that the run rebuilt the database from the tree. */
 void pw_db_note_rebuild(PwDb *db, gint64 run);
 bool pw_db_was_rebuilt_after(PwDb *db, const char *time);
@@ -22,9 +22,9 @@ GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, uns
 /* When a sync of the index last had no error, or NULL. */
 char *pw_db_last_success(PwDb *db, const char *index);
 /* Appends those of the run's problems that are not an index's open ones. */
-void pw_db_load_problems(PwDb *db, gint64 run, GPtrArray *problems);
+void pw_db_load_problems(PwDb *db, gint64 run, PwProblems *problems);
 /* Appends those of the index's last sync. */
-void pw_db_load_open_problems(PwDb *db, const char *index, GPtrArray *problems);
+void pw_db_load_open_problems(PwDb *db, const char *index, PwProblems *problems);
 /* The set of warnings that the last run of `command` gave, or for sync the last of each index. */
 GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command);
 

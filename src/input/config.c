@@ -177,11 +177,9 @@ static bool read_sections(Reader *reader, const GPtrArray *sections, const char 
         if (!check_title(sections->pdata[i], error))
             return false;
     for (const SectionKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
-        for (unsigned i = 0; i < sections->len; i++) {
-            const PwIniSection *section = sections->pdata[i];
+        PW_FOREACH(const PwIniSection, section, sections)
             if (g_str_equal(section->kind, kind->kind) && !kind->read(reader, section, error))
                 return false;
-        }
         if (!reader->config->root && !read_default_mirror(reader, file, error))
             return false;
     }

@@ -262,8 +262,7 @@ GArray *pw_ini_items(const PwIniEntry *entry, GError **error)
 GArray *pw_ini_words(const PwIniEntry *entry)
 {
     GArray *words = texts_new();
-    for (unsigned i = 0; i < entry->lines->len; i++) {
-        const PwIniText *line = &g_array_index(entry->lines, PwIniText, i);
+    PW_FOREACH_VALUE(const PwIniText, line, entry->lines) {
         for (const char *at = line->text; *(at += strspn(at, WORD_SEPARATORS));) {
             size_t length = strcspn(at, WORD_SEPARATORS);
             add_text(words, line->place, at, length);

@@ -39,9 +39,9 @@ static char *shown_name(const char *path, const char *directory)
     return g_strdup(below ? path + length + 1 : path);
 }
 
-static void report(const Part *part, PwSeverity severity, const char *subject, const char *message)
+static void report(const Part *part, PwProblemCode code, const char *subject, const char *message)
 {
-    pw_problems_add(part->source->reader->list->problems, severity, NULL, "%s: %s%s", part->place,
+    pw_problems_add(part->source->reader->list->problems, code, NULL, NULL, "%s: %s%s", part->place,
                     subject, message);
 }
 
@@ -111,15 +111,15 @@ static bool apply_option(const Part *part, const PwPinOption *option, GError **e
         part->source->reader->list->prereleases = true;
         break;
     case PW_PIN_OPTION_HASH:
-        report(part, PW_SEVERITY_WARNING, option->name,
+        report(part, PW_PROBLEM_IGNORED_OPTION, option->name,
                " is ignored without a requirement; does the line above lack its final \\?");
         break;
     case PW_PIN_OPTION_SOURCE:
-        report(part, PW_SEVERITY_WARNING, option->name,
+        report(part, PW_PROBLEM_IGNORED_OPTION, option->name,
                " is ignored; upstreams are set in the config");
         break;
     case PW_PIN_OPTION_INSTALLER:
-        report(part, PW_SEVERITY_WARNING, option->name, " is ignored; it is for installers");
+        report(part, PW_PROBLEM_IGNORED_OPTION, option->name, " is ignored; it is for installers");
         break;
     }
     return true;
@@ -128,8 +128,7 @@ static bool apply_option(const Part *part, const PwPinOption *option, GError **e
 static bool read_option_line(const Part *part, const GArray *options, GError **error)
 {
     bool replaced = false; /* by the lines that it includes */
-    for (unsigned i = 0; i < options->len; i++) {
-        const PwPinOption *option = &g_array_index(options, PwPinOption, i);
+    PW_FOREACH_VALUE(const PwPinOption, option, options) {
         if (!apply_option(part, option, error))
             return false;
         replaced = replaced || option->kind == PW_PIN_OPTION_REQUIREMENT;
@@ -145,7 +144,8 @@ static char **take_hashes(const Part *part, GArray *options)
     for (unsigned i = 0, count = 0; i < options->len; i++) {
         PwPinOption *option = &g_array_index(options, PwPinOption, i);
         if (option->kind != PW_PIN_OPTION_HASH) {
-            report(part, PW_SEVERITY_WARNING, option->name, " is ignored after a requirement");
+            report(part, PW_PROBLEM_IGNORED_OPTION, option->name,
+                   " is ignored after a requirement");
             continue;
         }
         hashes = hashes ? hashes : g_new0(char *, options->len + 1);
@@ -200,7 +200,7 @@ static void read_part_alone(const Source *source, unsigned line, const char *tex
     g_autoptr(GError) error = NULL;
     if (read_part(&part, &error))
         return;
-    report(&part, PW_SEVERITY_ERROR, "", error->message);
+    report(&part, PW_PROBLEM_BAD_PIN, "", error->message);
     keep_text(source, text, comment);
 }
 
@@ -214,7 +214,7 @@ static void warn_if_swallowed(const Source *source, const PwPinCursor *cursor, c
     const char *next = cursor->text->str + g_array_index(cursor->joints, size_t, joint);
     next += strspn(next, " \t");
     if (*next && *next != '#')
-        pw_problems_add(source->reader->list->problems, PW_SEVERITY_WARNING, NULL,
+        pw_problems_add(source->reader->list->problems, PW_PROBLEM_CONTINUED_COMMENT, NULL, NULL,
                         "%s:%u: the \\ after this comment makes the next line part of it",
                         source->name, line);
 }
@@ -288,7 +288,8 @@ PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *dir
     const Source source = {.reader = &reader, .path = absolute, .name = name};
     g_autoptr(GError) error = NULL;
     if (!read_file(&source, &error))
-        pw_problems_add(reader.list->problems, PW_SEVERITY_ERROR, NULL, "%s", error->message);
+        pw_problems_add(reader.list->problems, PW_PROBLEM_BAD_PIN, NULL, NULL, "%s",
+                        error->message);
     return reader.list;
 }
 
@@ -301,7 +302,7 @@ PwPinList *pw_pins_read(const char *path, const char *directory)
 {
     PwPinList *list = pw_pins_read_with(pw_fs_read, path, directory);
     if (list->pins->len == 0 && pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL) == 0)
-        pw_problems_add(list->problems, PW_SEVERITY_WARNING, NULL,
+        pw_problems_add(list->problems, PW_PROBLEM_EMPTY_PIN_LIST, NULL, NULL,
                         "%s is empty: it has no pins, and what is published stays", list->name);
     return list;
 }

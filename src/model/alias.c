@@ -120,30 +120,34 @@ static char *make_stem(const char *name, const char *version)
     return g_strdup_printf("%s-%s", escaped, version);
 }
 
-PwFile *pw_alias_new(const char *name, const char *real, const PwVersion *version,
-                     const char *const *extras, GError **error)
+PwEntry *pw_alias_new(const char *name, const char *real, const PwVersion *version,
+                      const char *const *extras, const char *upload_time, GError **error)
 {
     g_autofree char *stem = make_stem(name, pw_version_text(version));
-    g_autofree char *filename = g_strconcat(stem, "-py3-none-any.whl", NULL);
+    g_autofree char *wheel = g_strconcat(stem, "-py3-none-any.whl", NULL);
     g_autofree char *text = make_metadata(name, real, pw_version_text(version), extras);
     g_autoptr(PwMetadata) metadata = pw_metadata_parse(text, strlen(text), error);
-    PwFile *alias = metadata ? pw_file_new(filename, error) : NULL;
-    if (!alias)
+    g_autoptr(PwFilename) filename = metadata ? pw_filename_parse(wheel, error) : NULL;
+    if (!filename)
         return NULL;
+
     g_autoptr(GBytes) bytes = make_wheel(stem, text);
-    alias->origin = PW_ORIGIN_ALIAS;
-    alias->size = (gint64)g_bytes_get_size(bytes);
-    alias->sha256 = pw_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    alias->metadata_sha256 = pw_sha256(text, strlen(text));
-    pw_file_set_metadata(alias, metadata);
-    return alias;
+    g_autofree char *sha256 = pw_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_autofree char *metadata_sha256 = pw_sha256(text, strlen(text));
+    PwFile file = {.name = filename,
+                   .sha256 = sha256,
+                   .size = (gint64)g_bytes_get_size(bytes),
+                   .upload_time = (char *)upload_time,
+                   .metadata_sha256 = metadata_sha256,
+                   .metadata = metadata};
+    return pw_entry_new(&(PwEntry){&file, .origin = PW_ORIGIN_ALIAS});
 }
 
-GBytes *pw_alias_bytes(const PwFile *alias)
+GBytes *pw_alias_bytes(PwEntry *alias)
 {
     const char *version = pw_version_text(alias->name->version);
     g_autofree char *stem = make_stem(alias->name->project, version);
-    g_autofree char *text = make_metadata(alias->name->project, pw_file_alias_of(alias), version,
-                                          (const char *const *)alias->metadata->extras);
+    g_autofree char *text = make_metadata(alias->name->project, pw_entry_alias_of(alias), version,
+                                          (const char *const *)alias->file->metadata->extras);
     return make_wheel(stem, text);
 }

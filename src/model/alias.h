@@ -5,10 +5,10 @@
  */
 #pragma once
 
-#include "model/file.h"
+#include "model/entry.h"
 
-/* `extras` are normalised and sorted. The file has its size, hashes and metadata. */
-PwFile *pw_alias_new(const char *name, const char *real, const PwVersion *version,
-                     const char *const *extras, GError **error);
-/* The bytes of a file that pw_alias_new() made, now or in an earlier run. */
-GBytes *pw_alias_bytes(const PwFile *alias);
+/* `extras` are normalised and sorted. `upload_time` may be NULL. */
+PwEntry *pw_alias_new(const char *name, const char *real, const PwVersion *version,
+                      const char *const *extras, const char *upload_time, GError **error);
+/* The bytes of an entry that pw_alias_new() made, now or in an earlier run. */
+GBytes *pw_alias_bytes(PwEntry *alias);

@@ -6,72 +6,71 @@
 static void free_change(void *data)
 {
     PwChange *change = data;
-    g_clear_pointer(&change->before, pw_file_unref);
-    g_clear_pointer(&change->after, pw_file_unref);
+    g_clear_pointer(&change->before, pw_entry_unref);
+    g_clear_pointer(&change->after, pw_entry_unref);
     g_free(change);
 }
 
-static PwChange *add_change(GPtrArray *changes, PwChangeKind kind, const PwFile *before,
-                            const PwFile *after)
+static PwChange *add_change(GPtrArray *changes, PwChangeKind kind, PwEntry *before, PwEntry *after)
 {
     PwChange *change = g_new0(PwChange, 1);
     change->kind = kind;
-    change->before = before ? pw_file_ref(before) : NULL;
-    change->after = after ? pw_file_ref(after) : NULL;
+    change->before = before ? pw_entry_ref(before) : NULL;
+    change->after = after ? pw_entry_ref(after) : NULL;
     g_ptr_array_add(changes, change);
     return change;
 }
 
 /* A cursor over the releases in a sorted array of files, which may be NULL. */
 typedef struct {
-    const GPtrArray *files;
+    const PwEntryArray *entries;
     unsigned start, end;
 } Release;
 
-static const PwFile *first_file(const Release *release)
+static PwEntry *first_file(const Release *release)
 {
-    return release->start < release->end ? release->files->pdata[release->start] : NULL;
+    return release->start < release->end ? release->entries->pdata[release->start] : NULL;
 }
 
 static void advance(Release *release)
 {
     release->start = release->end;
-    if (release->files && release->start < release->files->len)
-        release->end = pw_file_array_release_end(release->files, release->start);
+    if (release->entries && release->start < release->entries->len)
+        release->end = pw_entry_array_release_end(release->entries, release->start);
 }
 
 static void compare_files(GPtrArray *changes, const Release *before, const Release *after)
 {
     bool same_files = before->end - before->start == after->end - after->start;
-    const PwFile *reyanked = NULL;
+    PwEntry *reyanked = NULL;
     for (unsigned i = after->start; i < after->end; i++) {
-        const PwFile *file = after->files->pdata[i];
-        const PwFile *old = pw_file_array_find(before->files, file->name);
-        same_files = same_files && old && g_strcmp0(old->sha256, file->sha256) == 0;
-        if (old && g_strcmp0(pw_file_yanked(old), pw_file_yanked(file)) != 0)
-            reyanked = file;
+        PwEntry *entry = after->entries->pdata[i];
+        PwEntry *old = pw_entry_array_find(before->entries, entry->name);
+        same_files = same_files && old && g_strcmp0(old->file->sha256, entry->file->sha256) == 0;
+        if (old && g_strcmp0(pw_entry_yanked(old), pw_entry_yanked(entry)) != 0)
+            reyanked = entry;
     }
     if (!g_str_equal(first_file(before)->name->project, first_file(after)->name->project))
         add_change(changes, PW_CHANGE_RENAMED, first_file(before), first_file(after));
     else if (!same_files)
         add_change(changes, PW_CHANGE_FILES, first_file(before), first_file(after));
     if (reyanked)
-        add_change(changes, pw_file_yanked(reyanked) ? PW_CHANGE_YANKED : PW_CHANGE_UNYANKED,
+        add_change(changes, pw_entry_yanked(reyanked) ? PW_CHANGE_YANKED : PW_CHANGE_UNYANKED,
                    first_file(before), reyanked);
 }
 
-static int compare_versions(const PwFile *a, const PwFile *b)
+static int compare_versions(PwEntry *a, PwEntry *b)
 {
     return !a ? 1 : !b ? -1 : pw_version_compare(a->name->version, b->name->version);
 }
 
-static const PwFile *last_of(const GPtrArray *files)
+static PwEntry *last_of(const PwEntryArray *entries)
 {
-    return files && files->len ? files->pdata[files->len - 1] : NULL;
+    return entries && entries->len ? entries->pdata[entries->len - 1] : NULL;
 }
 
 /* A new newest release is an upgrade, whether or not the one before it stays. */
-static void pair_newest(GPtrArray *changes, const PwFile *newest, GPtrArray *gone, GPtrArray *come)
+static void pair_newest(GPtrArray *changes, PwEntry *newest, PwEntryArray *gone, PwEntryArray *come)
 {
     if (!newest || !come->len)
         return;
@@ -81,14 +80,14 @@ static void pair_newest(GPtrArray *changes, const PwFile *newest, GPtrArray *gon
         return;
     add_change(changes, up ? PW_CHANGE_UPGRADED : PW_CHANGE_DOWNGRADED, newest, last_of(come))
         ->before_stays = stays;
-    g_ptr_array_set_size(come, (int)come->len - 1);
-    g_ptr_array_set_size(gone, (int)gone->len - !stays);
+    g_ptr_array_set_size(&come->untyped, (int)come->len - 1);
+    g_ptr_array_set_size(&gone->untyped, (int)gone->len - !stays);
 }
 
-static void compare_project(GPtrArray *changes, const GPtrArray *old, const GPtrArray *new)
+static void compare_project(GPtrArray *changes, const PwEntryArray *old, const PwEntryArray *new)
 {
-    g_autoptr(GPtrArray) gone = g_ptr_array_new();
-    g_autoptr(GPtrArray) come = g_ptr_array_new();
+    g_autoptr(PwEntryArray) gone = pw_entry_array_borrowing();
+    g_autoptr(PwEntryArray) come = pw_entry_array_borrowing();
     Release before = {old, 0, 0};
     Release after = {new, 0, 0};
     advance(&before);
@@ -98,16 +97,16 @@ static void compare_project(GPtrArray *changes, const GPtrArray *old, const GPtr
         if (order == 0)
             compare_files(changes, &before, &after);
         else
-            g_ptr_array_add(order < 0 ? gone : come,
-                            (void *)first_file(order < 0 ? &before : &after));
+            pw_entry_array_append(order < 0 ? gone : come,
+                                  first_file(order < 0 ? &before : &after));
         if (order <= 0)
             advance(&before);
         if (order >= 0)
             advance(&after);
     }
     pair_newest(changes, last_of(old), gone, come);
-    for (unsigned i = 0; i < come->len; i++)
-        add_change(changes, PW_CHANGE_ADDED, NULL, come->pdata[i]);
+    PW_FOREACH(PwEntry, entry, come)
+        add_change(changes, PW_CHANGE_ADDED, NULL, entry);
     for (unsigned i = 0; i < gone->len; i++)
         add_change(changes, PW_CHANGE_REMOVED, gone->pdata[i], NULL);
 }
@@ -115,7 +114,7 @@ static void compare_project(GPtrArray *changes, const GPtrArray *old, const GPtr
 /* Aliases pair with nothing: the real project says what changed. */
 static char *pairing_key(const PwIndex *index, const char *project)
 {
-    bool alias = pw_file_alias_of(last_of(pw_index_project(index, project))) != NULL;
+    bool alias = pw_entry_alias_of(last_of(pw_index_project(index, project))) != NULL;
     return alias ? g_strconcat("alias ", project, NULL) : pw_naming_library(project);
 }
 
@@ -169,21 +168,22 @@ const char *pw_change_kind_text(PwChangeKind kind)
 
 char *pw_change_describe(const PwChange *change)
 {
-    const PwFile *file = change->after ? change->after : change->before;
-    g_autofree char *first = pw_file_release_text(change->before ? change->before : file);
-    g_autofree char *last = pw_file_release_text(file);
+    PwEntry *entry = change->after ? change->after : change->before;
+    g_autofree char *first =
+        pw_filename_release_text((change->before ? change->before : entry)->name);
+    g_autofree char *last = pw_filename_release_text(entry->name);
     GString *text = g_string_new(first);
-    if (change->before && !g_str_equal(change->before->name->project, file->name->project))
+    if (change->before && !g_str_equal(change->before->name->project, entry->name->project))
         g_string_append_printf(text, " → %s", last);
-    else if (change->before && !pw_file_same_release(change->before, file))
-        g_string_append_printf(text, " → %s", pw_version_text(file->name->version));
-    if (pw_file_alias_of(file))
-        g_string_append_printf(text, " (alias of %s)", pw_file_alias_of(file));
-    if (change->after && change->kind != PW_CHANGE_YANKED && pw_file_yanked(file))
+    else if (change->before && !pw_filename_same_release(change->before->name, entry->name))
+        g_string_append_printf(text, " → %s", pw_version_text(entry->name->version));
+    if (pw_entry_alias_of(entry))
+        g_string_append_printf(text, " (alias of %s)", pw_entry_alias_of(entry));
+    if (change->after && change->kind != PW_CHANGE_YANKED && pw_entry_yanked(entry))
         g_string_append(text, " (yanked)");
     if (change->kind == PW_CHANGE_FILES)
         g_string_append(text, " (its set of files)");
-    if (change->kind == PW_CHANGE_YANKED && *pw_file_yanked(file))
-        g_string_append_printf(text, ": %s", pw_file_yanked(file));
+    if (change->kind == PW_CHANGE_YANKED && *pw_entry_yanked(entry))
+        g_string_append_printf(text, ": %s", pw_entry_yanked(entry));
     return g_string_free(text, false);
 }

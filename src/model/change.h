@@ -16,8 +16,8 @@ typedef enum {
 
 typedef struct {
     PwChangeKind kind;
-    PwFile *before, *after; /* one file of each release; NULL on the side that has none */
-    bool before_stays;      /* an upgrade beside which the older release is still published */
+    PwEntry *before, *after; /* one file of each release; NULL on the side that has none */
+    bool before_stays;       /* an upgrade beside which the older release is still published */
 } PwChange;
 
 /* PwChange, by project. */

@@ -85,21 +85,17 @@ void pw_config_free(PwConfig *config)
 
 const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name)
 {
-    for (unsigned i = 0; i < config->indexes->len; i++) {
-        const PwIndexConfig *index = config->indexes->pdata[i];
+    PW_FOREACH(const PwIndexConfig, index, config->indexes)
         if (g_str_equal(index->name, name))
             return index;
-    }
     return NULL;
 }
 
 const PwUpstream *pw_config_upstream(const PwConfig *config, const char *project)
 {
-    for (unsigned i = 0; i < config->upstreams->len; i++) {
-        const PwUpstream *upstream = config->upstreams->pdata[i];
+    PW_FOREACH(const PwUpstream, upstream, config->upstreams)
         for (char **pattern = upstream->projects; *pattern; pattern++)
             if (g_pattern_match_simple(*pattern, project))
                 return upstream;
-    }
     return &config->upstream;
 }

@@ -18,9 +18,9 @@ PwIndex *pw_index_copy(const PwIndex *index)
     copy->hold = g_strdup(index->hold);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (void *project, *files; g_hash_table_iter_next(&iter, &project, &files);) {
-        GPtrArray *same = pw_file_array_new();
-        pw_file_array_extend(same, files);
+    for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
+        PwEntryArray *same = pw_entry_array_new();
+        pw_entry_array_extend(same, entries);
         g_hash_table_insert(copy->projects, g_strdup(project), same);
     }
     return copy;
@@ -34,9 +34,9 @@ bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *value; g_hash_table_iter_next(&iter, &project, &value);) {
-        const GPtrArray *files = value, *old = pw_index_project(original, project);
-        if (!old || old->len != files->len ||
-            memcmp(old->pdata, files->pdata, files->len * sizeof *files->pdata) != 0)
+        const PwEntryArray *entries = value, *old = pw_index_project(original, project);
+        if (!old || old->len != entries->len ||
+            memcmp(old->pdata, entries->pdata, entries->len * sizeof *entries->pdata) != 0)
             return false;
     }
     return true;
@@ -50,87 +50,88 @@ void pw_index_free(PwIndex *index)
     g_free(index);
 }
 
-void pw_index_put(PwIndex *index, const PwFile *file)
+void pw_index_put(PwIndex *index, PwEntry *entry)
 {
-    GPtrArray *files = g_hash_table_lookup(index->projects, file->name->project);
-    if (!files) {
-        files = pw_file_array_new();
-        g_hash_table_insert(index->projects, g_strdup(file->name->project), files);
+    PwEntryArray *entries = g_hash_table_lookup(index->projects, entry->name->project);
+    if (!entries) {
+        entries = pw_entry_array_new();
+        g_hash_table_insert(index->projects, g_strdup(entry->name->project), entries);
     }
-    PwFile *kept = pw_file_ref(file);
+    PwEntry *kept = pw_entry_ref(entry);
     unsigned position;
-    if (pw_file_array_locate(files, file->name, &position)) {
-        pw_file_unref(files->pdata[position]);
-        files->pdata[position] = kept;
+    if (pw_entry_array_locate(entries, entry->name, &position)) {
+        pw_entry_unref(entries->pdata[position]);
+        entries->pdata[position] = kept;
     } else {
-        g_ptr_array_insert(files, (int)position, kept);
+        g_ptr_array_insert(&entries->untyped, (int)position, (void *)kept);
     }
 }
 
-void pw_index_drop(PwIndex *index, const PwFile *file)
+void pw_index_drop(PwIndex *index, PwEntry *entry)
 {
-    GPtrArray *files = g_hash_table_lookup(index->projects, file->name->project);
+    PwEntryArray *entries = g_hash_table_lookup(index->projects, entry->name->project);
     unsigned position;
-    if (!pw_file_array_locate(files, file->name, &position))
+    if (!pw_entry_array_locate(entries, entry->name, &position))
         return;
-    if (files->len == 1)
-        g_hash_table_remove(index->projects, file->name->project);
+    if (entries->len == 1)
+        g_hash_table_remove(index->projects, entry->name->project);
     else
-        g_ptr_array_remove_index(files, position);
+        g_ptr_array_remove_index(&entries->untyped, position);
 }
 
-PwFile *pw_index_find(const PwIndex *index, const PwFilename *name)
+PwEntry *pw_index_find(const PwIndex *index, const PwFilename *name)
 {
-    return pw_file_array_find(pw_index_project(index, name->project), name);
+    return pw_entry_array_find(pw_index_project(index, name->project), name);
 }
 
-PwFile *pw_index_find_release(const PwIndex *index, const PwFile *file)
+PwEntry *pw_index_find_release(const PwIndex *index, const PwFilename *name)
 {
-    const GPtrArray *files = pw_index_project(index, file->name->project);
+    const PwEntryArray *entries = pw_index_project(index, name->project);
     unsigned position;
-    pw_file_array_locate(files, file->name, &position);
-    for (unsigned i = position ? position - 1 : 0; files && i <= position && i < files->len; i++)
-        if (pw_file_same_release(files->pdata[i], file))
-            return files->pdata[i];
+    pw_entry_array_locate(entries, name, &position);
+    for (unsigned i = position ? position - 1 : 0; entries && i <= position && i < entries->len;
+         i++)
+        if (pw_filename_same_release(entries->pdata[i]->name, name))
+            return entries->pdata[i];
     return NULL;
 }
 
-const GPtrArray *pw_index_project(const PwIndex *index, const char *project)
+const PwEntryArray *pw_index_project(const PwIndex *index, const char *project)
 {
     return g_hash_table_lookup(index->projects, project);
 }
 
-GPtrArray *pw_index_files(const PwIndex *index)
+PwEntryArray *pw_index_entries(const PwIndex *index)
 {
-    GPtrArray *all = pw_file_array_new();
+    PwEntryArray *all = pw_entry_array_new();
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
-    for (unsigned i = 0; i < projects->len; i++)
-        pw_file_array_extend(all, pw_index_project(index, projects->pdata[i]));
+    PW_FOREACH(char, project, projects)
+        pw_entry_array_extend(all, pw_index_project(index, project));
     return all;
 }
 
-GPtrArray *pw_index_files_not_in(const PwIndex *index, const PwIndex *other)
+PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other)
 {
-    GPtrArray *missing = pw_file_array_new();
+    PwEntryArray *missing = pw_entry_array_new();
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (void *project, *files; g_hash_table_iter_next(&iter, &project, &files);) {
-        PwFileMerge merge = {.lefts = files, .rights = pw_index_project(other, project)};
-        while (pw_file_merge_next(&merge))
-            if (merge.left &&
-                (!merge.right || g_strcmp0(merge.left->sha256, merge.right->sha256) != 0))
-                g_ptr_array_add(missing, pw_file_ref(merge.left));
+    for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
+        PwEntryMerge merge = {.lefts = entries, .rights = pw_index_project(other, project)};
+        while (pw_entry_merge_next(&merge))
+            if (merge.left && (!merge.right ||
+                               g_strcmp0(merge.left->file->sha256, merge.right->file->sha256) != 0))
+                pw_entry_array_add(missing, merge.left);
     }
-    pw_file_array_sort(missing);
+    pw_entry_array_sort(missing);
     return missing;
 }
 
-GPtrArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement)
+PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement)
 {
-    const GPtrArray *files = pw_index_project(index, requirement->project);
-    GPtrArray *matching = pw_file_array_new();
-    for (unsigned i = 0; files && i < files->len; i++)
-        if (pw_file_matches(files->pdata[i], requirement))
-            g_ptr_array_add(matching, pw_file_ref(files->pdata[i]));
+    const PwEntryArray *entries = pw_index_project(index, requirement->project);
+    PwEntryArray *matching = pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, entries)
+        if (pw_filename_matches(entry->name, requirement))
+            pw_entry_array_add(matching, entry);
     return matching;
 }

@@ -1,13 +1,13 @@
-/* The files of one index at one time. A file in an index never changes: a copy replaces it. */
+/* The entries of one index at one time. */
 #pragma once
 
-#include "model/file.h"
+#include "model/entry.h"
 
 typedef struct {
     char *name;
     unsigned snapshot; /* 0 before the first */
     char *hold; /* if sync is to leave it alone, the digest of the pins that this holds for */
-    GHashTable *projects; /* name to a sorted GPtrArray of PwFile, never empty */
+    GHashTable *projects; /* name to a sorted PwEntryArray, never empty */
 } PwIndex;
 
 PwIndex *pw_index_new(const char *name);
@@ -17,21 +17,21 @@ bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original);
 void pw_index_free(PwIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwIndex, pw_index_free)
 
-/* Refs `file`, which replaces one of the same filename. */
-void pw_index_put(PwIndex *index, const PwFile *file);
-void pw_index_drop(PwIndex *index, const PwFile *file);
-/* The file with that filename, or NULL. */
-PwFile *pw_index_find(const PwIndex *index, const PwFilename *name);
-/* Any file of the same release, or NULL. */
-PwFile *pw_index_find_release(const PwIndex *index, const PwFile *file);
+/* Refs `entry`, which replaces one of the same filename. */
+void pw_index_put(PwIndex *index, PwEntry *entry);
+void pw_index_drop(PwIndex *index, PwEntry *entry);
+/* The entry with that filename, or NULL. */
+PwEntry *pw_index_find(const PwIndex *index, const PwFilename *name);
+/* Any entry of the same release, or NULL. */
+PwEntry *pw_index_find_release(const PwIndex *index, const PwFilename *name);
 /* Sorted, or NULL. The array stays the index's. */
-const GPtrArray *pw_index_project(const PwIndex *index, const char *project);
-/* Every file, sorted, in a new array that refs them. */
-GPtrArray *pw_index_files(const PwIndex *index);
+const PwEntryArray *pw_index_project(const PwIndex *index, const char *project);
+/* Every entry, sorted, in a new array that refs them. */
+PwEntryArray *pw_index_entries(const PwIndex *index);
 /* Likewise, those whose filename `other` lacks or has with other bytes. */
-GPtrArray *pw_index_files_not_in(const PwIndex *index, const PwIndex *other);
+PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other);
 /* Likewise, those of the project and versions that `requirement` names. */
-GPtrArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
+PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
 
 /* The project names in ranks (GPtrArray of GPtrArray of the index's strings). What a project needs
  * is in an earlier rank, cycles aside: pages appear in this order, and go in its reverse. */

@@ -39,3 +39,24 @@ bool pw_naming_is_placeholder(const PwFilename *name)
     g_autoptr(PwVersion) highest = pw_version_parse("0.0.1", NULL);
     return pw_version_compare(name->version, highest) <= 0;
 }
+
+const char *pw_naming_configured(GHashTable *renames, const char *project)
+{
+    const char *name = NULL;
+    while (renames && (project = g_hash_table_lookup(renames, project)))
+        name = project;
+    return name;
+}
+
+char *pw_naming_other_name(GHashTable *renames, unsigned cuda_major, const char *project)
+{
+    if (pw_naming_configured(renames, project))
+        return g_strdup(pw_naming_configured(renames, project));
+    if (!cuda_major || !pw_naming_is_nvidia(project))
+        return NULL;
+    if (!pw_naming_cuda_major(project))
+        return pw_naming_with_suffix(project, cuda_major);
+    return pw_naming_cuda_major(project) == cuda_major && cuda_major >= PW_FIRST_CUDA_WITHOUT_SUFFIX
+               ? pw_naming_library(project)
+               : NULL;
+}

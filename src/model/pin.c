@@ -11,19 +11,20 @@ PwPin *pw_pin_new(const PwRequirement *requirement, const char *place)
     return pin;
 }
 
-PwPin *pw_pin_for_file(const PwFile *file, const char *extras)
+PwPin *pw_pin_for_file(PwFile *file, const char *extras)
 {
     g_autofree char *text = g_strdup_printf("%s[%s]==%s", file->name->project, extras ? extras : "",
                                             pw_version_text(file->name->version));
     g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
     PwPin *pin = pw_pin_new(requirement, file->name->text);
-    pin->only = pw_file_ref(file);
+    pin->only = pw_file_copy(file);
     return pin;
 }
 
 void pw_pin_free(PwPin *pin)
 {
-    g_clear_pointer(&pin->only, pw_file_unref);
+    if (pin->only)
+        pw_file_free(pin->only);
     pw_requirement_unref(pin->requirement);
     g_strfreev(pin->hashes);
     g_free(pin->place);
@@ -56,7 +57,7 @@ void pw_pin_list_free(PwPinList *list)
     g_ptr_array_unref(list->pins);
     g_ptr_array_unref(list->constraints);
     g_ptr_array_unref(list->lines);
-    g_ptr_array_unref(list->problems);
+    pw_problems_unref(list->problems);
     g_free(list);
 }
 
@@ -81,8 +82,7 @@ void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin)
 
 static void describe_pins(GPtrArray *lines, const GPtrArray *pins, const char *role)
 {
-    for (unsigned i = 0; i < pins->len; i++) {
-        const PwPin *pin = pins->pdata[i];
+    PW_FOREACH(const PwPin, pin, pins) {
         g_autofree char *requirement = pw_requirement_format(pin->requirement);
         g_autofree char *hashes = pin->hashes ? g_strjoinv(" ", pin->hashes) : NULL;
         g_ptr_array_add(lines, g_strjoin(" ", role, requirement, hashes, NULL));
@@ -92,12 +92,44 @@ static void describe_pins(GPtrArray *lines, const GPtrArray *pins, const char *r
 char *pw_pin_lists_digest(const GPtrArray *lists)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < lists->len; i++) {
-        const PwPinList *list = lists->pdata[i];
+    PW_FOREACH(const PwPinList, list, lists) {
         describe_pins(lines, list->pins, list->prereleases ? "pre" : "pin");
         describe_pins(lines, list->constraints, "constraint");
     }
     pw_text_sort(lines);
     g_autofree char *text = pw_text_list(lines, G_MAXUINT);
     return pw_sha256(text, strlen(text));
+}
+
+bool pw_hashes_allow(char *const *hashes, PwFile *file)
+{
+    if (!hashes)
+        return true;
+    g_autofree char *sha256 = g_strconcat("sha256:", file->sha256, NULL);
+    g_autofree char *other =
+        g_strdelimit(g_strdup(file->validator ? file->validator : ""), "=", ':');
+    return g_strv_contains((const char *const *)hashes, sha256) ||
+           g_strv_contains((const char *const *)hashes, other);
+}
+
+static const PwPin *find_blocker(const PwPinList *blocked, PwFile *file, const char *alias_of)
+{
+    PW_FOREACH(const PwPin, pin, blocked ? blocked->pins : NULL) {
+        const char *project = pin->requirement->project;
+        if ((g_str_equal(project, file->name->project) || g_strcmp0(project, alias_of) == 0) &&
+            pw_specifier_contains(pin->requirement->specifier, file->name->version) &&
+            pw_hashes_allow(pin->hashes, file))
+            return pin;
+    }
+    return NULL;
+}
+
+const PwPin *pw_block_list_match(const PwPinList *blocked, PwFile *file)
+{
+    return find_blocker(blocked, file, NULL);
+}
+
+const PwPin *pw_block_list_match_entry(const PwPinList *blocked, PwEntry *entry)
+{
+    return find_blocker(blocked, entry->file, pw_entry_alias_of(entry));
 }

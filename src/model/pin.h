@@ -1,7 +1,7 @@
 /* Pin lists, as they were read. */
 #pragma once
 
-#include "model/file.h"
+#include "model/entry.h"
 #include "model/problem.h"
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 /* Refs `requirement`. */
 PwPin *pw_pin_new(const PwRequirement *requirement, const char *place);
 /* `extras` are joined by commas, or NULL. The filename stands as its place. */
-PwPin *pw_pin_for_file(const PwFile *file, const char *extras);
+PwPin *pw_pin_for_file(PwFile *file, const char *extras);
 void pw_pin_free(PwPin *pin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPin, pw_pin_free)
 
@@ -33,7 +33,7 @@ typedef struct {
     GPtrArray *constraints; /* PwPin, from -c */
     bool prereleases;       /* --pre */
     GPtrArray *lines;       /* PwPinLine, with what -r includes in its place */
-    GPtrArray *problems;    /* PwProblem with no index: the lines that failed or were ignored */
+    PwProblems *problems;   /* PwProblem with no index: the lines that failed or were ignored */
 } PwPinList;
 
 PwPinList *pw_pin_list_new(const char *name);
@@ -47,3 +47,11 @@ GPtrArray *pw_pin_lists_new(void);
 void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin);
 /* Changes when the lists ask for something else, but not with comments, order or spelling. */
 char *pw_pin_lists_digest(const GPtrArray *lists);
+
+/* Whether --hash lets the file through. `hashes` may be NULL. */
+bool pw_hashes_allow(char *const *hashes, PwFile *file);
+
+/* The line of the block list, which may be NULL, that forbids the file; or NULL. */
+const PwPin *pw_block_list_match(const PwPinList *blocked, PwFile *file);
+/* Likewise. An alias is also blocked with the project that it stands for. */
+const PwPin *pw_block_list_match_entry(const PwPinList *blocked, PwEntry *entry);

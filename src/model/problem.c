@@ -1,51 +1,69 @@
 #include "model/problem.h"
 
-static void free_problem(void *data)
+void pw_problem_free(PwProblem *problem)
 {
-    PwProblem *problem = data;
     g_free(problem->index);
+    g_free(problem->subject);
     g_free(problem->message);
     g_free(problem);
 }
 
-GPtrArray *pw_problems_new(void)
-{
-    return g_ptr_array_new_with_free_func(free_problem);
-}
-
-void pw_problems_add(GPtrArray *problems, PwSeverity severity, const char *index,
-                     const char *format, ...)
+PwProblem *pw_problems_add(PwProblems *problems, PwProblemCode code, const char *index,
+                           const char *subject, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
+
     PwProblem *problem = g_new(PwProblem, 1);
-    *problem = (PwProblem){severity, g_strdup(index), g_utf8_make_valid(message, -1)};
-    g_ptr_array_add(problems, problem);
+    *problem = (PwProblem){.code = code,
+                           .severity = pw_problem_code_severity(code),
+                           .index = g_strdup(index),
+                           .subject = g_strdup(subject),
+                           .message = g_utf8_make_valid(message, -1)};
+    pw_problems_append(problems, problem);
+    return problem;
 }
 
-void pw_problems_add_all(GPtrArray *problems, const GPtrArray *more, const char *index)
+PwProblem *pw_problems_add_error(PwProblems *problems, const GError *error)
 {
-    for (unsigned i = 0; i < more->len; i++) {
-        const PwProblem *problem = more->pdata[i];
-        pw_problems_add(problems, problem->severity, index, "%s", problem->message);
-    }
+    PwProblem *problem = pw_problems_add(problems, pw_problem_code_of_error(error), NULL, NULL,
+                                         "%s", error->message);
+    problem->severity = PW_SEVERITY_ERROR;
+    return problem;
 }
 
-unsigned pw_problems_count(const GPtrArray *problems, PwSeverity severity, const char *index)
+PwProblem *pw_problems_add_copy(PwProblems *problems, const PwProblem *problem, const char *index)
+{
+    PwProblem *copy =
+        pw_problems_add(problems, problem->code, index, problem->subject, "%s", problem->message);
+    copy->severity = problem->severity;
+    return copy;
+}
+
+void pw_problems_add_all(PwProblems *problems, const PwProblems *more, const char *index)
+{
+    PW_FOREACH(const PwProblem, problem, more)
+        pw_problems_add_copy(problems, problem, index);
+}
+
+static int compare_messages(const void *a, const void *b)
+{
+    return strcmp((*(PwProblem *const *)a)->message, (*(PwProblem *const *)b)->message);
+}
+
+void pw_problems_sort(PwProblems *problems)
+{
+    g_ptr_array_sort(&problems->untyped, compare_messages);
+}
+
+unsigned pw_problems_count(const PwProblems *problems, PwSeverity severity, const char *index)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < problems->len; i++) {
-        const PwProblem *problem = problems->pdata[i];
+    PW_FOREACH(const PwProblem, problem, problems)
         count += problem->severity == severity && (!index || g_strcmp0(problem->index, index) == 0);
-    }
     return count;
-}
-
-const char *pw_severity_text(PwSeverity severity)
-{
-    return severity == PW_SEVERITY_ERROR ? "error" : "warning";
 }
 
 char *pw_problem_key(const char *index, const char *message)

@@ -1,26 +1,31 @@
 /* An error or a warning that is data: the run goes on. */
 #pragma once
 
-#include "base/error.h"
-
-typedef enum {
-    PW_SEVERITY_WARNING,
-    PW_SEVERITY_ERROR,
-} PwSeverity;
+#include "model/problem_code.h"
 
 typedef struct {
+    PwProblemCode code;
     PwSeverity severity;
     char *index;   /* NULL if it is about no one index */
+    char *subject; /* the project that it is about, or NULL */
     char *message; /* details and advice follow on further lines, which are not indented */
 } PwProblem;
 
-GPtrArray *pw_problems_new(void);
-void pw_problems_add(GPtrArray *problems, PwSeverity severity, const char *index,
-                     const char *format, ...) G_GNUC_PRINTF(4, 5);
-/* Copies `more`, as problems of `index`. */
-void pw_problems_add_all(GPtrArray *problems, const GPtrArray *more, const char *index);
+void pw_problem_free(PwProblem *problem);
+PW_DEFINE_ARRAY(PwProblems, pw_problems, PwProblem, pw_problem_free)
+
+/* These return the new problem, which stays the array's. It has its code's own severity. */
+PwProblem *pw_problems_add(PwProblems *problems, PwProblemCode code, const char *index,
+                           const char *subject, const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* The error that ended a command. */
+PwProblem *pw_problems_add_error(PwProblems *problems, const GError *error);
+/* A copy, as a problem of `index`. */
+PwProblem *pw_problems_add_copy(PwProblems *problems, const PwProblem *problem, const char *index);
+
+void pw_problems_add_all(PwProblems *problems, const PwProblems *more, const char *index);
+/* By message. */
+void pw_problems_sort(PwProblems *problems);
 /* With a NULL `index`, counts them all. */
-unsigned pw_problems_count(const GPtrArray *problems, PwSeverity severity, const char *index);
-const char *pw_severity_text(PwSeverity severity);
+unsigned pw_problems_count(const PwProblems *problems, PwSeverity severity, const char *index);
 /* What makes two problems the same one. */
 char *pw_problem_key(const char *index, const char *message);

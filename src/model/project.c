@@ -1,12 +1,13 @@
 #include "model/project.h"
 
-PwProject *pw_project_new(const char *name, const char *upstream)
+PwProject *pw_project_new(const PwProjectKey *key, const char *upstream)
 {
     PwProject *project = g_new0(PwProject, 1);
-    project->name = g_strdup(name);
+    project->source = key->source;
+    project->name = g_strdup(key->name);
     project->upstream = g_strdup(upstream);
-    project->files = pw_file_array_new();
-    project->warnings = g_ptr_array_new_with_free_func(g_free);
+    project->links = pw_link_array_new();
+    project->warnings = pw_problems_new();
     return project;
 }
 
@@ -14,8 +15,8 @@ void pw_project_free(PwProject *project)
 {
     g_free(project->name);
     g_free(project->upstream);
-    g_ptr_array_unref(project->files);
-    g_ptr_array_unref(project->warnings);
+    pw_link_array_unref(project->links);
+    pw_problems_unref(project->warnings);
     g_clear_error(&project->error);
     g_free(project);
 }

@@ -79,7 +79,7 @@ static void free_index_status(void *data)
 {
     PwIndexStatus *index = data;
     g_free(index->last_success);
-    g_ptr_array_unref(index->problems);
+    pw_problems_unref(index->problems);
     g_ptr_array_unref(index->reasons);
     g_ptr_array_unref(index->renames);
     g_ptr_array_unref(index->snapshots);
@@ -98,7 +98,7 @@ void pw_status_free(PwStatus *status)
 {
     g_ptr_array_unref(status->indexes);
     g_clear_pointer(&status->last_sync, pw_run_free);
-    g_ptr_array_unref(status->problems);
+    pw_problems_unref(status->problems);
     g_free(status);
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     const PwIndexConfig *config; /* NULL if the index has left the config */
     char *last_success;          /* of a sync, or NULL */
     /* What stands open from the last sync of the index. Messages can name local paths and URLs. */
-    GPtrArray *problems; /* PwProblem */
+    PwProblems *problems;
     /* These three are filled only for the pages for people. */
     GPtrArray *reasons;   /* PwReason, from the last sync */
     GPtrArray *renames;   /* PwRename */
@@ -49,9 +49,9 @@ typedef struct {
 } PwRun;
 
 typedef struct {
-    GPtrArray *indexes;  /* PwIndexStatus: the config's, in its order, then the others */
-    PwRun *last_sync;    /* the last that ended or was killed, or NULL */
-    GPtrArray *problems; /* PwProblem of that sync that are about no one index */
+    GPtrArray *indexes;   /* PwIndexStatus: the config's, in its order, then the others */
+    PwRun *last_sync;     /* the last that ended or was killed, or NULL */
+    PwProblems *problems; /* PwProblem of that sync that are about no one index */
 } PwStatus;
 
 PwStatus *pw_status_new(void);

@@ -7,11 +7,11 @@ PwTotals pw_summary_totals(const PwIndex *index)
     PwTotals totals = {.projects = g_hash_table_size(index->projects)};
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (GPtrArray *files; g_hash_table_iter_next(&iter, NULL, (void **)&files);) {
+    for (PwEntryArray *files; g_hash_table_iter_next(&iter, NULL, (void **)&files);) {
         totals.files += files->len;
         for (unsigned i = 0; i < files->len; i++)
-            totals.bytes += ((const PwFile *)files->pdata[i])->size;
-        for (unsigned i = 0; i < files->len; i = pw_file_array_release_end(files, i))
+            totals.bytes += files->pdata[i]->file->size;
+        for (unsigned i = 0; i < files->len; i = pw_entry_array_release_end(files, i))
             totals.releases++;
     }
     return totals;
@@ -26,25 +26,25 @@ const char *pw_summary_library_version(const PwIndex *index, const char *library
         if (!g_str_has_prefix(project, library))
             continue;
         g_autofree char *name = pw_naming_library(project);
-        const GPtrArray *files = value;
+        const PwEntryArray *files = value;
         for (unsigned i = 0; g_str_equal(name, library) && i < files->len; i++) {
-            const PwFile *file = files->pdata[i];
-            if (!pw_file_yanked(file) &&
-                (!newest || pw_version_compare(file->name->version, newest) > 0))
-                newest = file->name->version;
+            PwEntry *entry = files->pdata[i];
+            if (!pw_entry_yanked(entry) &&
+                (!newest || pw_version_compare(entry->name->version, newest) > 0))
+                newest = entry->name->version;
         }
     }
     return newest ? pw_version_text(newest) : NULL;
 }
 
-static gint64 newest_size(const GPtrArray *files, const PwTargets *targets, unsigned target)
+static gint64 newest_size(const PwEntryArray *files, const PwTargets *targets, unsigned target)
 {
     for (unsigned i = files->len; i-- > 0;) {
-        const PwFile *file = files->pdata[i];
-        if (pw_file_is_wheel(file) && !pw_file_yanked(file) &&
-            pw_tags_run_on(file->name->tags, pw_targets_platform(targets, target),
+        PwEntry *entry = files->pdata[i];
+        if (pw_filename_is_wheel(entry->name) && !pw_entry_yanked(entry) &&
+            pw_tags_run_on(entry->name->tags, pw_targets_platform(targets, target),
                            pw_targets_python(targets, target)))
-            return file->size;
+            return entry->file->size;
     }
     return 0;
 }

@@ -71,41 +71,37 @@ const PwPython *pw_targets_python(const PwTargets *targets, unsigned target)
     return &g_array_index(targets->pythons, PwPython, target % targets->pythons->len);
 }
 
-static PwTargetSet first_targets(unsigned count)
-{
-    return count >= PW_MAX_TARGETS ? G_MAXUINT64 : PW_TARGET(count) - 1;
-}
-
 PwTargetSet pw_targets_all(const PwTargets *targets)
 {
-    return first_targets(pw_targets_count(targets));
+    return pw_target_set_range(0, pw_targets_count(targets));
 }
 
 PwTargetSet pw_targets_of_platform(const PwTargets *targets, unsigned platform)
 {
-    return first_targets(targets->pythons->len) << (platform * targets->pythons->len);
+    return pw_target_set_range(platform * targets->pythons->len, targets->pythons->len);
 }
 
 PwTargetSet pw_targets_for_tags(const PwTargets *targets, const char *tags)
 {
-    PwTargetSet set = 0;
+    PwTargetSet set = PW_NO_TARGETS;
     for (unsigned i = 0; i < pw_targets_count(targets); i++)
         if (!tags ||
             pw_tags_run_on(tags, pw_targets_platform(targets, i), pw_targets_python(targets, i)))
-            set |= PW_TARGET(i);
+            pw_target_set_add(&set, i);
     return set;
 }
 
 static char *describe_platform(const PwTargets *targets, unsigned platform, PwTargetSet set)
 {
     const char *name = pw_platform_text(targets->platforms->pdata[platform]);
-    if (set == pw_targets_of_platform(targets, platform) && targets->pythons->len > 1)
+    if (pw_target_set_equal(set, pw_targets_of_platform(targets, platform)) &&
+        targets->pythons->len > 1)
         return g_strdup(name);
     g_autoptr(GPtrArray) pythons = g_ptr_array_new();
     for (unsigned i = 0; i < pw_targets_count(targets); i++)
-        if (set & PW_TARGET(i))
+        if (pw_target_set_has(set, i))
             g_ptr_array_add(pythons, (char *)pw_targets_python(targets, i)->text);
-    g_autofree char *list = pw_text_list(pythons, PW_MAX_TARGETS);
+    g_autofree char *list = pw_text_list(pythons, G_MAXUINT);
     return g_strdup_printf("%s (Python %s)", name, list);
 }
 
@@ -113,23 +109,23 @@ char *pw_targets_describe(const PwTargets *targets, PwTargetSet set)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < targets->platforms->len; i++) {
-        PwTargetSet here = set & pw_targets_of_platform(targets, i);
-        if (here)
+        PwTargetSet here = pw_target_set_intersect(set, pw_targets_of_platform(targets, i));
+        if (pw_target_set_any(here))
             g_ptr_array_add(parts, describe_platform(targets, i, here));
     }
-    return pw_text_list(parts, PW_MAX_TARGETS);
+    return pw_text_list(parts, G_MAXUINT);
 }
 
 /* NULL if the platform is in the set with every Python. */
 static char *python_marker(const PwTargets *targets, unsigned platform, PwTargetSet set)
 {
     PwTargetSet all = pw_targets_of_platform(targets, platform);
-    if ((set & all) == all)
+    if (pw_target_set_covers(set, all))
         return NULL;
     GString *text = g_string_new("(");
     for (unsigned i = 0; i < pw_targets_count(targets); i++) {
         const PwPython *python = pw_targets_python(targets, i);
-        if (set & all & PW_TARGET(i))
+        if (pw_target_set_has(set, i) && pw_target_set_has(all, i))
             g_string_append_printf(text, "%spython_version == '%u.%u'", text->len > 1 ? " or " : "",
                                    python->major, python->minor);
     }
@@ -138,11 +134,11 @@ static char *python_marker(const PwTargets *targets, unsigned platform, PwTarget
 
 char *pw_targets_marker(const PwTargets *targets, PwTargetSet set)
 {
-    if (set == pw_targets_all(targets))
+    if (pw_target_set_equal(set, pw_targets_all(targets)))
         return NULL;
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < targets->platforms->len; i++) {
-        if (!(set & pw_targets_of_platform(targets, i)))
+        if (!pw_target_set_overlaps(set, pw_targets_of_platform(targets, i)))
             continue;
         PwEnvironment environment =
             pw_platform_environment(targets->platforms->pdata[i], pw_targets_python(targets, 0), 0);

@@ -1,13 +1,13 @@
 /* The targets of an index: each of its platforms with each of its Pythons. */
 #pragma once
 
+#include "model/target_set.h"
 #include "pep/tags.h"
 
-/* One bit for each target: bit `platform * pythons->len + python`. */
-typedef guint64 PwTargetSet;
-#define PW_MAX_TARGETS 64
-#define PW_TARGET(number) ((PwTargetSet)1 << (number))
+/* Only so that a slip in the config is refused quickly. */
+#define PW_MAX_TARGETS 4096
 
+/* Target number `platform * pythons->len + python`. */
 typedef struct {
     GPtrArray *platforms; /* PwPlatform */
     GArray *pythons;      /* PwPython */

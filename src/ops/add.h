@@ -1,7 +1,7 @@
 /* Publishes local wheels, after mirroring what they need. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 typedef struct {
     const PwIndexConfig *index;

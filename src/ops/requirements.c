@@ -1,20 +1,19 @@
 #include "ops/requirements.h"
 
-#include "ops/rules.h"
+#include "mirror/rules.h"
 #include "resolve/lock.h"
 
 static void write_release(GString *out, const PwIndex *index, const PwLocked *locked,
                           const PwTargets *targets)
 {
-    const PwFilename *name = locked->file->name;
+    const PwFilename *name = locked->entry->name;
     g_autofree char *marker = pw_targets_marker(targets, locked->targets);
     g_string_append_printf(out, "%s==%s%s%s", name->project, pw_version_text(name->version),
                            marker ? " ; " : "", marker ? marker : "");
-    const GPtrArray *files = pw_index_project(index, name->project);
+    const PwEntryArray *files = pw_index_project(index, name->project);
     for (unsigned i = 0; i < files->len; i++)
-        if (pw_file_same_release(files->pdata[i], locked->file))
-            g_string_append_printf(out, " \\\n    --hash=sha256:%s",
-                                   ((const PwFile *)files->pdata[i])->sha256);
+        if (pw_filename_same_release(files->pdata[i]->name, locked->entry->name))
+            g_string_append_printf(out, " \\\n    --hash=sha256:%s", files->pdata[i]->file->sha256);
     g_string_append_c(out, '\n');
 }
 

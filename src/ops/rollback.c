@@ -1,7 +1,7 @@
 #include "ops/rollback.h"
 
-#include "ops/lookup.h"
-#include "ops/rules.h"
+#include "mirror/lookup.h"
+#include "mirror/rules.h"
 #include "resolve/closure.h"
 
 static PwIndex *find_target(PwMirror *mirror, const PwIndexRecord *record, const char *snapshot,
@@ -21,8 +21,8 @@ static bool breaks_what_stays(PwMirror *mirror, const PwCommit *commit)
     const PwIndex *current = commit->record->index;
     g_autoptr(GPtrArray) breakages =
         pw_closure_breakages(pw_mirror_index_config(mirror, current->name), current, commit->next);
-    for (unsigned i = 0; i < breakages->len; i++)
-        if (pw_index_find(current, ((PwBreakage *)breakages->pdata[i])->file->name))
+    PW_FOREACH(PwBreakage, breakage, breakages)
+        if (pw_index_find(current, breakage->entry->name))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 /* Makes an earlier snapshot's files the newest snapshot, and holds the index against sync. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 /* With a NULL `snapshot`, goes to the one before. */
 bool pw_rollback(PwMirror *mirror, const char *index, const char *snapshot, GError **error);

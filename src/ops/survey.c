@@ -5,8 +5,8 @@
 static bool start(PwMirror *mirror, PwSurvey *survey, GError **error)
 {
     survey->plannings = g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);
-    survey->supply = pw_supply_new(mirror, mirror->opening.offline, error);
-    return survey->supply != NULL;
+    survey->fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
+    return survey->fetcher != NULL;
 }
 
 void pw_survey_clear(PwSurvey *survey)
@@ -15,7 +15,7 @@ void pw_survey_clear(PwSurvey *survey)
     g_clear_pointer(&survey->updates, g_ptr_array_unref);
     g_clear_pointer(&survey->plannings, g_ptr_array_unref);
     g_clear_pointer(&survey->empty, pw_index_free);
-    g_clear_pointer(&survey->supply, pw_supply_free);
+    g_clear_pointer(&survey->fetcher, pw_fetcher_free);
     g_free(survey->ported.name);
 }
 
@@ -30,35 +30,32 @@ bool pw_survey_port(PwMirror *mirror, const PwIndexConfig *index, PwCuda cuda, P
     survey->ported.name = g_strdup_printf("the list for cu%u%u", cuda.major, cuda.minor);
     survey->ported.cuda = cuda;
     survey->empty = pw_index_new(survey->ported.name);
-    PwScope scope = pw_supply_scope(survey->supply, &survey->ported, survey->empty);
+    PwResolveContext context = pw_fetcher_context(survey->fetcher, &survey->ported, survey->empty);
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, index, mirror->problems);
     g_autoptr(GPtrArray) ported = NULL;
-    while (!(ported = pw_port_lists(&scope, lists, mirror->problems)))
-        if (!pw_supply_meet_wants(survey->supply, error))
+    while (!(ported = pw_port_lists(&context, lists, mirror->problems)))
+        if (!pw_fetcher_fetch_wanted(survey->fetcher, error))
             return false;
 
-    PwPlanning *planning = pw_planning_new(survey->supply, &survey->ported, survey->empty, ported);
+    PwPlanning *planning = pw_planning_new(survey->fetcher, &survey->ported, survey->empty, ported);
     g_ptr_array_add(survey->plannings, planning);
-    if (!pw_planning_run(survey->supply, survey->plannings, error))
+    if (!pw_planning_run(survey->fetcher, survey->plannings, error))
         return false;
     pw_problems_add_all(mirror->problems, planning->plan->problems, NULL);
     return true;
 }
 
-static void report_errors(PwMirror *mirror, const GPtrArray *problems)
+static void report_errors(PwMirror *mirror, const PwProblems *problems)
 {
-    for (unsigned i = 0; i < problems->len; i++) {
-        const PwProblem *problem = problems->pdata[i];
+    PW_FOREACH(const PwProblem, problem, problems)
         if (problem->severity == PW_SEVERITY_ERROR)
-            pw_problems_add(mirror->problems, PW_SEVERITY_ERROR, problem->index, "%s",
-                            problem->message);
-    }
+            pw_problems_add_copy(mirror->problems, problem, problem->index);
 }
 
 static bool find_updates(PwSurvey *survey, const PwPlanning *planning, GError **error)
 {
-    while (!pw_outdated_find(&planning->scope, planning->lists, planning->plan, survey->updates))
-        if (!pw_supply_meet_wants(survey->supply, error))
+    while (!pw_outdated_find(&planning->context, planning->lists, planning->plan, survey->updates))
+        if (!pw_fetcher_fetch_wanted(survey->fetcher, error))
             return false;
     return true;
 }
@@ -80,24 +77,22 @@ bool pw_survey_outdated(PwMirror *mirror, const GPtrArray *indexes, PwSurvey *su
 {
     if (!start(mirror, survey, error))
         return false;
-    for (unsigned i = 0; i < mirror->config->indexes->len; i++) {
-        const PwIndexConfig *config = mirror->config->indexes->pdata[i];
+    PW_FOREACH(const PwIndexConfig, config, mirror->config->indexes) {
         if (!is_or_has_sibling(indexes, config))
             continue;
         bool is_asked = g_ptr_array_find((GPtrArray *)indexes, config, NULL);
         g_autoptr(GPtrArray) lists =
             pw_mirror_read_pins(mirror, config, is_asked ? mirror->problems : NULL);
         const PwIndex *index = pw_mirror_record(mirror, config->name)->index;
-        g_ptr_array_add(survey->plannings, pw_planning_new(survey->supply, config, index, lists));
+        g_ptr_array_add(survey->plannings, pw_planning_new(survey->fetcher, config, index, lists));
     }
-    if (!pw_planning_run(survey->supply, survey->plannings, error))
+    if (!pw_planning_run(survey->fetcher, survey->plannings, error))
         return false;
     survey->updates = pw_updates_new();
-    for (unsigned i = 0; i < survey->plannings->len; i++) {
-        const PwPlanning *planning = survey->plannings->pdata[i];
+    PW_FOREACH(const PwPlanning, planning, survey->plannings) {
         if (!find_updates(survey, planning, error))
             return false;
-        if (g_ptr_array_find((GPtrArray *)indexes, planning->scope.config, NULL))
+        if (g_ptr_array_find((GPtrArray *)indexes, planning->context.config, NULL))
             report_errors(mirror, planning->plan->problems);
     }
     survey->drift = pw_outdated_drift(survey->updates);

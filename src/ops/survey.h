@@ -1,11 +1,11 @@
 /* The commands that look at upstream and change nothing: port and outdated. */
 #pragma once
 
-#include "ops/planning.h"
+#include "mirror/planning.h"
 #include "resolve/outdated.h"
 
 typedef struct {
-    PwSupply *supply;
+    PwFetcher *fetcher;
     GPtrArray *plannings; /* PwPlanning */
     /* For port. Its one planning has the ported lists, and says which targets can have them. */
     PwIndexConfig ported;

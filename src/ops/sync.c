@@ -1,15 +1,15 @@
 #include "ops/sync.h"
 
-#include "ops/planning.h"
-#include "ops/restore.h"
-#include "ops/rules.h"
+#include "mirror/planning.h"
+#include "mirror/restore.h"
+#include "mirror/rules.h"
 #include "resolve/closure.h"
 #include "resolve/follow.h"
 
 typedef struct {
     PwMirror *mirror;
     const PwSyncRequest *request;
-    PwSupply *supply;
+    PwFetcher *fetcher;
     GPtrArray *plannings; /* PwPlanning, for the indexes that are neither frozen nor held */
 } Sync;
 
@@ -27,7 +27,7 @@ static bool stays_held(Sync *sync, PwIndex *next, const GPtrArray *lists)
     if (pins_changed || sync->request->unhold)
         g_clear_pointer(&next->hold, g_free);
     if (next->hold && lists->len)
-        pw_problems_add(sync->mirror->problems, PW_SEVERITY_WARNING, next->name,
+        pw_problems_add(sync->mirror->problems, PW_PROBLEM_HELD, next->name, NULL,
                         "%s is held after a rollback, and is not synced\n"
                         "change its pins, or run `pinwheel sync --unhold %s`",
                         next->name, next->name);
@@ -45,17 +45,15 @@ static void prepare_index(Sync *sync, const PwIndexConfig *config)
     if (config->frozen && record->filled)
         return;
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
-    for (unsigned i = 0; i < lists->len; i++) {
-        const PwPinList *list = lists->pdata[i];
+    PW_FOREACH(const PwPinList, list, lists)
         if (pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL))
             g_ptr_array_add(commit->missed,
                             g_strconcat("what cannot be read of ", list->name, NULL));
-    }
     if (stays_held(sync, commit->next, lists))
         return;
-    PwPlanning *planning = pw_planning_new(sync->supply, config, record->index, lists);
-    planning->scope.gaps_fail = planning->scope.mixed_cuda_fails = sync->request->strict;
-    pw_follow_want_pages(&planning->scope);
+    PwPlanning *planning = pw_planning_new(sync->fetcher, config, record->index, lists);
+    planning->context.gaps_fail = planning->context.mixed_cuda_fails = sync->request->strict;
+    pw_follow_want_pages(&planning->context);
     g_ptr_array_add(sync->plannings, planning);
 }
 
@@ -63,26 +61,26 @@ static bool plan_indexes(Sync *sync, GError **error)
 {
     for (unsigned i = 0; i < sync->request->indexes->len; i++)
         prepare_index(sync, sync->request->indexes->pdata[i]);
-    if (!pw_planning_run(sync->supply, sync->plannings, error))
+    if (!pw_planning_run(sync->fetcher, sync->plannings, error))
         return false;
-    for (unsigned i = 0; i < sync->plannings->len; i++) {
-        const PwPlanning *planning = sync->plannings->pdata[i];
-        PwCommit *commit = proposal_for(sync->mirror, planning->scope.config->name);
+    PW_FOREACH(const PwPlanning, planning, sync->plannings) {
+        PwCommit *commit = proposal_for(sync->mirror, planning->context.config->name);
         pw_commit_take_plan(sync->mirror, commit, planning->plan);
         commit->reasons = g_ptr_array_ref(planning->plan->reasons);
-        pw_follow_upstream(&planning->scope, commit->next, sync->mirror->problems);
-        pw_follow_yanks(&planning->scope, commit->next);
+        pw_follow_upstream(&planning->context, commit->next, sync->mirror->problems);
+        pw_follow_yanks(&planning->context, commit->next);
     }
     return true;
 }
 
 /* This error stands in every sync, until the wheel is removed or gets what it needs. */
-static void report_harm_of_block(PwMirror *mirror, const PwIndex *index, const GPtrArray *dropped)
+static void report_harm_of_block(PwMirror *mirror, const PwIndex *index,
+                                 const PwEntryArray *dropped)
 {
     g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, index, index->name);
-    for (unsigned i = 0; i < dropped->len; i++)
-        pw_index_put(unblocked, dropped->pdata[i]);
-    g_ptr_array_unref(pw_rules_report_breakages(
+    PW_FOREACH(PwEntry, entry, dropped)
+        pw_index_put(unblocked, entry);
+    pw_entry_array_unref(pw_rules_report_breakages(
         mirror, unblocked, index, PW_SEVERITY_ERROR,
         "does not install, because what it needs was blocked; remove or block it too"));
 }
@@ -90,18 +88,17 @@ static void report_harm_of_block(PwMirror *mirror, const PwIndex *index, const G
 /* In every index: those that were not asked for, frozen, held or out of the config too. */
 static void enforce_block_list(PwMirror *mirror)
 {
-    for (unsigned i = 0; i < mirror->records->len; i++) {
-        PwIndexRecord *record = mirror->records->pdata[i];
+    PW_FOREACH(PwIndexRecord, record, mirror->records) {
         const char *name = record->index->name;
         if (!g_hash_table_size(record->index->projects))
             continue;
         g_autoptr(PwIndex) trial = pw_index_copy(record->index);
-        g_autoptr(GPtrArray) dropped = pw_follow_block_list(mirror->blocked, trial);
+        g_autoptr(PwEntryArray) dropped = pw_follow_block_list(mirror->blocked, trial);
         if (dropped->len ||
             g_ptr_array_find_with_equal_func(mirror->synced, name, g_str_equal, NULL)) {
             PwIndex *next = pw_commit_propose(mirror, record)->next;
-            for (unsigned j = 0; j < dropped->len; j++)
-                pw_index_drop(next, dropped->pdata[j]);
+            PW_FOREACH(PwEntry, entry, dropped)
+                pw_index_drop(next, entry);
             report_harm_of_block(mirror, next, dropped);
         } else if (!pw_config_index(mirror->config, name)) {
             report_harm_of_block(mirror, record->index, dropped);
@@ -112,11 +109,11 @@ static void enforce_block_list(PwMirror *mirror)
 static bool restore_lost_files(Sync *sync, GError **error)
 {
     PwMirror *mirror = sync->mirror;
-    for (unsigned i = 0; mirror->run && i < mirror->commits->len; i++) {
+    for (unsigned i = 0; pw_mirror_writes(mirror) && i < mirror->commits->len; i++) {
         PwCommit *commit = mirror->commits->pdata[i];
-        g_autoptr(GPtrArray) lost = pw_inspection_lost_files(mirror->inspection, commit->next);
+        g_autoptr(PwEntryArray) lost = pw_tree_scan_lost_files(mirror->tree_scan, commit->next);
         unsigned restored = 0;
-        if (lost->len && !pw_restore(sync->supply, commit->next, lost, &restored, error))
+        if (lost->len && !pw_restore(sync->fetcher, commit->next, lost, &restored, error))
             return false;
     }
     return true;
@@ -125,17 +122,16 @@ static bool restore_lost_files(Sync *sync, GError **error)
 /* An empty list is more likely a slip than a wish to drop what it used to pin. */
 static bool has_empty_list(const GPtrArray *lists)
 {
-    for (unsigned i = 0; i < lists->len; i++)
-        if (!((const PwPinList *)lists->pdata[i])->pins->len)
+    PW_FOREACH(const PwPinList, list, lists)
+        if (!list->pins->len)
             return true;
     return false;
 }
 
 static void apply_keep(Sync *sync)
 {
-    for (unsigned i = 0; i < sync->plannings->len; i++) {
-        const PwPlanning *planning = sync->plannings->pdata[i];
-        const PwIndexConfig *config = planning->scope.config;
+    PW_FOREACH(const PwPlanning, planning, sync->plannings) {
+        const PwIndexConfig *config = planning->context.config;
         if (!pw_mirror_has_errors(sync->mirror, config->name) && !has_empty_list(planning->lists))
             pw_closure_apply_keep(config, proposal_for(sync->mirror, config->name)->next,
                                   planning->plan->files);
@@ -148,23 +144,22 @@ static bool abandon_downloads(Sync *sync, GError **error)
     PwMirror *mirror = sync->mirror;
     bool is_complete = sync->request->indexes->len == mirror->config->indexes->len &&
                        !pw_mirror_has_errors(mirror, NULL);
-    return !mirror->run || !is_complete || pw_pool_sweep(mirror->pool, true, error);
+    return !pw_mirror_writes(mirror) || !is_complete || pw_pool_sweep(mirror->pool, true, error);
 }
 
 bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
 {
-    if (mirror->run)
-        mirror->inspection =
-            pw_inspection_start(mirror->config->root, mirror->pool, mirror->records);
-    g_autoptr(PwSupply) supply = pw_supply_new(mirror, mirror->opening.offline, error);
+    if (pw_mirror_writes(mirror))
+        mirror->tree_scan = pw_tree_scan_start(mirror->config->root, mirror->pool, mirror->records);
+    g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
     g_autoptr(GPtrArray) plannings =
         g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);
-    Sync sync = {mirror, request, supply, plannings};
+    Sync sync = {mirror, request, fetcher, plannings};
     if (!mirror->config->indexes->len)
-        pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, NULL,
+        pw_problems_add(mirror->problems, PW_PROBLEM_NO_INDEXES, NULL, NULL,
                         "%s has no [index NAME] section, so there is nothing to sync",
                         mirror->config->path);
-    if (!supply || !plan_indexes(&sync, error))
+    if (!fetcher || !plan_indexes(&sync, error))
         return false;
     enforce_block_list(mirror);
     if (!restore_lost_files(&sync, error))

@@ -1,7 +1,7 @@
 /* The main job: from the pins to the published tree. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 typedef struct {
     const GPtrArray *indexes; /* PwIndexConfig */

@@ -1,9 +1,9 @@
 #include "ops/verify.h"
 
 #include "base/stop.h"
-#include "ops/commit.h"
-#include "ops/recover.h"
-#include "ops/restore.h"
+#include "mirror/commit.h"
+#include "mirror/recover.h"
+#include "mirror/restore.h"
 #include "resolve/closure.h"
 #include "site/pages.h"
 
@@ -13,52 +13,54 @@ typedef struct {
     GHashTable *faults; /* pool path to what is wrong with it */
 } Check;
 
-static void report(Check *check, const char *index, const char *fault)
+static void report(Check *check, PwProblemCode code, const char *index, const char *fault)
 {
     bool repair = check->mirror->opening.repair;
     check->verified->faults++;
-    pw_problems_add(check->mirror->problems, repair ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR,
-                    index, "%s%s", fault, repair ? "" : "\n`pinwheel verify --repair` mends it");
+    pw_problems_add(check->mirror->problems, code, index, NULL, "%s%s", fault,
+                    repair ? "" : "\n`pinwheel verify --repair` repairs it")
+        ->severity = repair ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR;
 }
 
 static bool hash_pool(Check *check, GError **error)
 {
     const GPtrArray *records = check->mirror->records;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) unique = pw_file_array_new();
-    for (unsigned i = 0; i < records->len; i++) {
-        g_autoptr(GPtrArray) files = pw_index_files(((PwIndexRecord *)records->pdata[i])->index);
-        for (unsigned j = 0; j < files->len; j++)
-            if (g_hash_table_add(seen, pw_file_pool_path(files->pdata[j])))
-                g_ptr_array_add(unique, pw_file_ref(files->pdata[j]));
+    g_autoptr(PwEntryArray) unique = pw_entry_array_new();
+    PW_FOREACH(PwIndexRecord, record, records) {
+        g_autoptr(PwEntryArray) files = pw_index_entries(record->index);
+        PW_FOREACH(PwEntry, entry, files)
+            if (g_hash_table_add(seen, pw_file_pool_path(entry->file)))
+                pw_entry_array_add(unique, entry);
     }
-    g_autoptr(GPtrArray) faults = pw_pool_verify(check->mirror->pool, unique);
+    g_autoptr(PwFileArray) stored = pw_entry_array_files(unique);
+    g_autoptr(GPtrArray) faults = pw_pool_verify(check->mirror->pool, stored);
     for (unsigned i = 0; i < unique->len; i++) {
         check->verified->files++;
-        check->verified->bytes += ((const PwFile *)unique->pdata[i])->size;
+        check->verified->bytes += unique->pdata[i]->file->size;
         if (faults->pdata[i])
-            g_hash_table_insert(check->faults, pw_file_pool_path(unique->pdata[i]),
+            g_hash_table_insert(check->faults, pw_file_pool_path(unique->pdata[i]->file),
                                 g_strdup(faults->pdata[i]));
     }
     return pw_stop_check(error);
 }
 
 /* Returns the index's files that the pool does not have whole. */
-static GPtrArray *check_index(Check *check, const PwIndex *index, unsigned *page_faults)
+static PwEntryArray *check_index(Check *check, const PwIndex *index, unsigned *page_faults)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(index);
-    GPtrArray *damaged = pw_file_array_new();
-    for (unsigned i = 0; i < files->len; i++) {
-        g_autofree char *path = pw_file_pool_path(files->pdata[i]);
+    g_autoptr(PwEntryArray) files = pw_index_entries(index);
+    PwEntryArray *damaged = pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, files) {
+        g_autofree char *path = pw_file_pool_path(entry->file);
         const char *fault = g_hash_table_lookup(check->faults, path);
         if (fault) {
-            report(check, index->name, fault);
-            g_ptr_array_add(damaged, pw_file_ref(files->pdata[i]));
+            report(check, PW_PROBLEM_DAMAGED_FILE, index->name, fault);
+            pw_entry_array_add(damaged, entry);
         }
     }
     g_autoptr(GPtrArray) pages = pw_pages_verify(check->mirror->config->root, index);
     for (unsigned i = 0; i < pages->len; i++)
-        report(check, index->name, pages->pdata[i]);
+        report(check, PW_PROBLEM_DAMAGED_PAGE, index->name, pages->pdata[i]);
     *page_faults += pages->len;
     return damaged;
 }
@@ -67,17 +69,15 @@ static GPtrArray *check_index(Check *check, const PwIndex *index, unsigned *page
 static void warn_of_unmet_needs(PwMirror *mirror, const PwIndex *index)
 {
     const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
-    g_autoptr(GPtrArray) files = pw_index_files(index);
+    g_autoptr(PwEntryArray) files = pw_index_entries(index);
     g_autoptr(GPtrArray) stranded = config ? pw_closure_stranded(config, index, files) : NULL;
-    for (unsigned i = 0; stranded && i < stranded->len; i++) {
-        const PwBreakage *breakage = stranded->pdata[i];
-        pw_problems_add(mirror->problems, PW_SEVERITY_WARNING, index->name,
+    PW_FOREACH(const PwBreakage, breakage, stranded)
+        pw_problems_add(mirror->problems, PW_PROBLEM_UNINSTALLABLE, index->name, NULL,
                         "%s does not install from %s\n%s\npin it, add it again, or remove it",
-                        breakage->file->name->text, index->name, breakage->why);
-    }
+                        breakage->entry->name->text, index->name, breakage->why);
 }
 
-static bool repair_index(Check *check, PwIndexRecord *record, const GPtrArray *damaged,
+static bool repair_index(Check *check, PwIndexRecord *record, const PwEntryArray *damaged,
                          GError **error)
 {
     PwMirror *mirror = check->mirror;
@@ -85,9 +85,9 @@ static bool repair_index(Check *check, PwIndexRecord *record, const GPtrArray *d
         return true;
     PwIndex *next = pw_commit_propose(mirror, record)->next;
     /* With no file to fetch, the cache is good enough to tell where each came from. */
-    g_autoptr(PwSupply) supply = pw_supply_new(mirror, !damaged->len, error);
-    return supply && (!mirror->was_rebuilt || pw_restore_addresses(supply, next, error)) &&
-           pw_restore(supply, next, damaged, &check->verified->repaired, error);
+    g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, !damaged->len, error);
+    return fetcher && (!mirror->was_rebuilt || pw_restore_addresses(fetcher, next, error)) &&
+           pw_restore(fetcher, next, damaged, &check->verified->repaired, error);
 }
 
 bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
@@ -99,13 +99,13 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
         !hash_pool(&check, error))
         return false;
     if (mirror->was_rebuilt && !repair)
-        report(&check, NULL, "the database does not match the published tree");
+        report(&check, PW_PROBLEM_REBUILT_DATABASE, NULL,
+               "the database does not match the published tree");
     unsigned page_faults = 0;
-    for (unsigned i = 0; i < mirror->records->len; i++) {
-        PwIndexRecord *record = mirror->records->pdata[i];
+    PW_FOREACH(PwIndexRecord, record, mirror->records) {
         if (!record->stored || record->retired)
             continue;
-        g_autoptr(GPtrArray) damaged = check_index(&check, record->index, &page_faults);
+        g_autoptr(PwEntryArray) damaged = check_index(&check, record->index, &page_faults);
         warn_of_unmet_needs(mirror, record->index);
         if (repair && !repair_index(&check, record, damaged, error))
             return false;

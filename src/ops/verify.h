@@ -1,7 +1,7 @@
-/* Checks the pool, the pages and the database against each other, and mends them if asked to. */
+/* Checks the pool, the pages and the database against each other, and repairs them if asked to. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 typedef struct {
     unsigned files;

@@ -1,33 +1,31 @@
 #include "ops/why.h"
 
 #include "db/runs.h"
-#include "ops/lookup.h"
-#include "ops/rules.h"
+#include "mirror/lookup.h"
+#include "mirror/rules.h"
 #include "resolve/closure.h"
 
 void pw_why_clear(PwWhy *why)
 {
-    g_clear_pointer(&why->files, g_ptr_array_unref);
+    g_clear_pointer(&why->files, pw_entry_array_unref);
     g_clear_pointer(&why->reasons, g_ptr_array_unref);
 }
 
 /* Wheels that were added by hand, or whose pin has moved on, need things too. */
 static void add_unpinned_reasons(PwMirror *mirror, PwWhy *why, const PwIndex *pinned)
 {
-    g_autoptr(GPtrArray) dependents = pw_closure_dependents(why->index, why->files);
-    g_autoptr(GPtrArray) unpinned = g_ptr_array_new();
-    for (unsigned i = 0; i < dependents->len; i++)
-        if (!pw_index_find_release(pinned, dependents->pdata[i]))
-            g_ptr_array_add(unpinned, dependents->pdata[i]);
+    g_autoptr(PwEntryArray) dependents = pw_closure_dependents(why->index, why->files);
+    g_autoptr(PwEntryArray) unpinned = pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, dependents)
+        if (!pw_index_find_release(pinned, entry->name))
+            pw_entry_array_add(unpinned, entry);
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(unpinned);
     g_autoptr(PwPlan) plan = pw_closure_plan(pw_mirror_index_config(mirror, why->index->name),
                                              why->index, lists, pinned);
-    for (unsigned i = 0; i < plan->reasons->len; i++) {
-        const PwReason *reason = plan->reasons->pdata[i];
+    PW_FOREACH(const PwReason, reason, plan->reasons)
         if (reason->parent_project &&
-            pw_file_array_find_version(unpinned, reason->parent_project, reason->parent_version))
+            pw_entry_array_find_version(unpinned, reason->parent_project, reason->parent_version))
             pw_reasons_add(why->reasons, reason);
-    }
 }
 
 bool pw_why_read(PwMirror *mirror, const char *index, const char *project, PwWhy *why,

@@ -1,12 +1,12 @@
 /* The chains that lead to a project's releases. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 typedef struct {
     PwIndex *index;
-    GPtrArray *files;   /* those that were asked about, sorted */
-    GPtrArray *reasons; /* PwReason: from the pins, then from wheels that no pin needs */
+    PwEntryArray *files; /* those that were asked about, sorted */
+    GPtrArray *reasons;  /* PwReason: from the pins, then from wheels that no pin needs */
 } PwWhy;
 
 void pw_why_clear(PwWhy *why);

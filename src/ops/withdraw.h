@@ -1,7 +1,7 @@
 /* The commands that take releases, or a whole index, out of use. */
 #pragma once
 
-#include "ops/mirror.h"
+#include "mirror/mirror.h"
 
 /* Refused while a pin or a published wheel needs it. */
 bool pw_remove(PwMirror *mirror, const char *index, const char *requirement, GError **error);

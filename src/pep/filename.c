@@ -138,3 +138,38 @@ PwFilename *pw_filename_parse(const char *text, GError **error)
             fault);
     return NULL;
 }
+
+bool pw_filename_is_wheel(const PwFilename *name)
+{
+    return name->tags != NULL;
+}
+
+bool pw_filename_matches(const PwFilename *name, const PwRequirement *requirement)
+{
+    return g_str_equal(name->project, requirement->project) &&
+           pw_specifier_contains(requirement->specifier, name->version);
+}
+
+static int compare_releases(const PwFilename *a, const PwFilename *b)
+{
+    int order = strcmp(a->project, b->project);
+    return order ? order : pw_version_compare(a->version, b->version);
+}
+
+bool pw_filename_same_release(const PwFilename *a, const PwFilename *b)
+{
+    return compare_releases(a, b) == 0;
+}
+
+int pw_filename_compare(const PwFilename *a, const PwFilename *b)
+{
+    if (a == b)
+        return 0;
+    int order = compare_releases(a, b);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+char *pw_filename_release_text(const PwFilename *name)
+{
+    return g_strconcat(name->project, " ", pw_version_text(name->version), NULL);
+}

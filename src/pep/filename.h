@@ -1,7 +1,7 @@
 /* What the name of a wheel or an sdist says. It is immutable and reference-counted. */
 #pragma once
 
-#include "pep/version.h"
+#include "pep/requirement.h"
 
 typedef struct {
     char *text;
@@ -17,3 +17,12 @@ PwFilename *pw_filename_parse(const char *text, GError **error);
 PwFilename *pw_filename_ref(const PwFilename *filename);
 void pw_filename_unref(PwFilename *filename);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwFilename, pw_filename_unref)
+
+bool pw_filename_is_wheel(const PwFilename *name);
+/* By project and version alone. */
+bool pw_filename_matches(const PwFilename *name, const PwRequirement *requirement);
+bool pw_filename_same_release(const PwFilename *a, const PwFilename *b);
+/* By project, then oldest version first, then text. */
+int pw_filename_compare(const PwFilename *a, const PwFilename *b);
+/* "nvidia-cublas 13.0.0.19" */
+char *pw_filename_release_text(const PwFilename *name);

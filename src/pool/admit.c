@@ -24,13 +24,13 @@ static bool place(PwBatch *batch, const char *stored, const char *staged, const 
                     : pw_batch_copy(batch, staged, path, error);
 }
 
-static PwBlob *ready_blob(const PwPool *pool, const PwFile *file)
+static PwBlob *ready_blob(const PwPool *pool, PwFile *file)
 {
     PwBlob *blob = file->sha256 ? g_hash_table_lookup(pool->by_key, file->sha256) : NULL;
     return blob && blob->state == PW_BLOB_READY ? blob : NULL;
 }
 
-static bool add_file(Admission *admission, const PwFile *file, GError **error)
+static bool add_file(Admission *admission, PwFile *file, GError **error)
 {
     const PwPool *pool = admission->pool;
     PwBlob *blob = ready_blob(pool, file);
@@ -60,7 +60,7 @@ static void note_moved(void *key, void *path, void *data G_GNUC_UNUSED)
         blob->pool_path = g_strdup(path);
     if (!blob->pool_metadata_path)
         blob->pool_metadata_path = g_strconcat(path, ".metadata", NULL);
-    if (!blob->claim->sha256)
+    if (!blob->expected->sha256)
         pw_part_forget_validator(&blob->part);
 }
 
@@ -73,12 +73,12 @@ static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *admit
 static void make_folders(void *data)
 {
     const GPtrArray *folders = data;
-    for (unsigned i = 0; i < folders->len; i++)
-        pw_fs_make_dirs(folders->pdata[i], NULL);
+    PW_FOREACH(char, folder, folders)
+        pw_fs_make_dirs(folder, NULL);
 }
 
 /* Beside the flush, on another worker. The commit makes any folder that this fails to. */
-static void make_folders_early(const PwPool *pool, const GPtrArray *files, GPtrArray *folders)
+static void make_folders_early(const PwPool *pool, const PwFileArray *files, GPtrArray *folders)
 {
     for (unsigned i = 0; files->len > MANY_FILES && i < files->len; i++) {
         if (!ready_blob(pool, files->pdata[i]))
@@ -90,7 +90,7 @@ static void make_folders_early(const PwPool *pool, const GPtrArray *files, GPtrA
         pw_workers_submit(pool->workers, (PwTask){make_folders, .data = folders});
 }
 
-bool pw_pool_admit(PwPool *pool, const GPtrArray *files, GError **error)
+bool pw_pool_admit(PwPool *pool, const PwFileArray *files, GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -127,19 +127,18 @@ bool pw_pool_sweep(PwPool *pool, bool abandon_downloads, GError **error)
     if (!abandon_downloads)
         return true;
     g_autoptr(GPtrArray) names = pw_fs_list(pool->staging, error);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(pool->staging, names->pdata[i], NULL);
-        if (!is_wanted(pool, names->pdata[i]) && !pw_fs_remove_tree(path, error))
+    PW_FOREACH(char, name, names) {
+        g_autofree char *path = g_build_filename(pool->staging, name, NULL);
+        if (!is_wanted(pool, name) && !pw_fs_remove_tree(path, error))
             return false;
     }
     return names != NULL;
 }
 
-bool pw_pool_delete(PwPool *pool, const GPtrArray *files, GError **error)
+bool pw_pool_delete(PwPool *pool, const PwFileArray *files, GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *file = files->pdata[i];
+    PW_FOREACH(PwFile, file, files) {
         g_autofree char *path = pw_pool_path(pool, file, NULL);
         g_autofree char *metadata_path = pw_pool_path(pool, file, ".metadata");
         /* The file goes last: while it is there, a later run can find it and finish the job. */

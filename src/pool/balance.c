@@ -41,7 +41,7 @@ static PwSpan *find_work(const PwPool *pool, gint64 now)
     return slowest ? pw_span_split(slowest) : NULL;
 }
 
-gint64 pw_downloads_tend(PwPool *pool)
+gint64 pw_downloads_poll(PwPool *pool)
 {
     gint64 now = g_get_monotonic_time(), received = 0;
     for (const GList *item = pool->receiving.head; item; item = item->next)

@@ -7,28 +7,28 @@
 
 static void obtain(PwBlob *blob);
 
-char *pw_blob_key(const PwFile *file)
+char *pw_blob_key(const PwLink *link)
 {
-    if (file->sha256)
-        return g_strdup(file->sha256);
-    g_autofree char *text = g_strconcat(file->url ?: "", "\n", file->stamp, NULL);
+    if (link->sha256)
+        return g_strdup(link->sha256);
+    g_autofree char *text = g_strconcat(link->url ?: "", "\n", link->validator, NULL);
     return pw_sha256(text, strlen(text));
 }
 
-PwBlob *pw_blob_find(const PwPool *pool, const PwFile *file)
+PwBlob *pw_blob_find(const PwPool *pool, const PwLink *link)
 {
-    g_autofree char *key = pw_blob_key(file);
+    g_autofree char *key = pw_blob_key(link);
     PwBlob *blob = g_hash_table_lookup(pool->by_key, key);
     if (blob && blob->state == PW_BLOB_FAILED &&
-        (g_strcmp0(blob->claim->url, file->url) != 0 || blob->claim->size != file->size))
+        (g_strcmp0(blob->expected->url, link->url) != 0 || blob->expected->size != link->size))
         return NULL;
     return blob;
 }
 
-bool pw_blob_seems_staged(const PwPool *pool, const PwFile *file)
+bool pw_blob_seems_staged(const PwPool *pool, const PwLink *link)
 {
-    g_autofree char *path = g_strconcat(pool->staging, "/", file->sha256, ".metadata", NULL);
-    return file->sha256 && pw_fs_size(path) >= 0;
+    g_autofree char *path = g_strconcat(pool->staging, "/", link->sha256, ".metadata", NULL);
+    return link->sha256 && pw_fs_size(path) >= 0;
 }
 
 char *pw_blob_staged_metadata(const PwBlob *blob)
@@ -36,22 +36,23 @@ char *pw_blob_staged_metadata(const PwBlob *blob)
     return g_strconcat(blob->part.path, ".metadata", NULL);
 }
 
-/* "md5" for a stamp of "md5=HEX". NULL if the stamp is no digest that we can compute. */
-static char *stamp_algorithm(const char *stamp)
+/* "md5" for a validator of "md5=HEX". NULL if the validator is no digest that we can compute. */
+static char *validator_algorithm(const char *validator)
 {
-    g_autofree char *name = stamp ? g_strndup(stamp, strcspn(stamp, "=")) : NULL;
-    g_autoptr(PwDigest) digest = name && strchr(stamp, '=') ? pw_digest_new(name) : NULL;
+    g_autofree char *name = validator ? g_strndup(validator, strcspn(validator, "=")) : NULL;
+    g_autoptr(PwDigest) digest = name && strchr(validator, '=') ? pw_digest_new(name) : NULL;
     return digest ? g_steal_pointer(&name) : NULL;
 }
 
-static PwBlob *new_blob(PwPool *pool, const PwFile *file)
+static PwBlob *new_blob(PwPool *pool, const PwLink *link)
 {
     PwBlob *blob = g_new0(PwBlob, 1);
     blob->pool = pool;
-    blob->claim = pw_file_copy(file);
-    blob->key = pw_blob_key(file);
+    PwFile file = pw_link_file(link);
+    blob->expected = pw_link_for_file(&file);
+    blob->key = pw_blob_key(link);
     blob->part.path = g_strconcat(pool->staging, "/", blob->key, NULL);
-    blob->part.other_algorithm = file->sha256 ? NULL : stamp_algorithm(file->stamp);
+    blob->part.other_algorithm = link->sha256 ? NULL : validator_algorithm(link->validator);
     blob->has_leftover = pw_fs_size(blob->part.path) >= 0;
     g_ptr_array_add(pool->blobs, blob);
     g_hash_table_replace(pool->by_key, blob->key, blob);
@@ -60,7 +61,7 @@ static PwBlob *new_blob(PwPool *pool, const PwFile *file)
 
 void pw_blob_free(PwBlob *blob)
 {
-    pw_file_unref(blob->claim);
+    pw_link_unref(blob->expected);
     g_clear_pointer(&blob->bytes, g_bytes_unref);
     pw_part_clear(&blob->part);
     pw_contents_clear(&blob->contents);
@@ -89,12 +90,12 @@ static void settle(PwBlob *blob)
 static void after_work(void *data)
 {
     PwBlob *blob = data;
-    if (blob->is_spoilt && blob->is_pieced && !blob->has_started_again) {
+    if (blob->is_corrupt && blob->is_multipart && !blob->has_started_again) {
         pw_events_note(blob->pool->events, "%s: its parts do not add up; starting again",
-                       blob->claim->name->text);
+                       blob->expected->name->text);
         g_clear_error(&blob->error);
         blob->has_started_again = true;
-        blob->is_spoilt = blob->has_leftover = false;
+        blob->is_corrupt = blob->has_leftover = false;
         obtain(blob);
     } else if (blob->error || blob->sha256) {
         settle(blob);
@@ -113,7 +114,7 @@ static void after_download(const PwDownloadResult *result, void *data)
 {
     PwBlob *blob = data;
     blob->size = result->size;
-    blob->is_pieced = result->is_pieced && !result->error;
+    blob->is_multipart = result->is_multipart && !result->error;
     blob->error = result->error ? g_error_copy(result->error) : NULL;
     if (!result->error)
         hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_check);
@@ -125,7 +126,7 @@ static void after_download(const PwDownloadResult *result, void *data)
 
 static bool has_digest(const PwBlob *blob)
 {
-    return blob->claim->sha256 || blob->part.other_algorithm;
+    return blob->expected->sha256 || blob->part.other_algorithm;
 }
 
 static PwDownloadOrder begin_receiving(PwBlob *blob)
@@ -133,7 +134,7 @@ static PwDownloadOrder begin_receiving(PwBlob *blob)
     blob->state = PW_BLOB_RECEIVING;
     blob->pool->progress.files_total += !blob->is_counted;
     blob->is_counted = true;
-    return (PwDownloadOrder){blob->claim,        has_digest(blob), &blob->part, &blob->lane,
+    return (PwDownloadOrder){blob->expected,     has_digest(blob), &blob->part, &blob->lane,
                              blob->has_leftover, after_download,   blob};
 }
 
@@ -148,14 +149,14 @@ static bool make_room(PwBlob *blob)
     struct stat info;
     bool is_there = blob->has_leftover && stat(blob->part.path, &info) == 0;
     return make_staging(blob->pool, &blob->error) &&
-           (blob->claim->size < 0 || blob->has_started_again ||
-            pw_space_take(&blob->pool->space, blob->claim->size,
+           (blob->expected->size < 0 || blob->has_started_again ||
+            pw_space_take(&blob->pool->space, blob->expected->size,
                           is_there ? info.st_blocks * 512 : 0, &blob->error));
 }
 
 static void obtain(PwBlob *blob)
 {
-    const char *url = blob->claim->url;
+    const char *url = blob->expected->url;
     bool is_local = blob->bytes || (url && g_str_has_prefix(url, "file:"));
     if (!is_local && (!url || !blob->pool->net))
         pw_fail(&blob->error, PW_ERROR_FAILED,
@@ -170,27 +171,28 @@ static void obtain(PwBlob *blob)
     }
 }
 
-void pw_blob_want(PwPool *pool, const PwFile *file, GBytes *bytes)
+void pw_blob_want(PwPool *pool, const PwLink *link, GBytes *bytes)
 {
-    const PwBlob *known = pw_blob_find(pool, file);
+    const PwBlob *known = pw_blob_find(pool, link);
     if (known && !(bytes && known->state == PW_BLOB_FAILED))
         return;
-    PwBlob *blob = new_blob(pool, file);
+    PwBlob *blob = new_blob(pool, link);
     blob->bytes = bytes ? g_bytes_ref(bytes) : NULL;
-    g_autofree char *stored = file->sha256 ? pw_pool_path(pool, file, NULL) : NULL;
+    PwFile file = pw_link_file(link);
+    g_autofree char *stored = link->sha256 ? pw_pool_path(pool, &file, NULL) : NULL;
     if ((blob->has_leftover && has_digest(blob)) || (stored && pw_fs_size(stored) >= 0))
         hand_to_worker(blob, PW_BLOB_LOOKING, pw_blob_look);
     else
         obtain(blob);
 }
 
-bool pw_blob_adopt(PwPool *pool, const PwFile *file, PwTransfer *transfer, const PwHead *head,
+bool pw_blob_adopt(PwPool *pool, const PwLink *link, PwTransfer *transfer, const PwHead *head,
                    GError **error)
 {
     pw_transfer_cancel(transfer);
-    if (pw_blob_find(pool, file))
+    if (pw_blob_find(pool, link))
         return false;
-    PwBlob *blob = new_blob(pool, file);
+    PwBlob *blob = new_blob(pool, link);
     if (!make_room(blob)) {
         settle(blob);
         return false;

@@ -18,15 +18,15 @@ typedef enum {
 typedef struct {
     PwPool *pool;
     PwBlobState state;
-    PwFile *claim; /* a copy of the file that first asked for it */
-    GBytes *bytes; /* its source, for an alias wheel */
+    PwLink *expected; /* a copy of the file that first asked for it */
+    GBytes *bytes;    /* its source, for an alias wheel */
     char *key;
     PwPart part;
     PwLane lane;
     bool has_leftover;      /* the staging area has bytes of an earlier run */
-    bool is_pieced;         /* from several replies or runs */
+    bool is_multipart;      /* from several replies or runs */
     bool has_started_again; /* after the pieces did not add up */
-    bool is_spoilt;         /* the staged bytes were wrong, and are gone */
+    bool is_corrupt;        /* the staged bytes were wrong, and are gone */
     bool is_counted;        /* in the pool's progress */
 
     gint64 size;
@@ -37,15 +37,15 @@ typedef struct {
 } PwBlob;
 
 /* The file's SHA-256 if that is known, else a digest of what upstream says about it. */
-char *pw_blob_key(const PwFile *file);
+char *pw_blob_key(const PwLink *link);
 /* NULL if there is none, or if it failed for a reason that may not hold for this file. */
-PwBlob *pw_blob_find(const PwPool *pool, const PwFile *file);
+PwBlob *pw_blob_find(const PwPool *pool, const PwLink *link);
 /* Whether an earlier run seems to have staged all of the file. */
-bool pw_blob_seems_staged(const PwPool *pool, const PwFile *file);
+bool pw_blob_seems_staged(const PwPool *pool, const PwLink *link);
 /* Starts a blob for the file, unless it has one. `bytes` may be NULL. */
-void pw_blob_want(PwPool *pool, const PwFile *file, GBytes *bytes);
+void pw_blob_want(PwPool *pool, const PwLink *link, GBytes *bytes);
 /* The same, for a transfer that brings the whole file. It is handed over or cancelled. */
-bool pw_blob_adopt(PwPool *pool, const PwFile *file, PwTransfer *transfer, const PwHead *head,
+bool pw_blob_adopt(PwPool *pool, const PwLink *link, PwTransfer *transfer, const PwHead *head,
                    GError **error);
 void pw_blob_free(PwBlob *blob);
 

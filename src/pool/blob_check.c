@@ -9,7 +9,7 @@ void pw_blob_discard(void *data)
     g_autofree char *metadata = pw_blob_staged_metadata(blob);
     pw_fs_remove_tree(metadata, NULL);
     pw_part_restart(&blob->part, NULL);
-    blob->is_spoilt = true;
+    blob->is_corrupt = true;
 }
 
 static bool fail_digest(GError **error, const char *algorithm, const char *found,
@@ -21,19 +21,20 @@ static bool fail_digest(GError **error, const char *algorithm, const char *found
                    algorithm, wanted, found);
 }
 
-static bool matches_claim(const PwBlob *blob, const char *sha256, const char *other, GError **error)
+static bool is_as_expected(const PwBlob *blob, const char *sha256, const char *other,
+                           GError **error)
 {
-    const PwFile *claim = blob->claim;
-    if (claim->sha256 && !g_str_equal(claim->sha256, sha256))
-        return fail_digest(error, "sha256", sha256, claim->sha256);
-    const char *stamped = other ? strchr(claim->stamp, '=') + 1 : NULL;
+    const PwLink *expected = blob->expected;
+    if (expected->sha256 && !g_str_equal(expected->sha256, sha256))
+        return fail_digest(error, "sha256", sha256, expected->sha256);
+    const char *stamped = other ? strchr(expected->validator, '=') + 1 : NULL;
     if (stamped && g_ascii_strcasecmp(stamped, other) != 0) {
         g_autofree char *algorithm =
             g_strconcat("no sha256 given, and ", blob->part.other_algorithm, NULL);
         return fail_digest(error, algorithm, other, stamped);
     }
-    return claim->size < 0 || blob->size == claim->size ||
-           pw_download_fail_size(error, claim->size, blob->size > claim->size);
+    return expected->size < 0 || blob->size == expected->size ||
+           pw_download_fail_size(error, expected->size, blob->size > expected->size);
 }
 
 static bool keep_metadata(PwBlob *blob, GBytes *text, GError **error)
@@ -54,11 +55,11 @@ static bool keep_metadata(PwBlob *blob, GBytes *text, GError **error)
 }
 
 /* Takes `sha256`. */
-static void inspect(PwBlob *blob, char *sha256)
+static void read_contents(PwBlob *blob, char *sha256)
 {
     blob->sha256 = sha256;
     PwContents *contents = &blob->contents;
-    if (pw_contents_read(contents, blob->claim->name, blob->pool_path ?: blob->part.path,
+    if (pw_contents_read(contents, blob->expected->name, blob->pool_path ?: blob->part.path,
                          &blob->error) &&
         contents->text)
         keep_metadata(blob, contents->text, &blob->error);
@@ -68,9 +69,11 @@ static void inspect(PwBlob *blob, char *sha256)
 /* With no digest to go by, a wheel's own CRCs are the only proof that its pieces fit. */
 static bool needs_crc_check(const PwBlob *blob, const char *other)
 {
-    const PwFile *claim = blob->claim;
-    return pw_file_is_wheel(claim) && !claim->sha256 && !other &&
-           (blob->is_pieced || claim->origin == PW_ORIGIN_LOCAL);
+    const PwLink *expected = blob->expected;
+    /* Only a wheel that is given to `add` has no upstream's word about its bytes. */
+    bool is_added = !expected->validator;
+    return pw_filename_is_wheel(expected->name) && !expected->sha256 && !other &&
+           (blob->is_multipart || is_added);
 }
 
 void pw_blob_check(void *data)
@@ -79,9 +82,9 @@ void pw_blob_check(void *data)
     g_autofree char *sha256 = NULL, *other = NULL;
     if (!pw_part_finish(&blob->part, blob->size, &sha256, &other, &blob->error))
         return;
-    if (matches_claim(blob, sha256, other, &blob->error) &&
+    if (is_as_expected(blob, sha256, other, &blob->error) &&
         (!needs_crc_check(blob, other) || pw_wheel_check_members(blob->part.path, &blob->error)))
-        inspect(blob, g_steal_pointer(&sha256));
+        read_contents(blob, g_steal_pointer(&sha256));
     else if (!pw_error_is(blob->error, PW_ERROR_STOPPED))
         pw_blob_discard(blob);
 }
@@ -96,10 +99,11 @@ void pw_blob_copy(void *data)
         pw_part_write(&blob->part, 0, bytes, size, 0);
         blob->size = (gint64)size;
     } else {
-        g_autofree char *source = g_filename_from_uri(blob->claim->url, NULL, NULL);
+        g_autofree char *source = g_filename_from_uri(blob->expected->url, NULL, NULL);
         gint64 size = source ? pw_fs_size(source) : -1;
         if (size < 0) {
-            pw_fail(&blob->error, PW_ERROR_NOT_FOUND, "%s is no file", source ?: blob->claim->url);
+            pw_fail(&blob->error, PW_ERROR_NOT_FOUND, "%s is no file",
+                    source ?: blob->expected->url);
             return;
         }
         blob->size = pw_part_copy(&blob->part, source, size);
@@ -109,14 +113,15 @@ void pw_blob_copy(void *data)
 
 static bool look_in_pool(PwBlob *blob)
 {
-    const PwFile *claim = blob->claim;
-    g_autofree char *path = claim->sha256 ? pw_pool_path(blob->pool, claim, NULL) : NULL;
+    const PwLink *expected = blob->expected;
+    PwFile file = pw_link_file(expected);
+    g_autofree char *path = expected->sha256 ? pw_pool_path(blob->pool, &file, NULL) : NULL;
     g_autofree char *sha256 = path ? pw_digest_file("sha256", path, NULL) : NULL;
-    if (!sha256 || !g_str_equal(sha256, claim->sha256))
+    if (!sha256 || !g_str_equal(sha256, expected->sha256))
         return false;
     blob->size = pw_fs_size(path);
     blob->pool_path = g_steal_pointer(&path);
-    inspect(blob, g_steal_pointer(&sha256));
+    read_contents(blob, g_steal_pointer(&sha256));
     return true;
 }
 
@@ -127,8 +132,8 @@ void pw_blob_look(void *data)
         return;
     g_autofree char *sha256 = NULL, *other = NULL;
     blob->size = pw_fs_size(blob->part.path);
-    if (blob->size > 0 && (blob->claim->size < 0 || blob->claim->size == blob->size) &&
+    if (blob->size > 0 && (blob->expected->size < 0 || blob->expected->size == blob->size) &&
         pw_part_finish(&blob->part, blob->size, &sha256, &other, NULL) &&
-        matches_claim(blob, sha256, other, NULL))
-        inspect(blob, g_steal_pointer(&sha256));
+        is_as_expected(blob, sha256, other, NULL))
+        read_contents(blob, g_steal_pointer(&sha256));
 }

@@ -34,9 +34,9 @@ bool pw_contents_parse(PwContents *contents, GBytes *text, GError **error)
     return contents->metadata != NULL;
 }
 
-bool pw_contents_apply(const PwContents *contents, PwFile *file, GError **error)
+bool pw_contents_apply(const PwContents *contents, PwLink *link, GError **error)
 {
-    const PwFilename *name = file->name;
+    const PwFilename *name = link->name;
     g_autoptr(PwMetadata) metadata = contents->metadata
                                          ? pw_metadata_ref(contents->metadata)
                                          : pw_metadata_unknown(name->project, name->version);
@@ -49,6 +49,6 @@ bool pw_contents_apply(const PwContents *contents, PwFile *file, GError **error)
     if (!g_str_has_prefix(folder, name->project))
         return pw_fail(error, PW_ERROR_INVALID, "its folder %.200s is not named after %s",
                        contents->dist_info, name->project);
-    pw_file_set_metadata(file, metadata);
+    pw_link_set_metadata(link, metadata);
     return true;
 }

@@ -1,7 +1,7 @@
 /* What a wheel or an sdist says about itself. Content that pip would refuse is PW_ERROR_INVALID. */
 #pragma once
 
-#include "model/file.h"
+#include "model/link.h"
 
 #include <zip.h>
 
@@ -23,8 +23,8 @@ bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, GError *
 bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **error);
 bool pw_contents_parse(PwContents *contents, GBytes *text, GError **error);
 
-/* Gives `file` the metadata, unless that is of another project or version than its name. */
-bool pw_contents_apply(const PwContents *contents, PwFile *file, GError **error);
+/* Gives `link` the metadata, unless that is of another project or version than its name. */
+bool pw_contents_apply(const PwContents *contents, PwLink *link, GError **error);
 
 /* Unpacks every member, to check its CRC. */
 bool pw_wheel_check_members(const char *path, GError **error);

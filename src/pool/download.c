@@ -39,7 +39,7 @@ static void start_from_zero(PwSpan *span, const char *validator)
         pw_workers_submit(download->pool->workers,
                           (PwTask){run_restart, .data = restart, .lane = download->order.lane});
     }
-    download->has_bytes = download->is_pieced = false;
+    download->has_bytes = download->is_multipart = false;
 }
 
 static PwRange on_range(void *data)
@@ -57,7 +57,7 @@ static PwRange on_range(void *data)
 static bool learn_size(PwDownload *download, gint64 size, GError **error)
 {
     PwPool *pool = download->pool;
-    gint64 stated = download->order.claim->size;
+    gint64 stated = download->order.expected->size;
     if (stated >= 0) {
         download->is_refused = size >= 0 && size != stated;
         return !download->is_refused || pw_download_fail_size(error, stated, size > stated);
@@ -77,7 +77,8 @@ static bool has_changed(const PwDownload *download, const PwHead *head)
 {
     if (download->validator && g_strcmp0(download->validator, head->validator) != 0)
         return true;
-    return download->order.claim->size < 0 && download->size >= 0 && head->total != download->size;
+    return download->order.expected->size < 0 && download->size >= 0 &&
+           head->total != download->size;
 }
 
 static bool on_head(const PwHead *head, void *data, GError **error)
@@ -97,7 +98,7 @@ static bool on_head(const PwHead *head, void *data, GError **error)
         start_from_zero(span, head->validator);
     PwSpan *last = g_queue_peek_tail(&download->spans);
     last->end = last->end < 0 ? download->size : last->end;
-    download->is_pieced = download->is_pieced || is_piece;
+    download->is_multipart = download->is_multipart || is_piece;
     /* Only a digest can vouch for a file that had holes in it. */
     download->may_split = download->may_split && !ignores_range && head->accepts_ranges &&
                           download->size >= 0 && download->order.has_digest;
@@ -148,7 +149,7 @@ static void end_download(PwDownload *download, gint64 size, const GError *error)
     pool->waiting--;
     pool->progress.bytes_done += MAX(download->size < 0 ? size : download->size, 0);
     pool->progress.bytes_total += download->size < 0 ? MAX(size, 0) : 0;
-    PwDownloadResult result = {size, download->is_pieced, download->is_refused, error};
+    PwDownloadResult result = {size, download->is_multipart, download->is_refused, error};
     download->order.done(&result, download->order.data);
     g_free(download->validator);
     g_free(download);
@@ -192,7 +193,7 @@ void pw_span_start(PwSpan *span)
     const PwDownload *download = span->download;
     bool is_small = download->size >= 0 && download->size <= PW_SMALL_FILE_SIZE;
     span->transfer =
-        pw_net_stream(download->pool->net, &(PwRequest){.url = download->order.claim->url},
+        pw_net_stream(download->pool->net, &(PwRequest){.url = download->order.expected->url},
                       is_small ? PW_LOAD_LIGHT : PW_LOAD_BULK, &sink, span);
 }
 
@@ -201,7 +202,7 @@ static PwDownload *new_download(PwPool *pool, const PwDownloadOrder *order)
     PwDownload *download = g_new(PwDownload, 1);
     *download = (PwDownload){.pool = pool,
                              .order = *order,
-                             .size = order->claim->size,
+                             .size = order->expected->size,
                              .has_bytes = order->has_leftover,
                              .may_resume = true,
                              .may_split = true,
@@ -214,7 +215,7 @@ static PwDownload *new_download(PwPool *pool, const PwDownloadOrder *order)
 void pw_download_start(PwPool *pool, const PwDownloadOrder *order)
 {
     PwDownload *download = new_download(pool, order);
-    if (order->has_leftover && !order->has_digest && pw_file_is_wheel(order->claim))
+    if (order->has_leftover && !order->has_digest && pw_filename_is_wheel(order->expected->name))
         download->validator = pw_part_validator(order->part);
     g_autoptr(GArray) gaps = order->has_leftover && (order->has_digest || download->validator)
                                  ? pw_part_gaps(order->part, download->size)
@@ -230,7 +231,7 @@ void pw_download_start(PwPool *pool, const PwDownloadOrder *order)
 bool pw_download_adopt(PwPool *pool, const PwDownloadOrder *order, PwTransfer *transfer,
                        const PwHead *head, GError **error)
 {
-    PwSpan *span = pw_span_add(new_download(pool, order), NULL, 0, order->claim->size);
+    PwSpan *span = pw_span_add(new_download(pool, order), NULL, 0, order->expected->size);
     span->transfer = transfer;
     span->download->may_split = false;
     pw_transfer_hand_over(transfer, &sink, span);

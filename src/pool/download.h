@@ -7,13 +7,13 @@
 
 typedef struct {
     gint64 size;
-    bool is_pieced;  /* from more than one reply, so a mismatch may be our own fault */
-    bool is_refused; /* the bytes so far are not worth keeping */
+    bool is_multipart; /* from more than one reply, so a mismatch may be our own fault */
+    bool is_refused;   /* the bytes so far are not worth keeping */
     const GError *error;
 } PwDownloadResult;
 
 typedef struct {
-    const PwFile *claim;
+    const PwLink *expected;
     bool has_digest; /* else only a validator shows that two replies belong together */
     PwPart *part;
     PwLane *lane;
@@ -23,13 +23,13 @@ typedef struct {
     void *data;
 } PwDownloadOrder;
 
-/* The caller has booked the space if the claim has a size. */
+/* The caller has booked the space if the link has a size. */
 void pw_download_start(PwPool *pool, const PwDownloadOrder *order);
 /* Goes on with a transfer that turned out to bring the whole file. Returns as PwSink.head does. */
 bool pw_download_adopt(PwPool *pool, const PwDownloadOrder *order, PwTransfer *transfer,
                        const PwHead *head, GError **error);
 /* Writes out what has been waiting, and finds work for idle connections. Returns the bytes that
  * the running downloads have. */
-gint64 pw_downloads_tend(PwPool *pool);
+gint64 pw_downloads_poll(PwPool *pool);
 /* The error for a file that is not of the size that its page states. */
 bool pw_download_fail_size(GError **error, gint64 stated, bool is_larger);

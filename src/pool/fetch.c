@@ -4,68 +4,68 @@
 
 #include <sys/stat.h>
 
-static bool take_result(PwFile *file, const PwBlob *blob, GError **error)
+static bool take_result(PwLink *link, const PwBlob *blob, GError **error)
 {
     if (blob->error)
         return pw_fail_with(error, g_error_copy(blob->error));
-    if (file->size >= 0 && file->size != blob->size)
-        return pw_download_fail_size(error, file->size, blob->size > file->size);
-    if (pw_file_is_wheel(file) != pw_file_is_wheel(blob->claim))
+    if (link->size >= 0 && link->size != blob->size)
+        return pw_download_fail_size(error, link->size, blob->size > link->size);
+    if (pw_filename_is_wheel(link->name) != pw_filename_is_wheel(blob->expected->name))
         return pw_fail(error, PW_ERROR_INVALID, "it has the same bytes as %s",
-                       blob->claim->name->text);
-    if (!pw_contents_apply(&blob->contents, file, error))
+                       blob->expected->name->text);
+    if (!pw_contents_apply(&blob->contents, link, error))
         return false;
-    file->size = blob->size;
-    pw_text_set(&file->sha256, blob->sha256);
-    pw_text_set(&file->metadata_sha256, blob->metadata_sha256);
+    link->size = blob->size;
+    pw_text_set(&link->sha256, blob->sha256);
+    pw_text_set(&link->metadata_sha256, blob->metadata_sha256);
     return true;
 }
 
 /* False if the file still has to be fetched. */
-static bool settle_file(const PwPool *pool, PwFile *file)
+static bool settle_file(const PwPool *pool, PwLink *link)
 {
-    const PwBlob *blob = file->error ? NULL : pw_blob_find(pool, file);
+    const PwBlob *blob = link->error ? NULL : pw_blob_find(pool, link);
     g_autoptr(GError) error = NULL;
-    if (blob && !take_result(file, blob, &error))
-        pw_pool_blame(file, error);
-    return blob || file->error;
+    if (blob && !take_result(link, blob, &error))
+        pw_pool_set_error(link, error);
+    return blob || link->error;
 }
 
 /* Files with the same bytes share a download. If that fails, the next round tries another URL. */
-void pw_pool_fetch(PwPool *pool, const GPtrArray *files)
+void pw_pool_fetch(PwPool *pool, const PwLinkArray *links)
 {
-    g_autoptr(GPtrArray) open = pw_pool_largest_first(files);
+    g_autoptr(PwLinkArray) open = pw_pool_largest_first(links);
     while (open->len > 0) {
         pw_pool_begin(pool);
-        for (unsigned i = 0; i < open->len; i++)
-            if (!((const PwFile *)open->pdata[i])->error)
-                pw_blob_want(pool, open->pdata[i], NULL);
+        PW_FOREACH(PwLink, link, open)
+            if (!link->error)
+                pw_blob_want(pool, link, NULL);
         pw_pool_run(pool);
         unsigned kept = 0;
         for (unsigned i = 0; i < open->len; i++)
             if (!settle_file(pool, open->pdata[i]))
                 open->pdata[kept++] = open->pdata[i];
-        g_ptr_array_set_size(open, (int)kept);
+        g_ptr_array_set_size(&open->untyped, (int)kept);
     }
 }
 
-bool pw_pool_is_ready(const PwPool *pool, const PwFile *file)
+bool pw_pool_is_ready(const PwPool *pool, const PwLink *link)
 {
-    const PwBlob *blob = file->sha256 && !file->error ? pw_blob_find(pool, file) : NULL;
-    if (!blob || blob->state != PW_BLOB_READY || !file->metadata || file->size != blob->size)
+    const PwBlob *blob = link->sha256 && !link->error ? pw_blob_find(pool, link) : NULL;
+    if (!blob || blob->state != PW_BLOB_READY || !link->metadata || link->size != blob->size)
         return false;
-    /* The bytes may have come for another PwFile, and this one still holds what upstream claims. */
-    const PwMetadata *truth = blob->contents.metadata ?: file->metadata;
-    return g_strcmp0(file->metadata_sha256, blob->metadata_sha256) == 0 &&
-           g_str_equal(file->metadata->headers, truth->headers);
+    /* The bytes may have come for another PwLink, and this one still holds what the page said. */
+    const PwMetadata *truth = blob->contents.metadata ?: link->metadata;
+    return g_strcmp0(link->metadata_sha256, blob->metadata_sha256) == 0 &&
+           g_str_equal(link->metadata->headers, truth->headers);
 }
 
-static bool stage(PwPool *pool, PwFile *file, GBytes *bytes, GError **error)
+static bool stage(PwPool *pool, PwLink *link, GBytes *bytes, GError **error)
 {
     pw_pool_begin(pool);
-    pw_blob_want(pool, file, bytes);
+    pw_blob_want(pool, link, bytes);
     pw_pool_run(pool);
-    return take_result(file, pw_blob_find(pool, file), error);
+    return take_result(link, pw_blob_find(pool, link), error);
 }
 
 /* -1 on failure. */
@@ -83,29 +83,27 @@ static gint64 measure_local(const char *path, GError **error)
     return -1;
 }
 
-PwFile *pw_pool_stage_local(PwPool *pool, const char *path, GError **error)
+PwEntry *pw_pool_stage_local(PwPool *pool, const char *path, GError **error)
 {
     g_autofree char *filename = g_path_get_basename(path);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     gint64 size = measure_local(path, error);
-    g_autoptr(PwFile) file = size < 0 ? NULL : pw_file_new(filename, error);
-    if (!file)
+    g_autoptr(PwLink) link = size < 0 ? NULL : pw_link_new(filename, error);
+    if (!link)
         return NULL;
-    file->origin = PW_ORIGIN_LOCAL;
-    file->size = size;
-    file->url = g_filename_to_uri(absolute, NULL, NULL);
-    if (!stage(pool, file, NULL, error)) {
+
+    link->size = size;
+    link->url = g_filename_to_uri(absolute, NULL, NULL);
+    if (!stage(pool, link, NULL, error)) {
         pw_fail_prefix(error, "%s", path);
         return NULL;
     }
-    g_clear_pointer(&file->url, g_free);
-    return g_steal_pointer(&file);
+    g_clear_pointer(&link->url, g_free);
+    return pw_entry_for_link(link, PW_ORIGIN_LOCAL);
 }
 
 bool pw_pool_stage_bytes(PwPool *pool, PwFile *file, GBytes *bytes, GError **error)
 {
-    g_free(file->sha256);
-    file->sha256 = pw_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    file->size = (gint64)g_bytes_get_size(bytes);
-    return stage(pool, file, bytes, error) || pw_fail_prefix(error, "%s", file->name->text);
+    g_autoptr(PwLink) link = pw_link_for_file(file);
+    return stage(pool, link, bytes, error) || pw_fail_prefix(error, "%s", link->name->text);
 }

@@ -18,13 +18,13 @@ struct PwPool {
     const PwConfig *config;
     PwNet *net;
     const PwEvents *events;
-    char *staging; /* STATE/partial */
-    bool has_staging;
+    char *staging; /* STATE/partial, or a scratch pool's own folder */
+    bool has_staging, is_scratch;
     PwWorkers *workers;
     PwFlusher *flusher;
     GPtrArray *blobs;     /* owns every PwBlob of the run */
     GHashTable *by_key;   /* the newest PwBlob for each key */
-    GHashTable *readings; /* "KEY/FILENAME" to the PwFile that had its metadata read */
+    GHashTable *readings; /* "KEY/FILENAME" to the PwLink that had its metadata read */
     GHashTable *admitted; /* paths under the root */
 
     /* For the call in progress. */
@@ -39,10 +39,10 @@ void pw_pool_begin(PwPool *pool);
 void pw_pool_run(PwPool *pool);
 
 /* The file's path in the pool, with `suffix` after it. */
-char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix);
+char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix);
 /* A new array of the same files, with no references of its own. Unknown sizes come first. */
-GPtrArray *pw_pool_largest_first(const GPtrArray *files);
+PwLinkArray *pw_pool_largest_first(const PwLinkArray *links);
 /* Gives the file a copy of `error` that names it. */
-void pw_pool_blame(PwFile *file, const GError *error);
+void pw_pool_set_error(PwLink *link, const GError *error);
 /* Reads the file itself, or with `is_metadata` the .metadata beside it, to fill `metadata`. */
-bool pw_pool_read_path(PwFile *file, const char *path, bool is_metadata, GError **error);
+bool pw_pool_read_path(PwLink *link, const char *path, bool is_metadata, GError **error);

@@ -12,7 +12,7 @@
 
 typedef struct {
     PwPool *pool;
-    PwFile *file;
+    PwLink *link;
     gint64 size; /* -1 until known */
     PwPieces *pieces;
     unsigned requests;
@@ -45,7 +45,7 @@ static bool on_head(const PwHead *head, void *data, GError **error)
     Peek *peek = data;
     if (!head->is_partial ||
         (head->start == 0 && head->total >= 0 && head->total <= peek->range.end)) {
-        bool goes_on = pw_blob_adopt(peek->pool, peek->file, peek->transfer, head, error);
+        bool goes_on = pw_blob_adopt(peek->pool, peek->link, peek->transfer, head, error);
         end_peek(peek);
         return goes_on;
     }
@@ -69,8 +69,8 @@ static bool read_or_ask_again(Peek *peek)
     g_auto(PwContents) contents = {0};
     PwExtent gap;
     if (pw_pieces_read_wheel(peek->pieces, peek->size, &contents, &gap) &&
-        pw_contents_apply(&contents, peek->file, NULL))
-        peek->file->size = peek->size;
+        pw_contents_apply(&contents, peek->link, NULL))
+        peek->link->size = peek->size;
     /* The directory runs up to the tail, so all of that gap is needed. A member's is not. */
     gint64 length = gap.end - gap.start;
     if (contents.dist_info || length > MOST_BYTES / 2)
@@ -87,7 +87,7 @@ static void on_done(const GError *error, void *data)
     g_autoptr(GBytes) body = g_byte_array_free_to_bytes(g_steal_pointer(&peek->body));
     pw_pieces_add(peek->pieces, peek->range.start, body);
     if (pw_error_is(error, PW_ERROR_UNREACHABLE) || pw_error_is(error, PW_ERROR_STOPPED))
-        pw_pool_blame(peek->file, error);
+        pw_pool_set_error(peek->link, error);
     if (error || peek->is_hopeless || !read_or_ask_again(peek))
         end_peek(peek);
 }
@@ -99,17 +99,17 @@ static void ask(Peek *peek, PwExtent range)
     peek->requests++;
     peek->asked += range.end - range.start;
     peek->body = g_byte_array_new();
-    peek->transfer = pw_net_stream(peek->pool->net, &(PwRequest){.url = peek->file->url},
+    peek->transfer = pw_net_stream(peek->pool->net, &(PwRequest){.url = peek->link->url},
                                    PW_LOAD_LIGHT, &sink, peek);
 }
 
-void pw_peek_start(PwPool *pool, PwFile *file, bool will_fetch)
+void pw_peek_start(PwPool *pool, PwLink *link, bool will_fetch)
 {
     Peek *peek = g_new(Peek, 1);
-    *peek = (Peek){.pool = pool, .file = file, .size = file->size, .pieces = pw_pieces_new()};
+    *peek = (Peek){.pool = pool, .link = link, .size = link->size, .pieces = pw_pieces_new()};
     pool->waiting++;
-    if (file->size > 0)
-        ask(peek, (PwExtent){MAX(file->size - TAIL_SIZE, 0), file->size});
+    if (link->size > 0)
+        ask(peek, (PwExtent){MAX(link->size - TAIL_SIZE, 0), link->size});
     else
         ask(peek, (PwExtent){0, will_fetch ? TAIL_SIZE : PROBE_SIZE});
 }

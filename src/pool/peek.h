@@ -5,4 +5,4 @@
 
 /* Gives the file its `metadata`, or an `error` if its host is down, or neither if only the whole
  * file can tell. A reply that brings the whole file becomes its download. */
-void pw_peek_start(PwPool *pool, PwFile *file, bool will_fetch);
+void pw_peek_start(PwPool *pool, PwLink *link, bool will_fetch);

@@ -43,8 +43,7 @@ static zip_int64_t read_bytes(PwPieces *pieces, char *buffer, gint64 most)
     gint64 position = pieces->position, gap_end = pieces->size;
     if (position >= pieces->size)
         return 0;
-    for (unsigned i = 0; i < pieces->pieces->len; i++) {
-        const Piece *piece = &g_array_index(pieces->pieces, Piece, i);
+    PW_FOREACH_VALUE(const Piece, piece, pieces->pieces) {
         gint64 left = piece->start + (gint64)g_bytes_get_size(piece->bytes) - position;
         if (piece->start > position) {
             gap_end = MIN(gap_end, piece->start);

@@ -1,8 +1,12 @@
+#include "base/batch.h"
+#include "base/fs.h"
 #include "pool/blob.h"
 #include "pool/download.h"
 
 /* Between two looks at the running downloads. */
 #define TICK (25 * G_TIME_SPAN_MILLISECOND)
+
+#define STAGING "partial"
 
 static void wake(void *net)
 {
@@ -15,21 +19,54 @@ PwPool *pw_pool_new(const PwConfig *config, PwNet *net, const PwEvents *events)
     pool->config = config;
     pool->net = net;
     pool->events = events;
-    pool->staging = g_build_filename(config->state, "partial", NULL);
+    pool->staging = g_build_filename(config->state, STAGING, NULL);
     pool->workers = pw_workers_new(net ? wake : NULL, net);
     pool->flusher = pw_flusher_new();
     pool->blobs = g_ptr_array_new_with_free_func((GDestroyNotify)pw_blob_free);
     pool->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     pool->readings =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pw_file_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pw_link_unref);
     pool->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return pool;
+}
+
+PwPool *pw_pool_new_scratch(const PwConfig *config, const char *folder, PwNet *net,
+                            const PwEvents *events, GError **error)
+{
+    char *staging = folder ? g_strdup(folder) : g_dir_make_tmp("pinwheel-XXXXXX", error);
+    if (!staging)
+        return NULL;
+    PwPool *pool = pw_pool_new(config, net, events);
+    g_free(pool->staging);
+    pool->staging = staging;
+    pool->is_scratch = true;
+    return pool;
+}
+
+/* A sync may be staging the same file. That is harmless only where the name is the bytes' hash. */
+void pw_pool_hand_over(PwPool *scratch)
+{
+    g_autofree char *staging = g_build_filename(scratch->config->state, STAGING, NULL);
+    g_autoptr(PwBatch) batch = pw_batch_new(staging);
+    PW_FOREACH(const PwBlob, blob, scratch->blobs) {
+        if (blob->state != PW_BLOB_READY || blob->pool_path || !blob->expected->sha256)
+            continue;
+        g_autofree char *path = g_build_filename(staging, blob->key, NULL);
+        g_autofree char *metadata = pw_blob_staged_metadata(blob);
+        g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
+        if (!pw_batch_move(batch, blob->part.path, path, NULL) ||
+            (blob->metadata_sha256 && !pw_batch_move(batch, metadata, metadata_path, NULL)))
+            return;
+    }
+    pw_batch_commit(batch, NULL);
 }
 
 void pw_pool_free(PwPool *pool)
 {
     pw_workers_free(pool->workers);
     pw_flusher_free(pool->flusher);
+    if (pool->is_scratch)
+        pw_fs_remove_tree(pool->staging, NULL);
     g_hash_table_unref(pool->admitted);
     g_hash_table_unref(pool->readings);
     g_hash_table_unref(pool->by_key);
@@ -41,10 +78,8 @@ void pw_pool_free(PwPool *pool)
 void pw_pool_begin(PwPool *pool)
 {
     gint64 staged = 0;
-    for (unsigned i = 0; i < pool->blobs->len; i++) {
-        const PwBlob *blob = pool->blobs->pdata[i];
+    PW_FOREACH(const PwBlob, blob, pool->blobs)
         staged += blob->state == PW_BLOB_READY && !blob->pool_path ? blob->size : 0;
-    }
     pool->space = pw_space_measure(pool->config, staged);
     pool->progress = (PwProgress){.activity = "downloading"};
 }
@@ -52,7 +87,7 @@ void pw_pool_begin(PwPool *pool)
 static void tick(PwPool *pool)
 {
     PwProgress progress = pool->progress;
-    progress.bytes_done += pw_downloads_tend(pool);
+    progress.bytes_done += pw_downloads_poll(pool);
     if (progress.files_done < progress.files_total)
         pw_events_progress(pool->events, &progress);
 }
@@ -74,7 +109,7 @@ void pw_pool_run(PwPool *pool)
         pw_events_progress(pool->events, &pool->progress);
 }
 
-char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix)
+char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix)
 {
     g_autofree char *path = pw_file_pool_path(file);
     return g_strconcat(pool->config->root, "/", path, suffix, NULL);
@@ -82,25 +117,25 @@ char *pw_pool_path(const PwPool *pool, const PwFile *file, const char *suffix)
 
 static int compare_sizes(const void *a, const void *b)
 {
-    guint64 size_a = (guint64)(*(PwFile *const *)a)->size;
-    guint64 size_b = (guint64)(*(PwFile *const *)b)->size;
+    guint64 size_a = (guint64)(*(PwLink *const *)a)->size;
+    guint64 size_b = (guint64)(*(PwLink *const *)b)->size;
     return (size_a < size_b) - (size_a > size_b);
 }
 
-GPtrArray *pw_pool_largest_first(const GPtrArray *files)
+PwLinkArray *pw_pool_largest_first(const PwLinkArray *links)
 {
-    GPtrArray *sorted = g_ptr_array_sized_new(files->len);
-    for (unsigned i = 0; i < files->len; i++)
-        g_ptr_array_add(sorted, files->pdata[i]);
-    g_ptr_array_sort(sorted, compare_sizes);
+    PwLinkArray *sorted = pw_link_array_borrowing();
+    PW_FOREACH(PwLink, link, links)
+        pw_link_array_append(sorted, link);
+    g_ptr_array_sort(&sorted->untyped, compare_sizes);
     return sorted;
 }
 
-void pw_pool_blame(PwFile *file, const GError *error)
+void pw_pool_set_error(PwLink *link, const GError *error)
 {
-    g_clear_error(&file->error);
-    file->error = g_error_copy(error);
+    g_clear_error(&link->error);
+    link->error = g_error_copy(error);
     if (!pw_error_is(error, PW_ERROR_UNREACHABLE) && !pw_error_is(error, PW_ERROR_STOPPED) &&
-        !strstr(error->message, file->name->text))
-        pw_fail_prefix(&file->error, "%s", file->name->text);
+        !strstr(error->message, link->name->text))
+        pw_fail_prefix(&link->error, "%s", link->name->text);
 }

@@ -7,7 +7,7 @@
 
 #include <sys/stat.h>
 
-bool pw_pool_has(const PwPool *pool, const PwFile *file)
+bool pw_pool_has(const PwPool *pool, PwFile *file)
 {
     if (!file->sha256)
         return false;
@@ -15,35 +15,36 @@ bool pw_pool_has(const PwPool *pool, const PwFile *file)
     g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
     gint64 size = pw_fs_size(path);
     return size >= 0 && size == file->size &&
-           (!pw_file_is_wheel(file) || pw_fs_size(metadata_path) > 0);
+           (!pw_filename_is_wheel(file->name) || pw_fs_size(metadata_path) > 0);
 }
 
-static bool has_sound_metadata(const PwFile *file, const char *path)
+static bool has_intact_metadata(PwLink *link, const char *path)
 {
-    g_autofree char *sha256 = pw_file_is_wheel(file) ? pw_digest_file("sha256", path, NULL) : NULL;
-    return sha256 && g_str_equal(sha256, file->metadata_sha256 ?: sha256);
+    g_autofree char *sha256 =
+        pw_filename_is_wheel(link->name) ? pw_digest_file("sha256", path, NULL) : NULL;
+    return sha256 && g_str_equal(sha256, link->metadata_sha256 ?: sha256);
 }
 
-bool pw_pool_load_metadata(const PwPool *pool, PwFile *file, GError **error)
+bool pw_pool_load_metadata(const PwPool *pool, PwLink *link, GError **error)
 {
-    g_autofree char *path = pw_pool_path(pool, file, NULL);
+    PwFile file = pw_link_file(link);
+    g_autofree char *path = pw_pool_path(pool, &file, NULL);
     g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
-    if (has_sound_metadata(file, metadata_path) &&
-        pw_pool_read_path(file, metadata_path, true, NULL))
+    if (has_intact_metadata(link, metadata_path) &&
+        pw_pool_read_path(link, metadata_path, true, NULL))
         return true;
     if (pw_fs_size(path) < 0)
         return pw_fail(error, PW_ERROR_NOT_FOUND, "%s is missing", path);
-    return pw_pool_read_path(file, path, false, error) || pw_fail_prefix(error, "%s", path);
+    return pw_pool_read_path(link, path, false, error) || pw_fail_prefix(error, "%s", path);
 }
 
 typedef struct {
     PwPool *pool;
-    const PwFile *file;
+    PwFile *file;
     char *damage;
 } Check;
 
-static char *find_damage(const PwPool *pool, const PwFile *file, const char *suffix,
-                         const char *wanted)
+static char *find_damage(const PwPool *pool, PwFile *file, const char *suffix, const char *wanted)
 {
     g_autofree char *path = pw_pool_path(pool, file, suffix);
     g_autoptr(GError) error = NULL;
@@ -60,9 +61,9 @@ static char *find_damage(const PwPool *pool, const PwFile *file, const char *suf
 static void run_check(void *data)
 {
     Check *check = data;
-    const PwFile *file = check->file;
+    PwFile *file = check->file;
     check->damage = find_damage(check->pool, file, NULL, file->sha256);
-    if (!check->damage && pw_file_is_wheel(file))
+    if (!check->damage && pw_filename_is_wheel(file->name))
         check->damage = find_damage(check->pool, file, ".metadata", file->metadata_sha256);
 }
 
@@ -79,7 +80,7 @@ static int compare_checks(const void *a, const void *b)
     return (size_a < size_b) - (size_a > size_b);
 }
 
-GPtrArray *pw_pool_verify(PwPool *pool, const GPtrArray *files)
+GPtrArray *pw_pool_verify(PwPool *pool, const PwFileArray *files)
 {
     g_autofree Check *checks = g_new0(Check, files->len);
     g_autoptr(GPtrArray) largest_first = g_ptr_array_new();
@@ -100,42 +101,41 @@ GPtrArray *pw_pool_verify(PwPool *pool, const GPtrArray *files)
     return damage;
 }
 
-static bool list_digest(GPtrArray *files, const char *parent, const char *sha256, GError **error)
+static bool list_digest(PwFileArray *files, const char *parent, const char *sha256, GError **error)
 {
     g_autofree char *folder = g_build_filename(parent, sha256, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
     for (unsigned i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_autoptr(PwFile) file = pw_file_new(names->pdata[i], NULL);
+        g_autoptr(PwFilename) name = pw_filename_parse(names->pdata[i], NULL);
         struct stat info;
-        if (!file || lstat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        if (!name || lstat(path, &info) != 0 || !S_ISREG(info.st_mode))
             continue;
-        file->sha256 = g_strdup(sha256);
-        file->size = info.st_size;
-        file->upload_time = pw_clock_format(info.st_mtime);
-        g_ptr_array_add(files, g_steal_pointer(&file));
+        g_autofree char *modified = pw_clock_format(info.st_mtime);
+        PwFile file = {name, (char *)sha256, info.st_size, .upload_time = modified};
+        pw_file_array_append(files, pw_file_copy(&file));
     }
     return names != NULL;
 }
 
-static bool list_prefix(GPtrArray *files, const char *parent, const char *prefix, GError **error)
+static bool list_prefix(PwFileArray *files, const char *parent, const char *prefix, GError **error)
 {
     g_autofree char *folder = g_build_filename(parent, prefix, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
-    for (unsigned i = 0; names && i < names->len; i++)
-        if (pw_sha256_is_valid(names->pdata[i]) && g_str_has_prefix(names->pdata[i], prefix) &&
-            !list_digest(files, folder, names->pdata[i], error))
+    PW_FOREACH(char, name, names)
+        if (pw_sha256_is_valid(name) && g_str_has_prefix(name, prefix) &&
+            !list_digest(files, folder, name, error))
             return false;
     return names != NULL;
 }
 
-GPtrArray *pw_pool_list(const PwPool *pool, GError **error)
+PwFileArray *pw_pool_list(const PwPool *pool, GError **error)
 {
     g_autofree char *folder = g_build_filename(pool->config->root, PW_POOL_FOLDER, NULL);
-    g_autoptr(GPtrArray) files = pw_file_array_new();
+    g_autoptr(PwFileArray) files = pw_file_array_new();
     g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
-    for (unsigned i = 0; names && i < names->len; i++)
-        if (strlen(names->pdata[i]) == 2 && !list_prefix(files, folder, names->pdata[i], error))
+    PW_FOREACH(char, name, names)
+        if (strlen(name) == 2 && !list_prefix(files, folder, name, error))
             return NULL;
     return names ? g_steal_pointer(&files) : NULL;
 }

@@ -39,18 +39,18 @@ static bool add_installer_page(const Inventory *inventory, const char *directory
     return true;
 }
 
-static bool add_pool_file(const Inventory *inventory, const PwFile *file, GError **error)
+static bool add_pool_file(const Inventory *inventory, PwEntry *entry, GError **error)
 {
-    g_autofree char *path = pw_file_pool_path(file);
+    g_autofree char *path = pw_file_pool_path(entry->file);
     g_autofree char *metadata = g_strconcat(path, ".metadata", NULL);
     g_autofree char *local = g_build_filename(inventory->root, metadata, NULL);
-    pw_manifest_put_file(inventory->manifest, path, file->size, file->sha256);
-    if (!pw_file_is_wheel(file))
+    pw_manifest_put_file(inventory->manifest, path, entry->file->size, entry->file->sha256);
+    if (!pw_filename_is_wheel(entry->name))
         return true;
     gint64 size = pw_fs_size(local);
-    if (size < 0 || !file->metadata_sha256)
+    if (size < 0 || !entry->file->metadata_sha256)
         return add_hashed(inventory, metadata, error);
-    pw_manifest_put_file(inventory->manifest, metadata, size, file->metadata_sha256);
+    pw_manifest_put_file(inventory->manifest, metadata, size, entry->file->metadata_sha256);
     return true;
 }
 
@@ -59,11 +59,10 @@ static bool add_project(const Inventory *inventory, const PwIndex *index, const 
 {
     g_autofree char *directory = g_build_filename(index->name, project, NULL);
     PwManifestPage *page = pw_manifest_put_page(inventory->manifest, directory, rank);
-    const GPtrArray *files = pw_index_project(index, project);
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *file = files->pdata[i];
-        g_hash_table_add(page->links, g_strndup(file->sha256, LINK_ID_LENGTH));
-        if (!add_pool_file(inventory, file, error))
+    const PwEntryArray *entries = pw_index_project(index, project);
+    PW_FOREACH(PwEntry, entry, entries) {
+        g_hash_table_add(page->links, g_strndup(entry->file->sha256, LINK_ID_LENGTH));
+        if (!add_pool_file(inventory, entry, error))
             return false;
     }
     return add_installer_page(inventory, directory, error);
@@ -74,8 +73,8 @@ static bool add_index(const Inventory *inventory, const PwIndex *index, GError *
     g_autoptr(GPtrArray) ranks = pw_index_ranks(index);
     for (unsigned rank = 0; rank < ranks->len; rank++) {
         const GPtrArray *projects = ranks->pdata[rank];
-        for (unsigned i = 0; i < projects->len; i++)
-            if (!add_project(inventory, index, projects->pdata[i], rank, error))
+        PW_FOREACH(char, project, projects)
+            if (!add_project(inventory, index, project, rank, error))
                 return false;
     }
     g_autofree char *page =
@@ -93,8 +92,8 @@ static bool add_people_pages(const Inventory *inventory, const char *path, GErro
     if (pw_fs_size(local) >= 0)
         return add_hashed(inventory, path, error);
     g_autoptr(GPtrArray) names = pw_fs_list(local, error);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *below = g_build_filename(path, names->pdata[i], NULL);
+    PW_FOREACH(char, name, names) {
+        g_autofree char *below = g_build_filename(path, name, NULL);
         if (!add_people_pages(inventory, below, error))
             return false;
     }
@@ -118,7 +117,7 @@ PwManifest *pw_inventory_take(const char *root, const GPtrArray *indexes, GError
     return g_steal_pointer(&manifest);
 }
 
-bool pw_inventory_check(const char *root, const char *path, const PwManifestFile *file,
+bool pw_inventory_check(const char *root, const char *path, const PwManifestFile *entry,
                         GError **error)
 {
     g_autofree char *local = g_build_filename(root, path, NULL);
@@ -126,6 +125,6 @@ bool pw_inventory_check(const char *root, const char *path, const PwManifestFile
         return fail_missing(local, error);
     g_autofree char *sha256 = pw_digest_file("sha256", local, error);
     return sha256 &&
-           (g_str_equal(sha256, file->sha256) ||
+           (g_str_equal(sha256, entry->sha256) ||
             pw_fail(error, PW_ERROR_FAILED, "%s no longer has its sha256: " REPAIR_ADVICE, local));
 }

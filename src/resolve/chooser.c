@@ -5,13 +5,13 @@
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
 
-/* The needs on one project, taken together. */
+/* The dependencies on one project, taken together. */
 typedef struct {
     const char *project;
-    const GPtrArray *needs;
+    const GPtrArray *dependencies;
     const PwVersion *exact;
-    const PwFile *only;
-    bool is_pinned, wants_prereleases;
+    PwFile *only;
+    bool is_pinned, is_pinned_exactly, wants_prereleases;
     bool under_other_name; /* then hashes are checked later, once the alias has its own */
 } Demand;
 
@@ -25,64 +25,55 @@ static void note_guide(PwChooser *chooser, const PwPin *pin)
         chooser->index_toolkit = pin;
 }
 
-PwChooser *pw_chooser_new(const PwScope *scope, const GPtrArray *guides)
+PwChooser *pw_chooser_new(const PwResolveContext *context, const GPtrArray *guiding_pins)
 {
     PwChooser *chooser = g_new0(PwChooser, 1);
-    chooser->shelf = pw_shelf_new(scope);
-    chooser->lens = pw_lens_new(scope->config->targets);
+    chooser->known = pw_candidates_new(context);
+    chooser->eval = pw_target_eval_new(context->config->targets);
     chooser->pins_by_family = pw_groups_new();
     chooser->hashed_pins = pw_groups_new();
-    for (unsigned i = 0; guides && i < guides->len; i++) {
-        const GPtrArray *pins = ((const PwPinList *)guides->pdata[i])->pins;
-        for (unsigned j = 0; j < pins->len; j++)
-            if (!((const PwPin *)pins->pdata[j])->only)
-                note_guide(chooser, pins->pdata[j]);
+    PW_FOREACH(const PwPinList, list, guiding_pins) {
+        const GPtrArray *pins = list->pins;
+        PW_FOREACH(const PwPin, pin, pins)
+            if (!pin->only)
+                note_guide(chooser, pin);
     }
     return chooser;
 }
 
 void pw_chooser_free(PwChooser *chooser)
 {
-    pw_shelf_free(chooser->shelf);
-    pw_lens_free(chooser->lens);
+    pw_candidates_free(chooser->known);
+    pw_target_eval_free(chooser->eval);
     g_hash_table_unref(chooser->pins_by_family);
     g_hash_table_unref(chooser->hashed_pins);
     g_free(chooser);
 }
 
 /* The end of the project's chain in [renames], or NULL. */
-static const char *configured_name(const PwScope *scope, const char *project)
+static const char *configured_name(const PwResolveContext *context, const char *project)
 {
-    const char *name = NULL;
-    for (; scope->renames && (project = g_hash_table_lookup(scope->renames, project));)
-        name = project;
-    return name;
+    return pw_context_has_upstream(context)
+               ? pw_naming_configured(context->mirror->renames, project)
+               : NULL;
 }
 
 char *pw_chooser_family(const PwChooser *chooser, const char *project)
 {
-    const PwScope *scope = chooser->shelf->scope;
-    const char *configured = configured_name(scope, project);
+    const PwResolveContext *context = chooser->known->context;
+    const char *configured = configured_name(context, project);
     const char *name = configured ? configured : project;
-    return pw_naming_is_nvidia(name) && pw_naming_cuda_major(name) == scope->config->cuda.major
+    return pw_naming_is_nvidia(name) && pw_naming_cuda_major(name) == context->config->cuda.major
                ? pw_naming_library(name)
                : g_strdup(name);
 }
 
 char *pw_chooser_other_name(const PwChooser *chooser, const char *project)
 {
-    const PwScope *scope = chooser->shelf->scope;
-    unsigned major = scope->config->cuda.major;
-    if (!scope->catalogue)
-        return NULL;
-    if (configured_name(scope, project))
-        return g_strdup(configured_name(scope, project));
-    if (!major || !pw_naming_is_nvidia(project))
-        return NULL;
-    if (!pw_naming_cuda_major(project))
-        return pw_naming_with_suffix(project, major);
-    return pw_naming_cuda_major(project) == major && major >= PW_FIRST_CUDA_WITHOUT_SUFFIX
-               ? pw_naming_library(project)
+    const PwResolveContext *context = chooser->known->context;
+    return pw_context_has_upstream(context)
+               ? pw_naming_other_name(context->mirror->renames, context->config->cuda.major,
+                                      project)
                : NULL;
 }
 
@@ -91,29 +82,27 @@ void pw_choices_clear(PwChoices *choices)
     g_clear_pointer(&choices->candidates, g_ptr_array_unref);
 }
 
-static Demand merge_needs(const PwChooser *chooser, const GPtrArray *needs)
+static Demand merge_dependencies(const PwChooser *chooser, const GPtrArray *dependencies)
 {
-    Demand demand = {.needs = needs, .wants_prereleases = chooser->prereleases};
-    for (unsigned i = 0; i < needs->len; i++) {
-        const PwNeed *need = needs->pdata[i];
-        const PwSpecifier *specifier = need->requirement->specifier;
-        demand.project = need->requirement->project;
+    Demand demand = {.dependencies = dependencies, .wants_prereleases = chooser->prereleases};
+    PW_FOREACH(const PwDependency, dependency, dependencies) {
+        const PwSpecifier *specifier = dependency->requirement->specifier;
+        demand.project = dependency->requirement->project;
         demand.exact = demand.exact ? demand.exact : pw_specifier_exact(specifier);
         demand.wants_prereleases |= pw_specifier_names_prerelease(specifier);
-        demand.is_pinned |= !need->parent && !need->is_constraint;
-        if (!need->parent && need->pin->only)
-            demand.only = need->pin->only;
+        demand.is_pinned |= !dependency->parent && !dependency->is_constraint;
+        demand.is_pinned_exactly |= !dependency->parent && pw_specifier_exact(specifier);
+        if (!dependency->parent && dependency->pin->only)
+            demand.only = dependency->pin->only;
     }
     return demand;
 }
 
 static bool version_fits(const Demand *demand, const PwCandidate *candidate)
 {
-    for (unsigned i = 0; i < demand->needs->len; i++) {
-        const PwNeed *need = demand->needs->pdata[i];
-        if (!pw_specifier_contains(need->requirement->specifier, candidate->version))
+    PW_FOREACH(const PwDependency, dependency, demand->dependencies)
+        if (!pw_specifier_contains(dependency->requirement->specifier, candidate->version))
             return false;
-    }
     if (demand->only && !g_str_equal(demand->only->name->text, candidate->file->name->text))
         return false;
     return !pw_naming_is_placeholder(candidate->file->name) ||
@@ -121,72 +110,79 @@ static bool version_fits(const Demand *demand, const PwCandidate *candidate)
 }
 
 /* A file whose hash is not known yet passes for now. */
-static bool hashes_allow(const PwChooser *chooser, char *const *hashes, PwFile *file)
+static bool hashes_allow(const PwChooser *chooser, char *const *hashes,
+                         const PwCandidate *candidate)
 {
-    if (hashes && !file->sha256 && !file->error)
-        pw_catalogue_want_hash(chooser->shelf->scope->catalogue, file);
+    PwFile *file = candidate->file;
+    if (hashes && !file->sha256 && !pw_candidate_error(candidate) && candidate->link)
+        pw_catalogue_want_hash(chooser->known->context->catalogue, candidate->link);
     return !file->sha256 || pw_hashes_allow(hashes, file);
 }
 
 /* A file that a pin's hashes turn away must not come in as another pin's dependency. */
-static bool pinned_hashes_allow(const PwChooser *chooser, PwFile *file)
+static bool pinned_hashes_allow(const PwChooser *chooser, const PwCandidate *candidate)
 {
+    PwFile *file = candidate->file;
     const GPtrArray *pins = g_hash_table_lookup(chooser->hashed_pins, file->name->project);
     bool is_covered = false;
-    for (unsigned i = 0; pins && i < pins->len; i++) {
-        const PwPin *pin = pins->pdata[i];
-        if (pw_file_matches(file, pin->requirement) && hashes_allow(chooser, pin->hashes, file))
+    PW_FOREACH(const PwPin, pin, pins) {
+        if (pw_filename_matches(file->name, pin->requirement) &&
+            hashes_allow(chooser, pin->hashes, candidate))
             return true;
-        is_covered = is_covered || pw_file_matches(file, pin->requirement);
+        is_covered = is_covered || pw_filename_matches(file->name, pin->requirement);
     }
     return !is_covered;
 }
 
-static bool hashes_fit(const PwChooser *chooser, const Demand *demand, PwFile *file)
+static bool hashes_fit(const PwChooser *chooser, const Demand *demand, const PwCandidate *candidate)
 {
     if (demand->under_other_name)
         return true;
-    for (unsigned i = 0; i < demand->needs->len; i++)
-        if (!hashes_allow(chooser, ((const PwNeed *)demand->needs->pdata[i])->hashes, file))
+    PW_FOREACH(const PwDependency, dependency, demand->dependencies)
+        if (!hashes_allow(chooser, dependency->hashes, candidate))
             return false;
-    return demand->is_pinned || pinned_hashes_allow(chooser, file);
+    return demand->is_pinned || pinned_hashes_allow(chooser, candidate);
 }
 
-static PwBar find_bar(PwChooser *chooser, const Demand *demand, const PwCandidate *candidate,
-                      const char **detail)
+static PwRejection find_rejection(PwChooser *chooser, const Demand *demand,
+                                  const PwCandidate *candidate, const char **detail)
 {
-    const PwScope *scope = chooser->shelf->scope;
+    const PwResolveContext *context = chooser->known->context;
     PwFile *file = candidate->file;
     if (!version_fits(demand, candidate))
-        return PW_BAR_VERSION;
-    if (!pw_file_is_wheel(file) && !scope->config->sdists && scope->catalogue)
-        return PW_BAR_SDIST;
-    if (!pw_lens_tags_fit(chooser->lens, file))
-        return PW_BAR_TAGS;
-    *detail = pw_lens_python_misfit(chooser->lens, file);
+        return PW_REJECTED_VERSION;
+    if (!pw_filename_is_wheel(file->name) && !context->config->sdists &&
+        pw_context_has_upstream(context))
+        return PW_REJECTED_SDIST;
+    if (!pw_target_eval_tags_fit(chooser->eval, file))
+        return PW_REJECTED_TAGS;
+    *detail = pw_target_eval_python_misfit(chooser->eval, file);
     if (*detail)
-        return PW_BAR_PYTHON;
-    const PwPin *blocker = pw_scope_blocker(scope, file);
+        return PW_REJECTED_PYTHON;
+    const PwPin *blocker = pw_candidate_blocker(candidate, context->blocked);
     if (blocker) {
         *detail = blocker->place;
-        return PW_BAR_BLOCKED;
+        return PW_REJECTED_BLOCKED;
     }
-    if (pw_error_is(file->error, PW_ERROR_INVALID)) {
-        pw_shelf_warn(chooser->shelf, pw_shelf_text(chooser->shelf, "%s\nthat file is left out",
-                                                    file->error->message));
-        return PW_BAR_UNREADABLE;
+    if (pw_error_is(pw_candidate_error(candidate), PW_ERROR_INVALID)) {
+        pw_candidates_warn(chooser->known, PW_PROBLEM_BAD_METADATA, candidate->project,
+                           pw_candidates_text(chooser->known, "%s\nthat file is left out",
+                                              pw_candidate_error(candidate)->message));
+        return PW_REJECTED_UNREADABLE;
     }
-    if (!hashes_fit(chooser, demand, file))
-        return PW_BAR_HASH;
-    return candidate->yanked && !demand->exact ? PW_BAR_YANKED : PW_BAR_NONE;
+    if (!hashes_fit(chooser, demand, candidate))
+        return PW_REJECTED_HASH;
+    bool takes_yanked =
+        context->mode == PW_RESOLVE_AS_UV ? demand->is_pinned_exactly : demand->exact != NULL;
+    return candidate->yanked && !takes_yanked ? PW_REJECTED_YANKED : PW_NOT_REJECTED;
 }
 
-static void note_bar(PwChoices *choices, PwBar bar, const PwCandidate *candidate,
-                     const char *detail)
+static void note_rejection(PwChoices *choices, PwRejection rejection, const PwCandidate *candidate,
+                           const char *detail)
 {
-    if (bar > PW_BAR_VERSION && bar >= choices->bar) {
-        choices->bar = bar;
-        choices->barred = candidate;
+    if (rejection > PW_REJECTED_VERSION && rejection >= choices->rejection) {
+        choices->rejection = rejection;
+        choices->rejected = candidate;
         choices->detail = detail;
     }
 }
@@ -212,23 +208,23 @@ static void keep_as_last_resort(GPtrArray *candidates, bool (*is_of_kind)(const 
         g_ptr_array_set_size(candidates, (int)others);
 }
 
-static PwReadiness choose_from(PwChooser *chooser, const Demand *demand, const PwOffer *offer,
-                               PwChoices *choices)
+static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
+                               const PwProjectCandidates *available, PwChoices *choices)
 {
-    const GPtrArray *all = offer->candidates;
-    for (unsigned i = demand->exact ? pw_offer_position(offer, demand->exact) : 0; i < all->len;
-         i++) {
+    const GPtrArray *all = available->candidates;
+    for (unsigned i = demand->exact ? pw_candidates_position(available, demand->exact) : 0;
+         i < all->len; i++) {
         PwCandidate *candidate = all->pdata[i];
         /* Only a version's local builds follow it among the matches of "==". */
         if (demand->exact && !pw_version_local(candidate->version) &&
             pw_version_compare(candidate->version, demand->exact) > 0)
             break;
         const char *detail = NULL;
-        PwBar bar = find_bar(chooser, demand, candidate, &detail);
-        if (bar == PW_BAR_NONE)
+        PwRejection rejection = find_rejection(chooser, demand, candidate, &detail);
+        if (rejection == PW_NOT_REJECTED)
             g_ptr_array_add(choices->candidates, candidate);
         else
-            note_bar(choices, bar, candidate, detail);
+            note_rejection(choices, rejection, candidate, detail);
     }
     keep_as_last_resort(choices->candidates, is_yanked);
     if (!demand->wants_prereleases)
@@ -240,7 +236,7 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand, const P
 static PwReadiness find_evidence(PwChooser *chooser, const Demand *demand, const char *other,
                                  const char **reason)
 {
-    if (configured_name(chooser->shelf->scope, demand->project)) {
+    if (configured_name(chooser->known->context, demand->project)) {
         *reason = "[renames] says so";
         return PW_READY;
     }
@@ -248,33 +244,27 @@ static PwReadiness find_evidence(PwChooser *chooser, const Demand *demand, const
         *reason = "the other name has that exact version";
         return PW_READY;
     }
-    const PwFile *toolkit = NULL;
-    PwReadiness readiness = pw_toolkit_find(chooser->shelf, chooser->toolkit, &toolkit);
+    PwFile *toolkit = NULL;
+    PwReadiness readiness = pw_toolkit_find(chooser->known, chooser->toolkit, &toolkit);
     if (pw_toolkit_names(toolkit, other))
-        *reason = pw_shelf_text(chooser->shelf, "%s %s names it", PW_TOOLKIT_PROJECT,
-                                pw_version_text(toolkit->name->version));
+        *reason = pw_candidates_text(chooser->known, "%s %s names it", PW_TOOLKIT_PROJECT,
+                                     pw_version_text(toolkit->name->version));
     return readiness;
 }
 
-static const PwPin *find_alias_blocker(const PwScope *scope, const PwCandidate *alias)
-{
-    PwFilename name = {.project = (char *)alias->project, .version = (PwVersion *)alias->version};
-    return pw_scope_blocker(scope, &(PwFile){.name = &name});
-}
-
-static void offer_aliases(PwChooser *chooser, const Demand *demand, const PwOffer *real,
+static void offer_aliases(PwChooser *chooser, const Demand *demand, const PwProjectCandidates *real,
                           const GPtrArray *releases, const char *reason, PwChoices *choices)
 {
     const PwCandidate *previous = NULL;
-    for (unsigned i = 0; i < releases->len; i++) {
-        const PwCandidate *release = releases->pdata[i];
+    PW_FOREACH(const PwCandidate, release, releases) {
         if (!reason && !pw_preference_is_pinned_exactly(chooser, release))
             continue;
-        PwCandidate *alias = pw_shelf_alias(chooser->shelf, demand->project, real, release,
-                                            reason ? reason : "a pin gives that exact version");
-        const PwPin *blocker = find_alias_blocker(chooser->shelf->scope, alias);
+        PwCandidate *alias =
+            pw_candidates_alias(chooser->known, demand->project, real, release,
+                                reason ? reason : "a pin gives that exact version");
+        const PwPin *blocker = pw_candidate_blocker(alias, chooser->known->context->blocked);
         if (blocker)
-            note_bar(choices, PW_BAR_BLOCKED, alias, blocker->place);
+            note_rejection(choices, PW_REJECTED_BLOCKED, alias, blocker->place);
         else if (alias != previous)
             g_ptr_array_add(choices->candidates, alias);
         previous = alias;
@@ -284,9 +274,9 @@ static void offer_aliases(PwChooser *chooser, const Demand *demand, const PwOffe
 static PwReadiness choose_renamed(PwChooser *chooser, const Demand *demand, const char *other,
                                   PwChoices *choices)
 {
-    const PwOffer *real = NULL;
+    const PwProjectCandidates *real = NULL;
     const char *reason = NULL;
-    PwReadiness readiness = pw_shelf_offer(chooser->shelf, other, &real);
+    PwReadiness readiness = pw_candidates_of(chooser->known, other, &real);
     PwReadiness evidence = find_evidence(chooser, demand, other, &reason);
     if (readiness != PW_READY || evidence != PW_READY)
         return MAX(readiness, evidence);
@@ -298,28 +288,29 @@ static PwReadiness choose_renamed(PwChooser *chooser, const Demand *demand, cons
     if (readiness != PW_READY)
         return readiness;
     if (reason)
-        note_bar(choices, releases.bar, releases.barred, releases.detail);
+        note_rejection(choices, releases.rejection, releases.rejected, releases.detail);
     offer_aliases(chooser, demand, real, releases.candidates, reason, choices);
     return PW_READY;
 }
 
-PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *needs, PwChoices *choices)
+PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies, PwChoices *choices)
 {
-    const PwScope *scope = chooser->shelf->scope;
-    Demand demand = merge_needs(chooser, needs);
+    const PwResolveContext *context = chooser->known->context;
+    Demand demand = merge_dependencies(chooser, dependencies);
     *choices = (PwChoices){.candidates = g_ptr_array_new()};
-    if (demand.only && pw_index_find(scope->published, demand.only->name) &&
-        (demand.only->origin == PW_ORIGIN_LOCAL || !scope->catalogue))
-        return choose_from(chooser, &demand, pw_shelf_published(chooser->shelf, demand.project),
-                           choices);
+    PwEntry *published = demand.only ? pw_index_find(context->published, demand.only->name) : NULL;
+    if (published && (published->origin == PW_ORIGIN_LOCAL || !pw_context_has_upstream(context)))
+        return choose_from(chooser, &demand,
+                           pw_candidates_published(chooser->known, demand.project), choices);
 
-    if (!scope->catalogue || !configured_name(scope, demand.project)) {
-        const PwOffer *offer = NULL;
-        PwReadiness readiness = pw_shelf_offer(chooser->shelf, demand.project, &offer);
+    if (!configured_name(context, demand.project)) {
+        const PwProjectCandidates *available = NULL;
+        PwReadiness readiness = pw_candidates_of(chooser->known, demand.project, &available);
         if (readiness == PW_READY)
-            readiness = choose_from(chooser, &demand, offer, choices);
+            readiness = choose_from(chooser, &demand, available, choices);
         /* A version that exists under its own name is never looked for under another. */
-        if (readiness != PW_READY || choices->candidates->len || choices->bar > PW_BAR_SDIST)
+        if (readiness != PW_READY || choices->candidates->len ||
+            choices->rejection > PW_REJECTED_SDIST)
             return readiness;
     }
     g_autofree char *other = pw_chooser_other_name(chooser, demand.project);

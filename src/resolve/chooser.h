@@ -1,12 +1,12 @@
-/* Which candidates can meet the needs on one project, and in what order to try them. */
+/* Which candidates can meet the dependencies on one project, and in what order to try them. */
 #pragma once
 
-#include "resolve/lens.h"
-#include "resolve/need.h"
+#include "resolve/dependency.h"
+#include "resolve/target_eval.h"
 
 typedef struct {
-    PwShelf *shelf;
-    PwLens *lens;
+    PwCandidates *known;
+    PwTargetEval *eval;
     GHashTable *pins_by_family; /* see pw_chooser_family(); to a GPtrArray of PwPin */
     GHashTable *hashed_pins;    /* project to a GPtrArray of its PwPin that have --hash */
     const PwPin *index_toolkit; /* the index's first pin of cuda-toolkit, or NULL */
@@ -15,8 +15,8 @@ typedef struct {
     bool prereleases;
 } PwChooser;
 
-/* `guides` (PwPinList) are the pins whose versions dependencies should take. */
-PwChooser *pw_chooser_new(const PwScope *scope, const GPtrArray *guides);
+/* `guiding_pins` (PwPinList) are the pins whose versions dependencies should take. */
+PwChooser *pw_chooser_new(const PwResolveContext *context, const GPtrArray *guiding_pins);
 void pw_chooser_free(PwChooser *chooser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwChooser, pw_chooser_free)
 
@@ -27,27 +27,28 @@ char *pw_chooser_other_name(const PwChooser *chooser, const char *project);
 
 /* Why a file is no candidate, in the order of the checks. */
 typedef enum {
-    PW_BAR_VERSION,
-    PW_BAR_SDIST,
-    PW_BAR_TAGS,
-    PW_BAR_PYTHON,
-    PW_BAR_BLOCKED,
-    PW_BAR_UNREADABLE,
-    PW_BAR_HASH,
-    PW_BAR_YANKED,
-    PW_BAR_NONE,
-} PwBar;
+    PW_REJECTED_VERSION,
+    PW_REJECTED_SDIST,
+    PW_REJECTED_TAGS,
+    PW_REJECTED_PYTHON,
+    PW_REJECTED_BLOCKED,
+    PW_REJECTED_UNREADABLE,
+    PW_REJECTED_HASH,
+    PW_REJECTED_YANKED,
+    PW_NOT_REJECTED,
+} PwRejection;
 
 typedef struct {
     GPtrArray *candidates; /* PwCandidate, best first, with the files of a release together */
     /* The file that came furthest among those that were ruled out, and what stopped it. */
-    PwBar bar;
-    const PwCandidate *barred;
+    PwRejection rejection;
+    const PwCandidate *rejected;
     const char *detail; /* the Requires-Python, or the place in the block list */
 } PwChoices;
 
 void pw_choices_clear(PwChoices *choices);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwChoices, pw_choices_clear)
 
-/* `needs` (PwNeed) all name one project. `choices` is filled whatever the result. */
-PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *needs, PwChoices *choices);
+/* `dependencies` (PwDependency) all name one project. `choices` is filled whatever the result. */
+PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
+                              PwChoices *choices);

@@ -6,81 +6,81 @@
 PwPlan *pw_closure_plan(const PwIndexConfig *config, const PwIndex *index, const GPtrArray *lists,
                         const PwIndex *preferred)
 {
-    return pw_plan_make(&(PwScope){.config = config, .published = index, .preferred = preferred},
+    return pw_plan_make(&(PwResolveContext){.mode = PW_RESOLVE_AS_PIP,
+                                            .config = config,
+                                            .published = index,
+                                            .preferred = preferred},
                         lists);
 }
 
-GPtrArray *pw_closure_lists_for(const GPtrArray *files)
+GPtrArray *pw_closure_lists_for(const PwEntryArray *files)
 {
     GPtrArray *lists = pw_pin_lists_new();
-    for (unsigned i = 0; i < files->len; i++)
-        pw_pin_lists_add_single(lists, pw_pin_for_file(files->pdata[i], NULL));
+    PW_FOREACH(PwEntry, entry, files)
+        pw_pin_lists_add_single(lists, pw_pin_for_file(entry->file, NULL));
     return lists;
 }
 
-static GHashTable *map_users(const GPtrArray *files)
+static GHashTable *map_users(const PwEntryArray *files)
 {
     GHashTable *users = pw_groups_new();
-    for (unsigned i = 0; i < files->len; i++) {
-        const GPtrArray *requires = ((const PwFile *)files->pdata[i])->metadata->requires;
+    PW_FOREACH(PwEntry, entry, files) {
+        const GPtrArray *requires = entry->file->metadata->requires;
         for (unsigned j = 0; j < requires->len; j++)
-            pw_groups_add(users, ((const PwRequirement *) requires->pdata[j])->project,
-                          files->pdata[i]);
+            pw_groups_add(users, ((const PwRequirement *) requires->pdata[j])->project, entry);
     }
     return users;
 }
 
-GPtrArray *pw_closure_dependents(const PwIndex *index, const GPtrArray *files)
+PwEntryArray *pw_closure_dependents(const PwIndex *index, const PwEntryArray *files)
 {
-    g_autoptr(GPtrArray) all = files->len ? pw_index_files(index) : pw_file_array_new();
+    g_autoptr(PwEntryArray) all = files->len ? pw_index_entries(index) : pw_entry_array_new();
     g_autoptr(GHashTable) users = map_users(all);
     g_autoptr(PwIndex) found = pw_index_new(index->name);
-    g_autoptr(GPtrArray) queue = pw_file_array_new();
-    pw_file_array_extend(queue, files);
-    for (unsigned i = 0; i < queue->len; i++) {
-        const char *project = ((const PwFile *)queue->pdata[i])->name->project;
+    g_autoptr(PwEntryArray) queue = pw_entry_array_new();
+    pw_entry_array_extend(queue, files);
+    PW_FOREACH(PwEntry, entry, queue) {
+        const char *project = entry->name->project;
         const GPtrArray *direct = g_hash_table_lookup(users, project);
         for (unsigned j = 0; direct && j < direct->len; j++)
             pw_index_put(found, direct->pdata[j]);
-        pw_file_array_extend(queue, direct);
+        PW_FOREACH(PwEntry, user, direct)
+            pw_entry_array_add(queue, user);
         g_hash_table_remove(users, project);
     }
-    return pw_index_files(found);
+    return pw_index_entries(found);
 }
 
-static GPtrArray *withdrawn_files(const PwIndex *before, const PwIndex *after)
+static PwEntryArray *withdrawn_files(const PwIndex *before, const PwIndex *after)
 {
-    g_autoptr(GPtrArray) all = pw_index_files(before);
-    GPtrArray *files = pw_file_array_new();
-    for (unsigned i = 0; i < all->len; i++) {
-        const PwFile *file = all->pdata[i];
-        const PwFile *now = pw_index_find(after, file->name);
-        if (!now || (pw_file_yanked(now) && !pw_file_yanked(file)))
-            g_ptr_array_add(files, pw_file_ref(file));
+    g_autoptr(PwEntryArray) all = pw_index_entries(before);
+    PwEntryArray *files = pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, all) {
+        PwEntry *now = pw_index_find(after, entry->name);
+        if (!now || (pw_entry_yanked(now) && !pw_entry_yanked(entry)))
+            pw_entry_array_add(files, entry);
     }
     return files;
 }
 
 static bool has_yanks(const PwIndex *index)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(index);
-    for (unsigned i = 0; i < files->len; i++)
-        if (pw_file_yanked(files->pdata[i]))
+    g_autoptr(PwEntryArray) files = pw_index_entries(index);
+    PW_FOREACH(PwEntry, entry, files)
+        if (pw_entry_yanked(entry))
             return true;
     return false;
 }
 
 static PwIndex *without_yanks(const PwIndex *index)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(index);
+    g_autoptr(PwEntryArray) files = pw_index_entries(index);
     PwIndex *bare = pw_index_copy(index);
     for (unsigned i = 0; i < files->len; i++) {
-        if (!pw_file_yanked(files->pdata[i]))
+        if (!pw_entry_yanked(files->pdata[i]))
             continue;
-        g_autoptr(PwFile) file = pw_file_copy(files->pdata[i]);
-        pw_text_set(&file->yanked_here, NULL);
-        pw_text_set(&file->yanked_upstream, NULL);
-        pw_index_put(bare, file);
+        g_autoptr(PwEntry) entry = pw_entry_with_yanks(files->pdata[i], NULL, NULL);
+        pw_index_put(bare, entry);
     }
     return bare;
 }
@@ -95,14 +95,15 @@ static void compare_outcomes(const PwIndexConfig *config, const PwIndex *before,
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     g_autoptr(GPtrArray) outcomes = g_ptr_array_new();
     for (unsigned i = 0; i < lists->len; i++)
-        if (g_array_index(now->outcomes, PwOutcome, i).lacking) {
+        if (pw_target_set_any(g_array_index(now->outcomes, PwOutcome, i).lacking)) {
             g_ptr_array_add(suspects, lists->pdata[i]);
             g_ptr_array_add(outcomes, &g_array_index(now->outcomes, PwOutcome, i));
         }
     g_autoptr(PwPlan) then = pw_closure_plan(config, before, suspects, NULL);
     for (unsigned i = 0; i < suspects->len; i++) {
         const PwOutcome *outcome = outcomes->pdata[i];
-        if (outcome->lacking & ~g_array_index(then->outcomes, PwOutcome, i).lacking)
+        if (!pw_target_set_covers(g_array_index(then->outcomes, PwOutcome, i).lacking,
+                                  outcome->lacking))
             found(outcome, suspects->pdata[i], data);
     }
 }
@@ -110,14 +111,15 @@ static void compare_outcomes(const PwIndexConfig *config, const PwIndex *before,
 static void free_breakage(void *data)
 {
     PwBreakage *breakage = data;
-    pw_file_unref(breakage->file);
+    pw_entry_unref(breakage->entry);
     g_free(breakage->why);
     g_free(breakage);
 }
 
 static void add_breakage(const PwOutcome *now, void *list G_GNUC_UNUSED, void *breakages)
 {
-    PwBreakage breakage = {pw_file_ref(now->pin->only), g_strdup(now->setback)};
+    PwBreakage breakage = {pw_entry_new(&(PwEntry){.file = now->pin->only}),
+                           g_strdup(now->failure)};
     g_ptr_array_add(breakages, g_memdup2(&breakage, sizeof breakage));
 }
 
@@ -125,14 +127,14 @@ static void add_breakage(const PwOutcome *now, void *list G_GNUC_UNUSED, void *b
 static void find_breakages(const PwIndexConfig *config, const PwIndex *before, const PwIndex *after,
                            GPtrArray *breakages)
 {
-    g_autoptr(GPtrArray) withdrawn = withdrawn_files(before, after);
+    g_autoptr(PwEntryArray) withdrawn = withdrawn_files(before, after);
     g_autoptr(PwIndex) unreported = pw_index_copy(after);
-    for (unsigned i = 0; i < breakages->len; i++) {
-        PwFile *file = ((PwBreakage *)breakages->pdata[i])->file;
-        pw_index_drop(unreported, file);
-        g_ptr_array_add(withdrawn, pw_file_ref(file));
+    PW_FOREACH(PwBreakage, breakage, breakages) {
+        PwEntry *entry = breakage->entry;
+        pw_index_drop(unreported, entry);
+        pw_entry_array_add(withdrawn, entry);
     }
-    g_autoptr(GPtrArray) dependents = pw_closure_dependents(unreported, withdrawn);
+    g_autoptr(PwEntryArray) dependents = pw_closure_dependents(unreported, withdrawn);
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(dependents);
     compare_outcomes(config, before, after, lists, add_breakage, breakages);
 }
@@ -153,7 +155,7 @@ GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *befo
 }
 
 GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index,
-                               const GPtrArray *files)
+                               const PwEntryArray *files)
 {
     g_autoptr(PwIndex) bare = without_yanks(index);
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(files);
@@ -161,7 +163,8 @@ GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index
     GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);
     for (unsigned i = 0; i < lists->len; i++) {
         const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
-        if (outcome->wanted && outcome->lacking == outcome->wanted)
+        if (pw_target_set_any(outcome->wanted) &&
+            pw_target_set_equal(outcome->lacking, outcome->wanted))
             add_breakage(outcome, NULL, breakages);
     }
     return breakages;
@@ -173,12 +176,13 @@ static PwIndex *newest_versions(const PwIndex *index, unsigned keep)
     PwIndex *kept = pw_index_new(index->name);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (const GPtrArray *files; g_hash_table_iter_next(&iter, NULL, (void **)&files);) {
+    for (const PwEntryArray *files; g_hash_table_iter_next(&iter, NULL, (void **)&files);) {
         unsigned counted = 0;
         for (unsigned i = files->len; i-- > 0 && counted < keep;) {
             pw_index_put(kept, files->pdata[i]);
-            bool ends_release = !i || !pw_file_same_release(files->pdata[i], files->pdata[i - 1]);
-            counted += ends_release && !pw_file_yanked(files->pdata[i]);
+            bool ends_release =
+                !i || !pw_filename_same_release(files->pdata[i]->name, files->pdata[i - 1]->name);
+            counted += ends_release && !pw_entry_yanked(files->pdata[i]);
         }
     }
     return kept;
@@ -190,28 +194,27 @@ static void add_list(const PwOutcome *now G_GNUC_UNUSED, void *list, void *lists
 }
 
 /* Keeps whole releases, with the files for targets that the index no longer has. */
-static unsigned keep_releases(PwIndex *kept, const GPtrArray *dropped, const PwIndex *needed)
+static unsigned keep_releases(PwIndex *kept, const PwEntryArray *dropped, const PwIndex *needed)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < dropped->len; i++)
-        if (pw_index_find_release(needed, dropped->pdata[i])) {
-            pw_index_put(kept, dropped->pdata[i]);
+    PW_FOREACH(PwEntry, entry, dropped)
+        if (pw_index_find_release(needed, entry->name)) {
+            pw_index_put(kept, entry);
             count++;
         }
     return count;
 }
 
 /* What `kept` needs of `index`. An extra that installs now is to install afterwards too. */
-static PwPlan *plan_needs(const PwIndexConfig *config, const PwIndex *index, const PwIndex *kept,
-                          GPtrArray *lists)
+static PwPlan *plan_dependencies(const PwIndexConfig *config, const PwIndex *index,
+                                 const PwIndex *kept, GPtrArray *lists)
 {
-    g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
-    g_autoptr(GPtrArray) dependents = pw_closure_dependents(kept, dropped);
-    for (unsigned i = 0; i < dependents->len; i++) {
-        const PwFile *file = dependents->pdata[i];
-        pw_pin_lists_add_single(lists, pw_pin_for_file(file, NULL));
-        for (char **extra = file->metadata->extras; *extra; extra++)
-            pw_pin_lists_add_single(lists, pw_pin_for_file(file, *extra));
+    g_autoptr(PwEntryArray) dropped = pw_index_entries_not_in(index, kept);
+    g_autoptr(PwEntryArray) dependents = pw_closure_dependents(kept, dropped);
+    PW_FOREACH(PwEntry, entry, dependents) {
+        pw_pin_lists_add_single(lists, pw_pin_for_file(entry->file, NULL));
+        for (char **extra = entry->file->metadata->extras; *extra; extra++)
+            pw_pin_lists_add_single(lists, pw_pin_for_file(entry->file, *extra));
     }
     g_autoptr(GPtrArray) harmed = g_ptr_array_new();
     compare_outcomes(config, index, kept, lists, add_list, harmed);
@@ -224,9 +227,9 @@ static bool keep_what_is_needed(const PwIndexConfig *config, const PwIndex *inde
     g_autoptr(PwIndex) all = view(index);
     g_autoptr(PwIndex) some = view(kept);
     g_autoptr(GPtrArray) lists = pw_pin_lists_new();
-    g_autoptr(PwPlan) needs = plan_needs(config, all, some, lists);
-    g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
-    return keep_releases(kept, dropped, needs->files) > 0;
+    g_autoptr(PwPlan) dependencies = plan_dependencies(config, all, some, lists);
+    g_autoptr(PwEntryArray) dropped = pw_index_entries_not_in(index, kept);
+    return keep_releases(kept, dropped, dependencies->files) > 0;
 }
 
 void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const PwIndex *pinned)
@@ -234,13 +237,13 @@ void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const Pw
     if (!config->keep)
         return;
     g_autoptr(PwIndex) kept = newest_versions(index, config->keep);
-    g_autoptr(GPtrArray) older = pw_index_files_not_in(index, kept);
+    g_autoptr(PwEntryArray) older = pw_index_entries_not_in(index, kept);
     keep_releases(kept, older, pinned);
-    /* Where only a yanked release meets a need, it stays for those who pin it. */
+    /* Where only a yanked release meets a dependency, it stays for those who pin it. */
     while (keep_what_is_needed(config, index, kept, pw_index_copy) ||
            (has_yanks(index) && keep_what_is_needed(config, index, kept, without_yanks)))
         continue;
-    g_autoptr(GPtrArray) dropped = pw_index_files_not_in(index, kept);
-    for (unsigned i = 0; i < dropped->len; i++)
-        pw_index_drop(index, dropped->pdata[i]);
+    g_autoptr(PwEntryArray) dropped = pw_index_entries_not_in(index, kept);
+    PW_FOREACH(PwEntry, entry, dropped)
+        pw_index_drop(index, entry);
 }

@@ -7,12 +7,12 @@
 PwPlan *pw_closure_plan(const PwIndexConfig *config, const PwIndex *index, const GPtrArray *lists,
                         const PwIndex *preferred);
 /* A list for each of `files` by itself. */
-GPtrArray *pw_closure_lists_for(const GPtrArray *files);
+GPtrArray *pw_closure_lists_for(const PwEntryArray *files);
 /* The files of `index` that need, at any depth, a project that one of `files` belongs to. */
-GPtrArray *pw_closure_dependents(const PwIndex *index, const GPtrArray *files);
+PwEntryArray *pw_closure_dependents(const PwIndex *index, const PwEntryArray *files);
 
 typedef struct {
-    PwFile *file;
+    PwEntry *entry;
     char *why;
 } PwBreakage;
 
@@ -24,7 +24,7 @@ GPtrArray *pw_closure_breakages(const PwIndexConfig *config, const PwIndex *befo
 /* A PwBreakage for each of `files` that installs from `index` on none of its targets, even with
  * the help of yanked files. */
 GPtrArray *pw_closure_stranded(const PwIndexConfig *config, const PwIndex *index,
-                               const GPtrArray *files);
+                               const PwEntryArray *files);
 
 /* Drops from `index` the versions past `keep`, but none of `pinned` and none that the rest need. */
 void pw_closure_apply_keep(const PwIndexConfig *config, PwIndex *index, const PwIndex *pinned);

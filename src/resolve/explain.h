@@ -4,7 +4,8 @@
 #include "resolve/chooser.h"
 #include "resolve/solution.h"
 
-/* Why no candidate meets `needs` (PwNeed, on one project). */
-PwExplanation pw_explain_shortage(PwChooser *chooser, const GPtrArray *needs);
-/* `headline`, with the chain that led to `need`. */
-PwExplanation pw_explain_need(PwShelf *shelf, const PwNeed *need, const char *headline);
+/* Why no candidate meets `dependencies` (PwDependency, on one project). */
+PwExplanation pw_explain_no_candidate(PwChooser *chooser, const GPtrArray *dependencies);
+/* `headline`, with the chain that led to `dependency`. */
+PwExplanation pw_explain_dependency(PwCandidates *known, const PwDependency *dependency,
+                                    const char *headline);

@@ -1,113 +1,113 @@
 #include "resolve/follow.h"
 
 #include "base/text.h"
-#include "resolve/shelf.h"
+#include "resolve/candidates.h"
 
-void pw_follow_want_pages(const PwScope *scope)
+void pw_follow_want_pages(const PwResolveContext *context)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(scope->published);
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *file = files->pdata[i];
-        if (file->origin == PW_ORIGIN_UPSTREAM)
-            pw_catalogue_project(scope->catalogue, file->name->project);
-    }
+    g_autoptr(PwEntryArray) files = pw_index_entries(context->published);
+    PW_FOREACH(PwEntry, entry, files)
+        if (entry->origin == PW_ORIGIN_UPSTREAM)
+            pw_context_project(context, entry->name->project);
 }
 
-static bool is_reported(const GPtrArray *problems, const char *text)
+static bool is_reported(const PwProblems *problems, PwProblemCode code, const char *index,
+                        const char *project)
 {
-    for (unsigned i = 0; i < problems->len; i++)
-        if (strstr(((const PwProblem *)problems->pdata[i])->message, text))
+    PW_FOREACH(const PwProblem, problem, problems)
+        if (problem->code == code && g_strcmp0(problem->index, index) == 0 &&
+            (!problem->subject || g_str_equal(problem->subject, project)))
             return true;
     return false;
 }
 
-static void follow_file(PwIndex *next, const PwFile *file, const PwFile *listed,
-                        GPtrArray *problems)
+static void follow_link(PwIndex *next, PwEntry *entry, const PwLink *link, PwProblems *problems)
 {
-    PwReadiness same = pw_listed_is_published(listed, file);
-    if (same == PW_FAILED) {
-        g_autofree char *change = pw_listed_describe_change(listed, file);
-        if (!is_reported(problems, change))
-            pw_problems_add(problems, PW_SEVERITY_ERROR, next->name, "%s", change);
+    const char *project = entry->name->project;
+    PwReadiness same = pw_link_matches_published(link, entry->file);
+    if (same == PW_FAILED && !is_reported(problems, PW_PROBLEM_CHANGED_FILE, next->name, project)) {
+        g_autofree char *change = pw_link_describe_change(link, entry->file);
+        pw_problems_add(problems, PW_PROBLEM_CHANGED_FILE, next->name, project, "%s", change);
     }
-    bool moved = same == PW_READY && (g_strcmp0(file->url, listed->url) != 0 ||
-                                      g_strcmp0(file->stamp, listed->stamp) != 0);
-    if (!moved && g_strcmp0(file->yanked_upstream, listed->yanked_upstream) == 0)
-        return;
-    g_autoptr(PwFile) updated = pw_file_copy(file);
-    pw_text_set(&updated->yanked_upstream, listed->yanked_upstream);
-    if (moved) {
-        pw_text_set(&updated->url, listed->url);
-        pw_text_set(&updated->stamp, listed->stamp);
-    }
-    pw_index_put(next, updated);
+    PwFileFields file = *entry->file;
+    bool has_moved = same == PW_READY && (g_strcmp0(file.url, link->url) != 0 ||
+                                          g_strcmp0(file.validator, link->validator) != 0);
+    file.url = link->url;
+    file.validator = link->validator;
+    g_autoptr(PwEntry) moved = has_moved ? pw_entry_with_file(entry, &file) : pw_entry_ref(entry);
+    g_autoptr(PwEntry) updated = pw_entry_with_yanks(moved, entry->yanked_here, link->yanked);
+    if (updated != entry)
+        pw_index_put(next, updated);
 }
 
-void pw_follow_upstream(const PwScope *scope, PwIndex *next, GPtrArray *problems)
+static void report_unread_page(const PwProject *project, const char *index, PwProblems *problems)
 {
-    g_autoptr(GPtrArray) files = pw_index_files(next);
-    for (unsigned i = 0; i < files->len; i++) {
-        const PwFile *file = files->pdata[i];
-        const PwProject *project =
-            g_hash_table_lookup(scope->catalogue->projects, file->name->project);
-        if (!project || file->origin != PW_ORIGIN_UPSTREAM)
-            continue;
-        const PwFile *listed = pw_file_array_find(project->files, file->name);
-        if (listed)
-            follow_file(next, file, listed, problems);
-        else if (project->error && !pw_error_is(project->error, PW_ERROR_NOT_FOUND) &&
-                 !is_reported(problems, project->error->message))
-            pw_problems_add(problems, PW_SEVERITY_WARNING, next->name,
-                            "%s\nits yanks were not followed in this run", project->error->message);
+    bool is_down = pw_error_is(project->error, PW_ERROR_UNREACHABLE);
+    PwProblemCode as_error = is_down ? PW_PROBLEM_UNREACHABLE : PW_PROBLEM_FETCH_FAILED;
+    if (!is_reported(problems, as_error, index, project->name) &&
+        !is_reported(problems, PW_PROBLEM_YANKS_NOT_FOLLOWED, index, project->name))
+        pw_problems_add(problems, PW_PROBLEM_YANKS_NOT_FOLLOWED, index,
+                        is_down ? NULL : project->name,
+                        "%s\nits yanks were not followed in this run", project->error->message);
+}
+
+void pw_follow_upstream(const PwResolveContext *context, PwIndex *next, PwProblems *problems)
+{
+    g_autoptr(PwEntryArray) entries = pw_index_entries(next);
+    PW_FOREACH(PwEntry, entry, entries) {
+        const PwProject *project = entry->origin == PW_ORIGIN_UPSTREAM
+                                       ? pw_context_project(context, entry->name->project)
+                                       : NULL;
+        const PwLink *link = project ? pw_link_array_find(project->links, entry->name) : NULL;
+        if (link)
+            follow_link(next, entry, link, problems);
+        else if (project && project->error && !pw_error_is(project->error, PW_ERROR_NOT_FOUND))
+            report_unread_page(project, next->name, problems);
     }
 }
 
-static void set_yanks(PwIndex *index, const PwFile *file, const char *here, const char *upstream)
+static void set_yanks(PwIndex *index, PwEntry *entry, const char *here, const char *upstream)
 {
-    if (g_strcmp0(file->yanked_here, here) == 0 && g_strcmp0(file->yanked_upstream, upstream) == 0)
-        return;
-    g_autoptr(PwFile) updated = pw_file_copy(file);
-    pw_text_set(&updated->yanked_here, here);
-    pw_text_set(&updated->yanked_upstream, upstream);
+    g_autoptr(PwEntry) updated = pw_entry_with_yanks(entry, here, upstream);
     pw_index_put(index, updated);
 }
 
 /* The alias asks for an exact version, which would slip past the real release's yank. */
-static void follow_real(PwIndex *index, const PwFile *alias)
+static void follow_real(PwIndex *index, PwEntry *alias)
 {
-    g_autoptr(GPtrArray) reals = pw_index_matching(index, alias->metadata->requires->pdata[0]);
-    const PwFile *model = NULL;
-    for (unsigned i = 0; i < reals->len; i++)
-        if (!model || !pw_file_yanked(reals->pdata[i]))
-            model = reals->pdata[i];
+    g_autoptr(PwEntryArray) reals =
+        pw_index_matching(index, alias->file->metadata->requires->pdata[0]);
+    PwEntry *model = NULL;
+    PW_FOREACH(PwEntry, entry, reals)
+        if (!model || !pw_entry_yanked(entry))
+            model = entry;
     if (model)
         set_yanks(index, alias, model->yanked_here, model->yanked_upstream);
 }
 
-void pw_follow_yanks(const PwScope *scope, PwIndex *next)
+void pw_follow_yanks(const PwResolveContext *context, PwIndex *next)
 {
-    g_autoptr(GPtrArray) fresh = pw_index_files_not_in(next, scope->published);
-    for (unsigned i = 0; i < fresh->len; i++) {
-        const PwFile *file = fresh->pdata[i];
-        const char *reason = pw_scope_yank_reason(scope, file);
-        if (reason || pw_index_find_release(scope->published, file))
-            set_yanks(next, file, reason, file->yanked_upstream);
+    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(next, context->published);
+    PW_FOREACH(PwEntry, entry, fresh) {
+        const char *reason = pw_context_yank_reason(context, entry->name);
+        if (reason || pw_index_find_release(context->published, entry->name))
+            set_yanks(next, entry, reason, entry->yanked_upstream);
     }
-    g_autoptr(GPtrArray) files = pw_index_files(next);
+    g_autoptr(PwEntryArray) files = pw_index_entries(next);
     for (unsigned i = 0; i < files->len; i++)
-        if (pw_file_alias_of(files->pdata[i]))
+        if (pw_entry_alias_of(files->pdata[i]))
             follow_real(next, files->pdata[i]);
 }
 
-GPtrArray *pw_follow_block_list(const PwPinList *blocked, PwIndex *index)
+PwEntryArray *pw_follow_block_list(const PwPinList *blocked, PwIndex *index)
 {
-    PwScope scope = {.blocked = blocked};
-    GPtrArray *dropped = pw_file_array_new();
-    g_autoptr(GPtrArray) files = blocked ? pw_index_files(index) : pw_file_array_new();
-    for (unsigned i = 0; i < files->len; i++)
-        if (pw_scope_blocker(&scope, files->pdata[i])) {
-            g_ptr_array_add(dropped, pw_file_ref(files->pdata[i]));
-            pw_index_drop(index, files->pdata[i]);
+
+    PwEntryArray *dropped = pw_entry_array_new();
+    g_autoptr(PwEntryArray) files = blocked ? pw_index_entries(index) : pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, files)
+        if (pw_block_list_match_entry(blocked, entry)) {
+            pw_entry_array_add(dropped, entry);
+            pw_index_drop(index, entry);
         }
     return dropped;
 }

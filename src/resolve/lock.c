@@ -14,17 +14,16 @@ typedef struct {
 static void add_pins(Locking *locking, const PwIndex *index, const PwIndex *pinned, bool are_pinned)
 {
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
-    for (unsigned i = 0; i < projects->len; i++) {
-        const GPtrArray *chosen = pw_index_project(pinned, projects->pdata[i]);
+    PW_FOREACH(char, project, projects) {
+        const PwEntryArray *chosen = pw_index_project(pinned, project);
         if ((chosen != NULL) != are_pinned)
             continue;
         /* Only an exact version gets a yanked release or a pre-release, if the pins chose one. */
-        const PwFile *newest = chosen ? chosen->pdata[chosen->len - 1] : NULL;
+        PwEntry *newest = chosen ? chosen->pdata[chosen->len - 1] : NULL;
         bool is_exact =
-            newest && (pw_file_yanked(newest) || pw_version_is_prerelease(newest->name->version));
-        g_autofree char *text =
-            g_strjoin("==", projects->pdata[i],
-                      is_exact ? pw_version_text(newest->name->version) : NULL, NULL);
+            newest && (pw_entry_yanked(newest) || pw_version_is_prerelease(newest->name->version));
+        g_autofree char *text = g_strjoin(
+            "==", project, is_exact ? pw_version_text(newest->name->version) : NULL, NULL);
         g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
         g_ptr_array_add(locking->pins, pw_pin_new(requirement, text));
     }
@@ -35,7 +34,7 @@ static bool installs_alone(Locking *locking, PwPin *pin)
     g_autoptr(GPtrArray) pins = g_ptr_array_new();
     g_ptr_array_add(pins, pin);
     g_autoptr(PwSolution) solution = pw_solve(locking->chooser, pins, locking->no_constraints);
-    return solution->verdict == PW_SOLVED;
+    return solution->status == PW_SOLVED;
 }
 
 /* Adds to `taken` those of pins[start, end) that go with it, halving the range where they clash. */
@@ -46,7 +45,7 @@ static void take_compatible(Locking *locking, GPtrArray *taken, const GPtrArray 
     for (unsigned i = start; i < end; i++)
         g_ptr_array_add(taken, pins->pdata[i]);
     g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
-    if (solution->verdict == PW_SOLVED)
+    if (solution->status == PW_SOLVED)
         return;
     g_ptr_array_set_size(taken, (int)before);
     if (end - start == 1) {
@@ -67,14 +66,15 @@ static void lock_target(Locking *locking, GArray *locked)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, solution->picks);
     for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);) {
-        PwLocked one = {pick->candidate->file, locking->chooser->lens->alike};
+        PwLocked one = {pick->candidate->entry, locking->chooser->eval->alike};
         g_array_append_val(locked, one);
     }
 }
 
 static int compare_locked(const void *a, const void *b)
 {
-    return pw_file_compare(((const PwLocked *)a)->file, ((const PwLocked *)b)->file);
+    return pw_filename_compare(((const PwLocked *)a)->entry->name,
+                               ((const PwLocked *)b)->entry->name);
 }
 
 static void merge_releases(GArray *locked)
@@ -83,18 +83,21 @@ static void merge_releases(GArray *locked)
     PwLocked *all = (PwLocked *)locked->data;
     unsigned count = 0;
     for (unsigned i = 0; i < locked->len; i++)
-        if (count && pw_file_same_release(all[count - 1].file, all[i].file))
-            all[count - 1].targets |= all[i].targets;
+        if (count && pw_filename_same_release(all[count - 1].entry->name, all[i].entry->name))
+            all[count - 1].targets = pw_target_set_union(all[count - 1].targets, all[i].targets);
         else
             all[count++] = all[i];
     g_array_set_size(locked, count);
 }
 
 GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const PwPlan *pinned,
-                      GPtrArray *problems)
+                      PwProblems *problems)
 {
-    PwScope scope = {.config = config, .published = index, .preferred = pinned->files};
-    g_autoptr(PwChooser) chooser = pw_chooser_new(&scope, NULL);
+    PwResolveContext context = {.mode = PW_RESOLVE_AS_PIP,
+                                .config = config,
+                                .published = index,
+                                .preferred = pinned->files};
+    g_autoptr(PwChooser) chooser = pw_chooser_new(&context, NULL);
     g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
     g_autoptr(GHashTable) no_constraints = pw_groups_new();
     g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
@@ -103,15 +106,13 @@ GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const P
     add_pins(&locking, index, pinned->files, false);
 
     GArray *locked = g_array_new(false, false, sizeof(PwLocked));
-    for (PwTargetSet left = pw_targets_all(config->targets); left; left &= ~chooser->lens->alike) {
-        pw_lens_focus(chooser->lens, left, PW_PATCH_LIMIT - 1);
+    PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(config->targets), PW_LATEST_PATCH)
         lock_target(&locking, locked);
-    }
     merge_releases(locked);
     g_autoptr(GPtrArray) names = pw_text_sorted_keys(left_out);
     g_autofree char *list = pw_text_list(names, G_MAXUINT);
     if (names->len)
-        pw_problems_add(problems, PW_SEVERITY_WARNING, index->name,
+        pw_problems_add(problems, PW_PROBLEM_LEFT_OUT_OF_LOCK, index->name, NULL,
                         "left out, since they do not install together with the rest: %s", list);
     return locked;
 }

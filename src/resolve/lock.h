@@ -4,11 +4,11 @@
 #include "resolve/plan.h"
 
 typedef struct {
-    const PwFile *file; /* of the release; the index's own */
+    PwEntry *entry; /* of the release; the index's own */
     PwTargetSet targets;
 } PwLocked;
 
 /* PwLocked, by project. Takes as many projects as can go together, the pinned ones first and at
  * the versions of `pinned`. One that conflicts with them is left out, with a warning. */
 GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const PwPlan *pinned,
-                      GPtrArray *problems);
+                      PwProblems *problems);

@@ -31,61 +31,60 @@ static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwVe
     return !ceiling || pw_version_compare(candidate->version, ceiling) <= 0;
 }
 
-static PwTargetSet targets_served(PwLens *lens, const PwFile *file, PwTargetSet wanted)
+static PwTargetSet targets_served(PwTargetEval *eval, PwFile *file, PwTargetSet wanted)
 {
-    PwTargetSet served = 0;
-    for (PwTargetSet left = wanted; left; left &= ~lens->alike) {
-        pw_lens_focus(lens, left, PW_PATCH_LIMIT - 1);
-        if (pw_lens_tags_fit(lens, file) && !pw_lens_python_misfit(lens, file))
-            served |= lens->alike;
-    }
+    PwTargetSet served = PW_NO_TARGETS;
+    PW_FOREACH_TARGET_GROUP(eval, wanted, PW_LATEST_PATCH)
+        if (pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file))
+            served = pw_target_set_union(served, eval->alike);
     return served;
 }
 
-static void find_newer(PwChooser *chooser, const PwOffer *offer, const PwOutcome *outcome,
-                       const PwRequirement *named, GArray *newer)
+static void find_newer(PwChooser *chooser, const PwProjectCandidates *available,
+                       const PwOutcome *outcome, const PwRequirement *named, GArray *newer)
 {
-    const PwScope *scope = chooser->shelf->scope;
+    const PwResolveContext *context = chooser->known->context;
     const PwVersion *current = outcome->newest->name->version;
-    const PwVersion *ceiling = named ? pw_toolkit_named_version(offer, named) : NULL;
+    const PwVersion *ceiling = named ? pw_toolkit_named_version(available, named) : NULL;
     if (named && !ceiling)
         ceiling = current;
     const PwVersion *previous = NULL;
-    for (unsigned i = offer->candidates->len; i-- > 0;) {
-        const PwCandidate *candidate = offer->candidates->pdata[i];
+    for (unsigned i = available->candidates->len; i-- > 0;) {
+        const PwCandidate *candidate = available->candidates->pdata[i];
         if (pw_version_compare(candidate->version, current) <= 0)
             break;
-        if (candidate->yanked || pw_scope_blocker(scope, candidate->file) ||
+        if (candidate->yanked || pw_candidate_blocker(candidate, context->blocked) ||
             (pw_version_is_prerelease(candidate->version) && !pw_version_is_prerelease(current)) ||
-            !is_within_cuda(candidate, scope->config->cuda, ceiling))
+            !is_within_cuda(candidate, context->config->cuda, ceiling))
             continue;
         if (!previous || pw_version_compare(previous, candidate->version) != 0) {
             PwNewer release = {g_strdup(pw_version_text(candidate->version)), outcome->wanted};
             g_array_append_val(newer, release);
         }
         previous = candidate->version;
-        if (pw_file_is_wheel(candidate->file))
-            g_array_index(newer, PwNewer, newer->len - 1).lacking &=
-                ~targets_served(chooser->lens, candidate->file, outcome->wanted);
+        PwNewer *last = &g_array_index(newer, PwNewer, newer->len - 1);
+        if (pw_filename_is_wheel(candidate->file->name))
+            last->lacking = pw_target_set_minus(
+                last->lacking, targets_served(chooser->eval, candidate->file, outcome->wanted));
     }
 }
 
-static PwUpdate *check_pin(PwChooser *chooser, const PwFile *toolkit, const PwOutcome *outcome)
+static PwUpdate *check_pin(PwChooser *chooser, PwFile *toolkit, const PwOutcome *outcome)
 {
-    const char *real = pw_file_alias_of(outcome->newest);
+    const char *real = pw_entry_alias_of(outcome->newest);
     const char *project = real ? real : outcome->newest->name->project;
     const PwRequirement *named = pw_toolkit_names(toolkit, project);
     PwUpdate *update = g_new(PwUpdate, 1);
-    *update = (PwUpdate){.config = chooser->shelf->scope->config,
+    *update = (PwUpdate){.config = chooser->known->context->config,
                          .pin = outcome->pin,
                          .project = g_strdup(project),
                          .current = g_strdup(pw_version_text(outcome->newest->name->version)),
                          .of_toolkit = named || g_str_equal(project, PW_TOOLKIT_PROJECT),
                          .newer = g_array_new(false, false, sizeof(PwNewer))};
     g_array_set_clear_func(update->newer, clear_newer);
-    const PwOffer *offer = NULL;
-    if (pw_shelf_offer(chooser->shelf, project, &offer) == PW_READY)
-        find_newer(chooser, offer, outcome, named, update->newer);
+    const PwProjectCandidates *available = NULL;
+    if (pw_candidates_of(chooser->known, project, &available) == PW_READY)
+        find_newer(chooser, available, outcome, named, update->newer);
     return update;
 }
 
@@ -94,19 +93,17 @@ GPtrArray *pw_updates_new(void)
     return g_ptr_array_new_with_free_func(free_update);
 }
 
-bool pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan,
+bool pw_outdated_find(const PwResolveContext *context, const GPtrArray *lists, const PwPlan *plan,
                       GPtrArray *updates)
 {
-    g_autoptr(PwChooser) chooser = pw_chooser_new(scope, lists);
-    const PwFile *toolkit = NULL;
-    const PwPin *pin = scope->config->cuda.major ? NULL : chooser->index_toolkit;
-    if (pw_toolkit_find(chooser->shelf, pin, &toolkit) == PW_PENDING)
+    g_autoptr(PwChooser) chooser = pw_chooser_new(context, lists);
+    PwFile *toolkit = NULL;
+    const PwPin *pin = context->config->cuda.major ? NULL : chooser->index_toolkit;
+    if (pw_toolkit_find(chooser->known, pin, &toolkit) == PW_PENDING)
         return false;
-    for (unsigned i = 0; i < plan->outcomes->len; i++) {
-        const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);
+    PW_FOREACH_VALUE(const PwOutcome, outcome, plan->outcomes)
         if (outcome->newest)
             g_ptr_array_add(updates, check_pin(chooser, toolkit, outcome));
-    }
     return true;
 }
 
@@ -127,11 +124,9 @@ static bool same_public_version(const char *a, const char *b)
 
 static bool pins_version(const GPtrArray *group, const PwIndexConfig *config, const char *version)
 {
-    for (unsigned i = 0; i < group->len; i++) {
-        const PwUpdate *update = group->pdata[i];
+    PW_FOREACH(const PwUpdate, update, group)
         if (update->config == config && same_public_version(update->current, version))
             return true;
-    }
     return false;
 }
 
@@ -141,11 +136,9 @@ static bool has_drifted(const GPtrArray *group)
         const PwIndexConfig *config = ((const PwUpdate *)group->pdata[i])->config;
         if (i && config == ((const PwUpdate *)group->pdata[i - 1])->config)
             continue;
-        for (unsigned j = 0; j < group->len; j++) {
-            const PwUpdate *other = group->pdata[j];
+        PW_FOREACH(const PwUpdate, other, group)
             if (other->config != config && !pins_version(group, config, other->current))
                 return true;
-        }
     }
     return false;
 }

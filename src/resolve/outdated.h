@@ -20,7 +20,7 @@ typedef struct {
 /* An empty array that owns its PwUpdate. */
 GPtrArray *pw_updates_new(void);
 /* Appends one for each pin of the plan that gets a release. False while the catalogue has wants. */
-bool pw_outdated_find(const PwScope *scope, const GPtrArray *lists, const PwPlan *plan,
+bool pw_outdated_find(const PwResolveContext *context, const GPtrArray *lists, const PwPlan *plan,
                       GPtrArray *updates);
 /* Groups (GPtrArray) of `updates` in which sibling indexes pin different versions of one library.
  * Siblings have the same parent, as nightly/cu128 and nightly/cu130 do. */

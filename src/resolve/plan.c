@@ -1,27 +1,29 @@
 #include "resolve/plan.h"
 
 #include "base/text.h"
-#include "resolve/remarks.h"
-#include "resolve/verdicts.h"
+#include "resolve/pin_errors.h"
+#include "resolve/release_warnings.h"
 
 typedef struct {
     PwPlan *plan;
     PwChooser *chooser;
-    GHashTable *seen_needs;
+    GHashTable *seen_dependencies;
     GHashTable *seen_texts; /* of releases and of reasons */
-} Harvest;
+} Collector;
 
 static void clear_outcome(void *data)
 {
     PwOutcome *outcome = data;
-    g_free(outcome->setback);
-    g_clear_pointer(&outcome->newest, pw_file_unref);
+    g_free(outcome->failure);
+    if (outcome->newest)
+        pw_entry_unref(outcome->newest);
 }
 
-static PwPlan *new_plan(const PwScope *scope)
+static PwPlan *new_plan(const PwResolveContext *context)
 {
     PwPlan *plan = g_new(PwPlan, 1);
-    *plan = (PwPlan){.files = pw_index_new(scope->config->name),
+    *plan = (PwPlan){.files = pw_index_new(context->config->name),
+                     .links = pw_link_array_new(),
                      .outcomes = g_array_new(false, false, sizeof(PwOutcome)),
                      .problems = pw_problems_new(),
                      .renames = pw_renames_new(),
@@ -33,92 +35,110 @@ static PwPlan *new_plan(const PwScope *scope)
 void pw_plan_free(PwPlan *plan)
 {
     pw_index_free(plan->files);
+    pw_link_array_unref(plan->links);
     g_array_unref(plan->outcomes);
-    g_ptr_array_unref(plan->problems);
+    pw_problems_unref(plan->problems);
     g_ptr_array_unref(plan->renames);
     g_ptr_array_unref(plan->reasons);
     g_free(plan);
 }
 
-static void solve_every_target(PwChooser *chooser, const GPtrArray *drafts)
+static void solve_every_target(PwChooser *chooser, const GPtrArray *results)
 {
-    PwLens *lens = chooser->lens;
+    PwTargetEval *eval = chooser->eval;
     for (unsigned patch = 0; patch < PW_PATCH_LIMIT; patch++)
-        for (unsigned i = 0; i < drafts->len && lens->changes_at[patch]; i++)
-            for (PwTargetSet left = lens->changes_at[patch]; left; left &= ~lens->alike) {
-                pw_lens_focus(lens, left, patch);
-                pw_draft_solve(drafts->pdata[i], chooser);
-            }
+        for (unsigned i = 0; i < results->len && pw_target_set_any(eval->changes_at[patch]); i++)
+            PW_FOREACH_TARGET_GROUP(eval, eval->changes_at[patch], patch)
+                pw_list_solve(results->pdata[i], chooser);
 }
 
-static void note_reason(Harvest *harvest, const PwNeed *need, const PwCandidate *chosen)
+static void note_reason(Collector *collector, const PwDependency *dependency,
+                        const PwCandidate *chosen)
 {
-    const PwCandidate *parent = need->parent;
+    const PwCandidate *parent = dependency->parent;
     PwReason reason = {.project = (char *)chosen->project,
                        .version = (char *)pw_version_text(chosen->version),
-                       .requirement = need->requirement->text,
-                       .place = parent ? NULL : need->pin->place,
+                       .requirement = dependency->requirement->text,
+                       .place = parent ? NULL : dependency->pin->place,
                        .parent_project = parent ? (char *)parent->project : NULL,
                        .parent_version = parent ? (char *)pw_version_text(parent->version) : NULL};
     char *key =
         g_strjoin(" ", reason.version, reason.requirement,
                   parent ? reason.parent_project : reason.place, reason.parent_version, NULL);
-    if (g_hash_table_add(harvest->seen_texts, key))
-        pw_reasons_add(harvest->plan->reasons, &reason);
+    if (g_hash_table_add(collector->seen_texts, key))
+        pw_reasons_add(collector->plan->reasons, &reason);
 }
 
-static void gather_need(Harvest *harvest, const PwListDraft *draft, const PwSolution *solution,
-                        const PwNeed *need)
+static void add_candidate(PwPlan *plan, const PwCandidate *candidate)
 {
-    const PwPick *pick = pw_solution_pick(solution, need);
+    g_autoptr(PwEntry) entry = candidate->entry
+                                   ? pw_entry_ref(candidate->entry)
+                                   : pw_entry_for_link(candidate->link, PW_ORIGIN_UPSTREAM);
+    pw_index_put(plan->files, entry);
+    if (!candidate->entry)
+        pw_link_array_append(plan->links, pw_link_ref(candidate->link));
+}
+
+void pw_plan_refresh(PwPlan *plan)
+{
+    PW_FOREACH(const PwLink, link, plan->links) {
+        g_autoptr(PwEntry) entry = pw_entry_for_link(link, PW_ORIGIN_UPSTREAM);
+        pw_index_put(plan->files, entry);
+    }
+}
+
+static void gather_dependency(Collector *collector, const PwListResult *result,
+                              const PwSolution *solution, const PwDependency *dependency)
+{
+    const PwPick *pick = pw_solution_pick(solution, dependency);
     const PwCandidate *chosen = pick->candidate;
-    bool is_news = false;
+    bool is_new = false;
     for (unsigned i = 0; i < pick->release->len; i++) {
-        const PwFile *file = ((const PwCandidate *)pick->release->pdata[i])->file;
-        if (!pw_index_find(harvest->plan->files, file->name) &&
-            (i == 0 || !g_hash_table_contains(draft->left_out, file))) {
-            pw_index_put(harvest->plan->files, file);
-            is_news = true;
+        PwFile *file = ((const PwCandidate *)pick->release->pdata[i])->file;
+        if (!pw_index_find(collector->plan->files, file->name) &&
+            (i == 0 || !g_hash_table_contains(result->left_out, file))) {
+            add_candidate(collector->plan, pick->release->pdata[i]);
+            is_new = true;
         }
     }
-    note_reason(harvest, need, chosen);
-    const PwScope *scope = harvest->chooser->shelf->scope;
-    if (is_news && (scope->catalogue || scope->guides))
-        pw_remark_on_release(harvest->chooser, solution, need);
-    if (is_news && chosen->real)
-        pw_renames_add(harvest->plan->renames, chosen->project, chosen->real->project,
+    note_reason(collector, dependency, chosen);
+    const PwResolveContext *context = collector->chooser->known->context;
+    if (is_new && (pw_context_has_upstream(context) || context->guiding_pins))
+        pw_warn_about_release(collector->chooser, solution, dependency);
+    if (is_new && chosen->real)
+        pw_renames_add(collector->plan->renames, chosen->project, chosen->real->project,
                        pw_version_text(chosen->version), chosen->rename_reason);
 }
 
-static void gather_pin(Harvest *harvest, const PwListDraft *draft, const PwPinDraft *pin,
+static void gather_pin(Collector *collector, const PwListResult *result, const PwPinResult *pin,
                        PwOutcome *outcome)
 {
-    const PwFile *newest = NULL;
-    for (unsigned i = 0; i < pin->takes->len; i++) {
-        const PwTake *take = &g_array_index(pin->takes, PwTake, i);
-        g_autoptr(GPtrArray) needs =
-            pw_solution_reach(take->solution, take->root, harvest->seen_needs);
-        for (unsigned j = 0; j < needs->len; j++)
-            gather_need(harvest, draft, take->solution, needs->pdata[j]);
-        pw_remark_on_extras(harvest->chooser, take->solution, take->root);
-        const PwFile *file = pw_solution_pick(take->solution, take->root)->candidate->file;
-        newest = !newest || pw_file_compare(file, newest) > 0 ? file : newest;
+    PwFile *newest = NULL;
+    PW_FOREACH_VALUE(const PwPinSolution, solved, pin->solutions) {
+        g_autoptr(GPtrArray) dependencies =
+            pw_solution_reach(solved->solution, solved->root, collector->seen_dependencies);
+        for (unsigned j = 0; j < dependencies->len; j++)
+            gather_dependency(collector, result, solved->solution, dependencies->pdata[j]);
+        pw_warn_about_extras(collector->chooser, solved->solution, solved->root);
+        PwFile *file = pw_solution_pick(solved->solution, solved->root)->candidate->file;
+        newest = !newest || pw_filename_compare(file->name, newest->name) > 0 ? file : newest;
     }
-    outcome->newest = newest ? pw_file_ref(newest) : NULL;
+    outcome->newest =
+        newest ? pw_entry_ref(pw_index_find(collector->plan->files, newest->name)) : NULL;
 }
 
-static void gather_files(PwPlan *plan, PwChooser *chooser, const GPtrArray *drafts)
+static void gather_files(PwPlan *plan, PwChooser *chooser, const GPtrArray *results)
 {
-    g_autoptr(GHashTable) needs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) dependencies = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Harvest harvest = {plan, chooser, needs, texts};
+    Collector collector = {plan, chooser, dependencies, texts};
     unsigned position = 0;
-    for (unsigned i = 0; i < drafts->len; i++) {
-        const PwListDraft *draft = drafts->pdata[i];
-        for (unsigned j = 0; j < draft->pins->len; j++) {
+    PW_FOREACH(const PwListResult, result, results) {
+        for (unsigned j = 0; j < result->pins->len; j++) {
             PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, position++);
             if (!outcome->failed)
-                gather_pin(&harvest, draft, &g_array_index(draft->pins, PwPinDraft, j), outcome);
+                gather_pin(&collector, result, &g_array_index(result->pins, PwPinResult, j),
+                           outcome);
         }
     }
 }
@@ -126,40 +146,42 @@ static void gather_files(PwPlan *plan, PwChooser *chooser, const GPtrArray *draf
 /* A wheel of another CUDA harms installs for as long as it is published, pinned or not. */
 static void check_unpinned_cuda(PwPlan *plan, PwChooser *chooser)
 {
-    const PwScope *scope = chooser->shelf->scope;
-    g_autoptr(GPtrArray) files = pw_index_files(scope->published);
-    for (unsigned i = 0; i < files->len; i = pw_file_array_release_end(files, i)) {
-        const PwFile *file = files->pdata[i];
-        const char *foreign = pw_index_find_release(plan->files, file)
+    const PwResolveContext *context = chooser->known->context;
+    g_autoptr(PwEntryArray) files = pw_index_entries(context->published);
+    for (unsigned i = 0; i < files->len; i = pw_entry_array_release_end(files, i)) {
+        PwFile *file = files->pdata[i]->file;
+        const char *foreign = files->pdata[i]->origin == PW_ORIGIN_ALIAS ||
+                                      pw_index_find_release(plan->files, file->name)
                                   ? NULL
-                                  : pw_remark_foreign_cuda(chooser, chooser->index_toolkit, file);
+                                  : pw_describe_foreign_cuda(chooser, chooser->index_toolkit, file);
         if (foreign)
-            pw_problems_add(
-                plan->problems, scope->mixed_cuda_fails ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING,
-                scope->config->name, "%s\nto take it out: pinwheel remove %s %s==%s", foreign,
-                scope->config->name, file->name->project, pw_version_text(file->name->version));
+            pw_problems_add(plan->problems, PW_PROBLEM_WRONG_ACCELERATOR, context->config->name,
+                            file->name->project, "%s\nto take it out: pinwheel remove %s %s==%s",
+                            foreign, context->config->name, file->name->project,
+                            pw_version_text(file->name->version))
+                ->severity = context->mixed_cuda_fails ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING;
     }
 }
 
-PwPlan *pw_plan_make(const PwScope *scope, const GPtrArray *lists)
+PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
 {
-    g_autoptr(PwChooser) chooser = pw_chooser_new(scope, scope->guides ? scope->guides : lists);
-    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func((GDestroyNotify)pw_draft_free);
+    g_autoptr(PwChooser) chooser =
+        pw_chooser_new(context, context->guiding_pins ? context->guiding_pins : lists);
+    g_autoptr(GPtrArray) results =
+        g_ptr_array_new_with_free_func((GDestroyNotify)pw_list_result_free);
     for (unsigned i = 0; i < lists->len; i++)
-        g_ptr_array_add(drafts, pw_draft_new(lists->pdata[i]));
-    unsigned misses = pw_scope_misses(scope);
-    solve_every_target(chooser, drafts);
-    if (pw_scope_misses(scope) != misses)
+        g_ptr_array_add(results, pw_list_result_new(lists->pdata[i]));
+    unsigned misses = pw_context_misses(context);
+    solve_every_target(chooser, results);
+    if (pw_context_misses(context) != misses)
         return NULL;
 
-    g_autoptr(PwPlan) plan = new_plan(scope);
-    pw_verdicts_give(plan, chooser, drafts);
-    gather_files(plan, chooser, drafts);
-    if (scope->catalogue && !scope->guides && scope->config->cuda.major)
+    g_autoptr(PwPlan) plan = new_plan(context);
+    pw_pin_errors_report(plan, chooser, results);
+    gather_files(plan, chooser, results);
+    if (pw_context_has_upstream(context) && !context->guiding_pins && context->config->cuda.major)
         check_unpinned_cuda(plan, chooser);
-    g_autoptr(GPtrArray) warnings = pw_text_sorted_keys(chooser->shelf->warnings);
-    for (unsigned i = 0; i < warnings->len; i++)
-        pw_problems_add(plan->problems, PW_SEVERITY_WARNING, scope->config->name, "%s",
-                        (const char *)warnings->pdata[i]);
-    return pw_scope_misses(scope) != misses ? NULL : g_steal_pointer(&plan);
+    pw_problems_sort(chooser->known->warnings);
+    pw_problems_add_all(plan->problems, chooser->known->warnings, context->config->name);
+    return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);
 }

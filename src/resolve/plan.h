@@ -2,24 +2,29 @@
 #pragma once
 
 #include "model/status.h"
-#include "resolve/scope.h"
+#include "resolve/context.h"
 
 typedef struct {
     const PwPin *pin;
     PwTargetSet wanted;  /* those that its marker, or its one file's tags, admit */
     PwTargetSet lacking; /* those of them that cannot have it */
     bool failed;         /* then none of its files are in the plan */
-    char *setback;       /* in one line, why a target cannot have it; or NULL */
-    PwFile *newest;      /* a file of the newest release that it got, or NULL */
+    char *failure;       /* in one line, why a target cannot have it; or NULL */
+    PwEntry *newest;     /* a file of the newest release that it got, or NULL */
 } PwOutcome;
 
 typedef struct {
-    PwIndex *files;   /* published ones are the index's own objects, the others upstream's */
-    GArray *outcomes; /* PwOutcome, one for each pin, in their order */
-    GPtrArray *problems, *renames, *reasons;
+    PwIndex *files;     /* those that are published have the index's own entries */
+    PwLinkArray *links; /* of the others, aliases aside */
+    GArray *outcomes;   /* PwOutcome, one for each pin, in their order */
+    PwProblems *problems;
+    GPtrArray *renames, *reasons;
 } PwPlan;
 
-/* `lists` are PwPinList. NULL while the scope's catalogue has wants. */
-PwPlan *pw_plan_make(const PwScope *scope, const GPtrArray *lists);
+/* `lists` are PwPinList. NULL while the context's catalogue has wants. */
+PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists);
 void pw_plan_free(PwPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPlan, pw_plan_free)
+
+/* Brings its entries up to date with what downloading its links has shown. */
+void pw_plan_refresh(PwPlan *plan);

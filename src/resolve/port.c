@@ -4,22 +4,20 @@
 #include "resolve/toolkit.h"
 
 typedef struct {
-    PwShelf *shelf;
+    PwCandidates *known;
     PwCuda cuda;
-    const PwFile *toolkit;
+    PwFile *toolkit;
 } Port;
 
 static bool has_version(const Port *port, const char *project, const PwRequirement *requirement)
 {
-    const PwOffer *offer = NULL;
-    if (pw_shelf_offer(port->shelf, project, &offer) != PW_READY)
+    const PwProjectCandidates *available = NULL;
+    if (pw_candidates_of(port->known, project, &available) != PW_READY)
         return false;
-    for (unsigned i = 0; i < offer->candidates->len; i++) {
-        const PwCandidate *candidate = offer->candidates->pdata[i];
+    PW_FOREACH(const PwCandidate, candidate, available->candidates)
         if (pw_specifier_contains(requirement->specifier, candidate->version) &&
             !pw_naming_is_placeholder(candidate->file->name))
             return true;
-    }
     return false;
 }
 
@@ -48,9 +46,9 @@ static char *port_label(const Port *port, const PwSpecifier *specifier)
 
 static char *named_specifier(const Port *port, const PwRequirement *named)
 {
-    const PwOffer *offer = NULL;
-    const PwVersion *version = pw_shelf_offer(port->shelf, named->project, &offer) == PW_READY
-                                   ? pw_toolkit_named_version(offer, named)
+    const PwProjectCandidates *available = NULL;
+    const PwVersion *version = pw_candidates_of(port->known, named->project, &available) == PW_READY
+                                   ? pw_toolkit_named_version(available, named)
                                    : NULL;
     return version ? g_strconcat("==", pw_version_text(version), NULL)
                    : g_strdup(pw_specifier_text(named->specifier));
@@ -97,22 +95,19 @@ static PwPin *port_pin(const Port *port, const PwPin *pin)
     return ported;
 }
 
-static PwPinList *port_list(const Port *port, const PwPinList *list, GPtrArray *problems)
+static PwPinList *port_list(const Port *port, const PwPinList *list, PwProblems *problems)
 {
     PwPinList *ported = pw_pin_list_new(list->name);
     ported->prereleases = list->prereleases;
-    for (unsigned i = 0; i < list->constraints->len; i++) {
-        const PwPin *constraint = list->constraints->pdata[i];
+    PW_FOREACH(const PwPin, constraint, list->constraints)
         g_ptr_array_add(ported->constraints,
                         pw_pin_new(constraint->requirement, constraint->place));
-    }
-    for (unsigned i = 0; i < list->lines->len; i++) {
-        const PwPinLine *line = list->lines->pdata[i];
+    PW_FOREACH(const PwPinLine, line, list->lines) {
         PwPin *pin = line->pin ? port_pin(port, line->pin) : NULL;
         if (pin)
             g_ptr_array_add(ported->pins, pin);
         if (pin && line->pin->hashes && !pin->hashes)
-            pw_problems_add(problems, PW_SEVERITY_WARNING, NULL,
+            pw_problems_add(problems, PW_PROBLEM_DROPPED_HASHES, NULL, pin->requirement->project,
                             "%s: the hashes of %s do not fit %s, and are left out", pin->place,
                             line->pin->requirement->text, pin->requirement->text);
         pw_pin_list_add_line(ported, pin, line->text);
@@ -120,26 +115,27 @@ static PwPinList *port_list(const Port *port, const PwPinList *list, GPtrArray *
     return ported;
 }
 
-GPtrArray *pw_port_lists(const PwScope *scope, const GPtrArray *lists, GPtrArray *problems)
+GPtrArray *pw_port_lists(const PwResolveContext *context, const GPtrArray *lists,
+                         PwProblems *problems)
 {
-    g_autoptr(PwShelf) shelf = pw_shelf_new(scope);
-    Port port = {shelf, scope->config->cuda, NULL};
-    unsigned misses = pw_scope_misses(scope);
-    PwReadiness readiness = pw_toolkit_find(shelf, NULL, &port.toolkit);
+    g_autoptr(PwCandidates) known = pw_candidates_new(context);
+    Port port = {known, context->config->cuda, NULL};
+    unsigned misses = pw_context_misses(context);
+    PwReadiness readiness = pw_toolkit_find(known, NULL, &port.toolkit);
     if (readiness == PW_PENDING)
         return NULL;
-    g_autoptr(GPtrArray) found = pw_problems_new();
+    g_autoptr(PwProblems) found = pw_problems_new();
     if (readiness == PW_FAILED)
-        pw_problems_add(found, PW_SEVERITY_ERROR, NULL, "%s", shelf->failure);
+        pw_problems_add(found, known->failure_code, NULL, PW_TOOLKIT_PROJECT, "%s", known->failure);
     else if (!port.toolkit)
-        pw_problems_add(found, PW_SEVERITY_WARNING, NULL,
+        pw_problems_add(found, PW_PROBLEM_TOOLKIT_MISMATCH, NULL, PW_TOOLKIT_PROJECT,
                         "upstream has no %s %u.%u, so every pin keeps its version",
                         PW_TOOLKIT_PROJECT, port.cuda.major, port.cuda.minor);
 
     g_autoptr(GPtrArray) ported = pw_pin_lists_new();
     for (unsigned i = 0; i < lists->len; i++)
         g_ptr_array_add(ported, port_list(&port, lists->pdata[i], found));
-    if (pw_scope_misses(scope) != misses)
+    if (pw_context_misses(context) != misses)
         return NULL;
     pw_problems_add_all(problems, found, NULL);
     return g_steal_pointer(&ported);

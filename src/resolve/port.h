@@ -1,8 +1,9 @@
 /* Rewrites pin lists for another CUDA. */
 #pragma once
 
-#include "resolve/scope.h"
+#include "resolve/context.h"
 
-/* The lists (PwPinList) under the names and versions of the scope's CUDA, with their lines,
+/* The lists (PwPinList) under the names and versions of the context's CUDA, with their lines,
  * markers and comments. NULL while the catalogue has wants. */
-GPtrArray *pw_port_lists(const PwScope *scope, const GPtrArray *lists, GPtrArray *problems);
+GPtrArray *pw_port_lists(const PwResolveContext *context, const GPtrArray *lists,
+                         PwProblems *problems);

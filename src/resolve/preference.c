@@ -51,35 +51,38 @@ static int compare_ranked(const void *left, const void *right)
     order = pw_version_compare(b->candidate->version, a->candidate->version);
     if (order)
         return a->lowest_first ? -order : order;
-    return pw_file_is_wheel(b->candidate->file) - pw_file_is_wheel(a->candidate->file);
+    return pw_filename_is_wheel(b->candidate->file->name) -
+           pw_filename_is_wheel(a->candidate->file->name);
 }
 
 /* Without the toolkit, "newest" could mean a later CUDA. That risk is only to NVIDIA's projects. */
 static PwReadiness find_named(PwChooser *chooser, const char *project, const PwRequirement **named)
 {
-    const PwFile *toolkit = NULL;
-    PwReadiness readiness = pw_toolkit_find(chooser->shelf, chooser->toolkit, &toolkit);
+    PwFile *toolkit = NULL;
+    PwReadiness readiness = pw_toolkit_find(chooser->known, chooser->toolkit, &toolkit);
     *named = pw_toolkit_names(toolkit, project);
     return readiness == PW_FAILED && !pw_naming_is_nvidia(project) ? PW_READY : readiness;
 }
 
 /* A wheel that was added by hand meets a dependency before any of upstream's of that name. */
-static bool is_preferred(const PwScope *scope, const PwCandidate *candidate, bool is_pinned)
+static bool is_preferred(const PwResolveContext *context, const PwCandidate *candidate,
+                         bool is_pinned)
 {
-    if (scope->catalogue && !scope->preferred)
-        return !is_pinned && candidate->file->origin == PW_ORIGIN_LOCAL;
-    return scope->preferred && pw_index_find_release(scope->preferred, candidate->file);
+    if (pw_context_has_upstream(context) && !context->preferred)
+        return !is_pinned && pw_candidate_origin(candidate) == PW_ORIGIN_LOCAL;
+    return context->preferred && pw_index_find_release(context->preferred, candidate->file->name);
 }
 
 PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool is_pinned)
 {
     if (candidates->len < 2)
         return PW_READY;
-    const PwScope *scope = chooser->shelf->scope;
+    const PwResolveContext *context = chooser->known->context;
     const PwCandidate *oldest = candidates->pdata[0];
     const PwCandidate *newest = candidates->pdata[candidates->len - 1];
     bool has_choice = pw_version_compare(oldest->version, newest->version) != 0;
-    bool is_toolkit = g_str_equal(oldest->project, PW_TOOLKIT_PROJECT) && scope->catalogue;
+    bool is_toolkit =
+        g_str_equal(oldest->project, PW_TOOLKIT_PROJECT) && pw_context_has_upstream(context);
     const PwRequirement *named = NULL;
     PwReadiness readiness =
         has_choice && !is_toolkit ? find_named(chooser, oldest->project, &named) : PW_READY;
@@ -88,15 +91,14 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
 
     const GPtrArray *pins = is_pinned || !has_choice ? NULL : pins_of(chooser, oldest->project);
     g_autoptr(GArray) ranking = g_array_sized_new(false, false, sizeof(Ranked), candidates->len);
-    for (unsigned i = 0; i < candidates->len; i++) {
-        PwCandidate *candidate = candidates->pdata[i];
+    PW_FOREACH(PwCandidate, candidate, candidates) {
         bool is_named = named && pw_specifier_contains(named->specifier, candidate->version);
         Ranked ranked = {
             .candidate = candidate,
             .pinning = find_pinning(pins, candidate->version),
-            .preferred = is_preferred(scope, candidate, is_pinned),
-            .of_cuda = is_named || (is_toolkit &&
-                                    pw_toolkit_is_of_cuda(candidate->version, scope->config->cuda)),
+            .preferred = is_preferred(context, candidate, is_pinned),
+            .of_cuda = is_named || (is_toolkit && pw_toolkit_is_of_cuda(candidate->version,
+                                                                        context->config->cuda)),
             .lowest_first = is_named && pw_specifier_anchor(named->specifier),
         };
         g_array_append_val(ranking, ranked);

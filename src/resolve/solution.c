@@ -4,14 +4,14 @@ static void free_pick(void *data)
 {
     PwPick *pick = data;
     g_ptr_array_unref(pick->release);
-    g_ptr_array_unref(pick->needs);
+    g_ptr_array_unref(pick->dependencies);
     g_free(pick);
 }
 
 PwSolution *pw_solution_new(void)
 {
     PwSolution *solution = g_new0(PwSolution, 1);
-    solution->roots = pw_need_array_new();
+    solution->roots = pw_dependency_array_new();
     solution->picks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_pick);
     return solution;
 }
@@ -26,27 +26,26 @@ void pw_solution_free(PwSolution *solution)
 PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate)
 {
     PwPick *pick = g_new(PwPick, 1);
-    *pick = (PwPick){candidate, g_ptr_array_new(), pw_need_array_new(), true};
+    *pick = (PwPick){candidate, g_ptr_array_new(), pw_dependency_array_new(), true};
     g_hash_table_insert(solution->picks, (char *)candidate->project, pick);
     return pick;
 }
 
-const PwPick *pw_solution_pick(const PwSolution *solution, const PwNeed *need)
+const PwPick *pw_solution_pick(const PwSolution *solution, const PwDependency *dependency)
 {
-    return g_hash_table_lookup(solution->picks, need->requirement->project);
+    return g_hash_table_lookup(solution->picks, dependency->requirement->project);
 }
 
-GPtrArray *pw_solution_reach(const PwSolution *solution, const PwNeed *root, GHashTable *seen)
+GPtrArray *pw_solution_reach(const PwSolution *solution, const PwDependency *root, GHashTable *seen)
 {
     GPtrArray *reached = g_ptr_array_new();
     if (g_hash_table_add(seen, (void *)root))
         g_ptr_array_add(reached, (void *)root);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const PwNeed *need = reached->pdata[i];
-        const char *const *extras = (const char *const *)need->requirement->extras;
-        const GPtrArray *next = pw_solution_pick(solution, need)->needs;
+    PW_FOREACH(const PwDependency, dependency, reached) {
+        const char *const *extras = (const char *const *)dependency->requirement->extras;
+        const GPtrArray *next = pw_solution_pick(solution, dependency)->dependencies;
         for (unsigned j = 0; j < next->len; j++) {
-            const char *extra = ((const PwNeed *)next->pdata[j])->extra;
+            const char *extra = ((const PwDependency *)next->pdata[j])->extra;
             if ((!*extra || g_strv_contains(extras, extra)) &&
                 g_hash_table_add(seen, next->pdata[j]))
                 g_ptr_array_add(reached, next->pdata[j]);

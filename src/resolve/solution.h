@@ -2,13 +2,13 @@
  */
 #pragma once
 
-#include "resolve/need.h"
+#include "resolve/dependency.h"
 
 typedef struct {
     const PwCandidate *candidate; /* the file whose requirements were followed */
-    GPtrArray *release; /* PwCandidate: every file of its release that the target can use */
-    GPtrArray *needs;   /* PwNeed that it has */
-    bool any_version;   /* nothing that needs it gives a version */
+    GPtrArray *release;      /* PwCandidate: every file of its release that the target can use */
+    GPtrArray *dependencies; /* PwDependency that it has */
+    bool any_version;        /* nothing that needs it gives a version */
 } PwPick;
 
 typedef enum {
@@ -16,20 +16,20 @@ typedef enum {
     PW_UNSOLVED_PENDING,  /* the catalogue has wants */
     PW_UNSOLVED_CONFLICT, /* something is missing or in conflict */
     PW_UNSOLVED_FAULT,    /* a page or a file could not be had, or the search hit its limit */
-} PwVerdict;
+} PwSolveStatus;
 
-/* The texts last as long as the shelf, and equal ones are the same pointer. */
+/* The texts last as long as the candidates, and equal ones are the same pointer. */
 typedef struct {
     const char *headline;
     const char *details;  /* further lines, each after a newline */
     bool ends_in_targets; /* the headline reads on with the targets that it is about */
-    bool upstream_is_down;
+    PwProblemCode code;   /* of a fault */
 } PwExplanation;
 
 typedef struct {
-    PwVerdict verdict;
+    PwSolveStatus status;
     PwExplanation explanation;
-    GPtrArray *roots;     /* PwNeed, one for each pin, in their order */
+    GPtrArray *roots;     /* PwDependency, one for each pin, in their order */
     GHashTable *picks;    /* project to PwPick */
     const PwPin *toolkit; /* the pin of cuda-toolkit that counted, or NULL */
 } PwSolution;
@@ -38,7 +38,9 @@ PwSolution *pw_solution_new(void);
 void pw_solution_free(PwSolution *solution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSolution, pw_solution_free)
 PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate);
-const PwPick *pw_solution_pick(const PwSolution *solution, const PwNeed *need);
+const PwPick *pw_solution_pick(const PwSolution *solution, const PwDependency *dependency);
 
-/* `root` and the needs that follow from it, less those in `seen`, to which they are added. */
-GPtrArray *pw_solution_reach(const PwSolution *solution, const PwNeed *root, GHashTable *seen);
+/* `root` and the dependencies that follow from it, less those in `seen`, to which they are added.
+ */
+GPtrArray *pw_solution_reach(const PwSolution *solution, const PwDependency *root,
+                             GHashTable *seen);

@@ -13,7 +13,7 @@ typedef struct {
     PwSlot *slot;
     PwMark mark;
     GPtrArray *candidates;
-    unsigned regular; /* those after this many came in for needs that were met later */
+    unsigned regular; /* those after this many came in for dependencies that were met later */
     unsigned next;
     PwDeadEnd failures; /* of the candidates tried so far */
 } Decision;
@@ -22,7 +22,7 @@ typedef struct {
     PwChooser *chooser;
     PwTrail trail;
     GPtrArray *decisions;
-    unsigned checked;   /* the needs before this one agree with the decisions */
+    unsigned checked;   /* the dependencies before this one agree with the decisions */
     PwDeadEnd dead_end; /* has levels while the search is to go back */
     bool ended;
     unsigned misses_before, backtracks;
@@ -42,42 +42,43 @@ static void free_decision(void *data)
 
 static bool is_provisional(const Search *search)
 {
-    return pw_scope_misses(search->chooser->shelf->scope) != search->misses_before;
+    return pw_context_misses(search->chooser->known->context) != search->misses_before;
 }
 
-static void end(Search *search, PwVerdict verdict)
+static void end(Search *search, PwSolveStatus status)
 {
     search->ended = true;
-    search->solution->verdict = verdict;
+    search->solution->status = status;
 }
 
-static void end_with_fault(Search *search, const PwNeed *need)
+static void end_with_fault(Search *search, const PwDependency *dependency)
 {
-    PwShelf *shelf = search->chooser->shelf;
-    search->solution->explanation = pw_explain_need(shelf, need, shelf->failure);
-    search->solution->explanation.upstream_is_down = shelf->upstream_is_down;
+    PwCandidates *known = search->chooser->known;
+    search->solution->explanation = pw_explain_dependency(known, dependency, known->failure);
+    search->solution->explanation.code = known->failure_code;
     end(search, PW_UNSOLVED_FAULT);
 }
 
 static void end_with_conflict(Search *search)
 {
     const PwDeadEnd *dead_end = &search->dead_end;
-    PwShelf *shelf = search->chooser->shelf;
-    const PwNeed *need = dead_end->needs->pdata[0];
-    const char *kind = need->requirement->url ? "by a URL, which cannot be mirrored"
-                                              : "under a marker that cannot be evaluated";
+    PwCandidates *known = search->chooser->known;
+    const PwDependency *dependency = dead_end->dependencies->pdata[0];
+    const char *kind = dependency->requirement->url ? "by a URL, which cannot be mirrored"
+                                                    : "under a marker that cannot be evaluated";
     search->solution->explanation =
-        dead_end->is_hopeless ? pw_explain_need(shelf, need,
-                                                pw_shelf_text(shelf, "%s is required %s",
-                                                              need->requirement->text, kind))
-                              : pw_explain_shortage(search->chooser, dead_end->needs);
+        dead_end->is_unmirrorable
+            ? pw_explain_dependency(known, dependency,
+                                    pw_candidates_text(known, "%s is required %s",
+                                                       dependency->requirement->text, kind))
+            : pw_explain_no_candidate(search->chooser, dead_end->dependencies);
     end(search, PW_UNSOLVED_CONFLICT);
 }
 
 static int compare_backtracks(const void *a, const void *b, void *counts)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwNeed *const *)b)->pin)) -
-           GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwNeed *const *)a)->pin));
+    return GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwDependency *const *)b)->pin)) -
+           GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwDependency *const *)a)->pin));
 }
 
 static void end_at_limit(Search *search)
@@ -87,29 +88,30 @@ static void end_at_limit(Search *search)
     g_ptr_array_sort_with_data(roots, compare_backtracks, search->backtracks_by_pin);
     g_autoptr(GString) details = g_string_new(NULL);
     for (unsigned i = 0; i < MIN(roots->len, MOST_PINS_NAMED); i++) {
-        const PwPin *pin = ((const PwNeed *)roots->pdata[i])->pin;
+        const PwPin *pin = ((const PwDependency *)roots->pdata[i])->pin;
         if (g_hash_table_contains(search->backtracks_by_pin, pin))
             g_string_append_printf(details, "\ntighten %s: %s, or constrain what it needs",
                                    pin->place, pin->requirement->text);
     }
-    PwShelf *shelf = search->chooser->shelf;
+    PwCandidates *known = search->chooser->known;
     search->solution->explanation =
-        (PwExplanation){.headline = pw_shelf_text(
-                            shelf, "the search for versions stopped at its limit of %d backtracks",
+        (PwExplanation){.code = PW_PROBLEM_SEARCH_LIMIT,
+                        .headline = pw_candidates_text(
+                            known, "the search for versions stopped at its limit of %d backtracks",
                             PW_SOLVER_MAX_BACKTRACKS),
-                        .details = pw_shelf_text(shelf, "%s", details->str)};
+                        .details = pw_candidates_text(known, "%s", details->str)};
     end(search, PW_UNSOLVED_FAULT);
 }
 
-static bool expand(Search *search, PwSlot *slot, PwNeed *via)
+static bool expand(Search *search, PwSlot *slot, PwDependency *via)
 {
-    const PwNeed *hopeless = pw_trail_expand(&search->trail, slot, via);
-    if (hopeless) {
-        pw_dead_end_blame_need(&search->dead_end, hopeless);
-        pw_dead_end_keep_needs(&search->dead_end, (void *const *)&hopeless, 1, true);
-        search->dead_end.is_hopeless = true;
+    const PwDependency *unmirrorable = pw_trail_expand(&search->trail, slot, via);
+    if (unmirrorable) {
+        pw_dead_end_blame_dependency(&search->dead_end, unmirrorable);
+        pw_dead_end_keep_dependencies(&search->dead_end, (void *const *)&unmirrorable, 1, true);
+        search->dead_end.is_unmirrorable = true;
     }
-    return !hopeless;
+    return !unmirrorable;
 }
 
 static bool same_release(const PwCandidate *a, const PwCandidate *b)
@@ -124,7 +126,7 @@ static bool is_redundant(const Decision *decision, unsigned position)
     const PwCandidate *previous = position ? decision->candidates->pdata[position - 1] : NULL;
     if (!previous || !same_release(previous, candidate) || !previous->file || !candidate->file)
         return false;
-    return !pw_file_is_wheel(candidate->file) || !previous->file->metadata ||
+    return !pw_filename_is_wheel(candidate->file->name) || !previous->file->metadata ||
            !candidate->file->metadata ||
            pw_metadata_same_requirements(previous->file->metadata, candidate->file->metadata);
 }
@@ -133,21 +135,22 @@ static bool is_redundant(const Decision *decision, unsigned position)
  * many again as were tried, where that is cheap, so that the rounds grow with the logarithm. */
 static bool prepare(Search *search, const Decision *decision, unsigned position)
 {
-    PwShelf *shelf = search->chooser->shelf;
+    PwCandidates *known = search->chooser->known;
     const GPtrArray *candidates = decision->candidates;
     bool pending = false;
     unsigned next = position;
     for (; next < candidates->len && same_release(candidates->pdata[next], decision->slot->chosen);
          next++) {
-        PwReadiness readiness = pw_shelf_prepare(shelf, candidates->pdata[next]);
+        PwReadiness readiness = pw_candidates_prepare(known, candidates->pdata[next]);
         if (readiness == PW_FAILED)
             return false;
         pending |= readiness == PW_PENDING;
     }
     for (unsigned i = next; pending && i < MIN(next + position, candidates->len); i++) {
-        PwFile *file = ((PwCandidate *)candidates->pdata[i])->file;
-        if (file && file->offers_metadata && !file->metadata && !file->error)
-            pw_catalogue_want_metadata(shelf->scope->catalogue, file);
+        const PwCandidate *candidate = candidates->pdata[i];
+        PwLink *link = candidate->entry ? NULL : candidate->link;
+        if (link && link->offers_metadata && !link->metadata && !link->error)
+            pw_catalogue_want_metadata(known->context->catalogue, link);
     }
     return true;
 }
@@ -155,18 +158,19 @@ static bool prepare(Search *search, const Decision *decision, unsigned position)
 static void go_back_to(Search *search, const Decision *decision)
 {
     pw_trail_undo(&search->trail, &decision->mark);
-    search->checked = decision->mark.needs;
+    search->checked = decision->mark.dependencies;
 }
 
 static void give_up_on(Search *search, Decision *decision)
 {
-    const GPtrArray *needs = decision->slot->needs;
+    const GPtrArray *dependencies = decision->slot->dependencies;
     search->dead_end = decision->failures;
     decision->failures = (PwDeadEnd){0};
-    for (unsigned i = 0; i < needs->len; i++)
-        pw_dead_end_blame_need(&search->dead_end, needs->pdata[i]);
-    if (!search->dead_end.needs)
-        pw_dead_end_keep_needs(&search->dead_end, needs->pdata, needs->len, true);
+    for (unsigned i = 0; i < dependencies->len; i++)
+        pw_dead_end_blame_dependency(&search->dead_end, dependencies->pdata[i]);
+    if (!search->dead_end.dependencies)
+        pw_dead_end_keep_dependencies(&search->dead_end, dependencies->pdata, dependencies->len,
+                                      true);
     g_ptr_array_remove_index(search->decisions, search->decisions->len - 1);
 }
 
@@ -185,15 +189,15 @@ static void try_next_candidate(Search *search, Decision *decision)
         end_with_fault(search, slot->first);
         return;
     }
-    for (unsigned i = 0, count = slot->needs->len; i < count; i++)
-        if (!expand(search, slot, slot->needs->pdata[i]))
+    for (unsigned i = 0, count = slot->dependencies->len; i < count; i++)
+        if (!expand(search, slot, slot->dependencies->pdata[i]))
             return;
 }
 
 static void decide(Search *search, PwSlot *slot)
 {
     g_auto(PwChoices) choices = {0};
-    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->needs, &choices);
+    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->dependencies, &choices);
     if (readiness == PW_FAILED) {
         end_with_fault(search, slot->first);
         return;
@@ -209,28 +213,26 @@ static void decide(Search *search, PwSlot *slot)
         try_next_candidate(search, decision);
 }
 
-/* A later need can open up what the earlier ones ruled out: a pre-release, a yanked release or
- * another name. */
+/* A later dependency can open up what the earlier ones ruled out: a pre-release, a yanked release
+ * or another name. */
 static void widen(Decision *decision, const GPtrArray *candidates)
 {
-    for (unsigned i = 0; i < candidates->len; i++) {
-        PwCandidate *candidate = candidates->pdata[i];
+    PW_FOREACH(PwCandidate, candidate, candidates)
         if ((candidate->yanked || candidate->real ||
              pw_version_is_prerelease(candidate->version)) &&
             !g_ptr_array_find(decision->candidates, candidate, NULL))
             g_ptr_array_add(decision->candidates, candidate);
-    }
 }
 
-/* `need` rules out the release that was chosen before it was known. */
-static void handle_clash(Search *search, PwSlot *slot, const PwNeed *need)
+/* `dependency` rules out the release that was chosen before it was known. */
+static void handle_clash(Search *search, PwSlot *slot, const PwDependency *dependency)
 {
     Decision *decision = search->decisions->pdata[slot->level - 1];
     g_auto(PwChoices) choices = {0};
-    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->needs, &choices);
+    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->dependencies, &choices);
     bool has_others = readiness == PW_READY && choices.candidates->len;
     if (readiness == PW_FAILED) {
-        end_with_fault(search, need);
+        end_with_fault(search, dependency);
     } else if (has_others && !slot->postponed) {
         /* As pip does, bend this project before walking the one that caps it back for years. */
         slot->postponed = true;
@@ -240,22 +242,22 @@ static void handle_clash(Search *search, PwSlot *slot, const PwNeed *need)
         if (has_others)
             widen(decision, choices.candidates);
         pw_dead_end_blame(&search->dead_end, slot->level);
-        pw_dead_end_blame_need(&search->dead_end, need);
-        pw_dead_end_keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len,
-                               !has_others);
+        pw_dead_end_blame_dependency(&search->dead_end, dependency);
+        pw_dead_end_keep_dependencies(&search->dead_end, slot->dependencies->pdata,
+                                      slot->dependencies->len, !has_others);
     }
 }
 
-static void check_next_need(Search *search)
+static void check_next_dependency(Search *search)
 {
-    PwNeed *need = search->trail.needs->pdata[search->checked++];
-    PwSlot *slot = pw_trail_slot(&search->trail, need);
+    PwDependency *dependency = search->trail.dependencies->pdata[search->checked++];
+    PwSlot *slot = pw_trail_slot(&search->trail, dependency);
     if (!slot->chosen)
         return;
-    if (pw_specifier_contains(need->requirement->specifier, slot->chosen->version))
-        expand(search, slot, need);
+    if (pw_specifier_contains(dependency->requirement->specifier, slot->chosen->version))
+        expand(search, slot, dependency);
     else
-        handle_clash(search, slot, need);
+        handle_clash(search, slot, dependency);
 }
 
 static void jump_back(Search *search)
@@ -279,26 +281,26 @@ static void jump_back(Search *search)
     }
 }
 
-/* What widen() let in stands only if the need that opened it up is still there. */
+/* What widen() let in stands only if the dependency that opened it up is still there. */
 static bool is_justified(Search *search, const Decision *decision)
 {
     if (decision->next <= decision->regular)
         return true;
     const PwSlot *slot = decision->slot;
     g_auto(PwChoices) choices = {0};
-    if (pw_chooser_choose(search->chooser, slot->needs, &choices) != PW_READY ||
+    if (pw_chooser_choose(search->chooser, slot->dependencies, &choices) != PW_READY ||
         g_ptr_array_find(choices.candidates, slot->chosen, NULL))
         return true;
     for (unsigned level = 1; level <= search->decisions->len; level++)
         pw_dead_end_blame(&search->dead_end, level);
-    pw_dead_end_keep_needs(&search->dead_end, slot->needs->pdata, slot->needs->len, false);
+    pw_dead_end_keep_dependencies(&search->dead_end, slot->dependencies->pdata,
+                                  slot->dependencies->len, false);
     return false;
 }
 
 static void write_picks(Search *search)
 {
-    for (unsigned i = 0; i < search->decisions->len; i++) {
-        const Decision *decision = search->decisions->pdata[i];
+    PW_FOREACH(const Decision, decision, search->decisions) {
         PwPick *pick = pw_solution_add_pick(search->solution, decision->slot->chosen);
         const GPtrArray *candidates = decision->candidates;
         for (unsigned j = decision->next - 1;
@@ -307,17 +309,13 @@ static void write_picks(Search *search)
         for (unsigned j = decision->next - 1;
              j > 0 && same_release(candidates->pdata[j - 1], pick->candidate); j--)
             g_ptr_array_add(pick->release, candidates->pdata[j - 1]);
-        for (unsigned j = 0; j < decision->slot->needs->len; j++) {
-            const PwNeed *need = decision->slot->needs->pdata[j];
-            pick->any_version &= !*pw_specifier_text(need->requirement->specifier);
-        }
+        PW_FOREACH(const PwDependency, dependency, decision->slot->dependencies)
+            pick->any_version &= !*pw_specifier_text(dependency->requirement->specifier);
     }
-    for (unsigned i = 0; i < search->trail.needs->len; i++) {
-        PwNeed *need = search->trail.needs->pdata[i];
-        if (need->via)
-            g_ptr_array_add(pw_solution_pick(search->solution, need->via)->needs,
-                            pw_need_ref(need));
-    }
+    PW_FOREACH(PwDependency, dependency, search->trail.dependencies)
+        if (dependency->via)
+            g_ptr_array_add(pw_solution_pick(search->solution, dependency->via)->dependencies,
+                            pw_dependency_ref(dependency));
 }
 
 static void conclude(Search *search)
@@ -334,8 +332,8 @@ static void take_step(Search *search)
 {
     if (search->dead_end.levels) {
         jump_back(search);
-    } else if (search->checked < search->trail.needs->len) {
-        check_next_need(search);
+    } else if (search->checked < search->trail.dependencies->len) {
+        check_next_dependency(search);
     } else {
         PwSlot *slot = pw_trail_next(&search->trail);
         if (slot)
@@ -349,20 +347,20 @@ PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *cons
 {
     Search search = {.chooser = chooser,
                      .decisions = g_ptr_array_new_with_free_func(free_decision),
-                     .misses_before = pw_scope_misses(chooser->shelf->scope),
+                     .misses_before = pw_context_misses(chooser->known->context),
                      .backtracks_by_pin = g_hash_table_new(NULL, NULL),
                      .solution = pw_solution_new()};
     search.solution->toolkit = chooser->toolkit;
     pw_trail_init(&search.trail, chooser, constraints);
     for (unsigned i = 0; i < pins->len; i++) {
-        PwNeed *root = pw_need_for_pin(pins->pdata[i], false);
-        g_ptr_array_add(search.solution->roots, pw_need_ref(root));
+        PwDependency *root = pw_dependency_for_pin(pins->pdata[i], false);
+        g_ptr_array_add(search.solution->roots, pw_dependency_ref(root));
         pw_trail_add(&search.trail, root);
     }
     while (!search.ended)
         take_step(&search);
-    if (search.solution->verdict == PW_SOLVED && is_provisional(&search))
-        search.solution->verdict = PW_UNSOLVED_PENDING;
+    if (search.solution->status == PW_SOLVED && is_provisional(&search))
+        search.solution->status = PW_UNSOLVED_PENDING;
 
     g_ptr_array_unref(search.decisions);
     g_hash_table_unref(search.backtracks_by_pin);

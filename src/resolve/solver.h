@@ -1,4 +1,4 @@
-/* Chooses one release of each project so that every requirement holds, on the lens's target.
+/* Chooses one release of each project so that every requirement holds, on the evaluator's target.
  *
  * A depth-first search that, at a dead end, jumps back to the latest decision that had a part in
  * it. What the catalogue does not know yet is taken to need nothing, so that one search gathers

@@ -15,49 +15,52 @@ bool pw_toolkit_read_label(const PwVersion *version, PwCuda *cuda)
 }
 
 /* 0 rules the candidate out. */
-static unsigned merit(const PwShelf *shelf, const PwCandidate *candidate, const PwPin *pin)
+static unsigned suitability(const PwCandidates *known, const PwCandidate *candidate,
+                            const PwPin *pin)
 {
-    bool of_cuda = pw_toolkit_is_of_cuda(candidate->version, shelf->scope->config->cuda);
-    if (!(pin ? pw_file_matches(candidate->file, pin->requirement) : of_cuda) ||
-        !pw_file_is_wheel(candidate->file) || pw_error_is(candidate->file->error, PW_ERROR_INVALID))
+    bool of_cuda = pw_toolkit_is_of_cuda(candidate->version, known->context->config->cuda);
+    if (!(pin ? pw_filename_matches(candidate->file->name, pin->requirement) : of_cuda) ||
+        !pw_filename_is_wheel(candidate->file->name) ||
+        pw_error_is(pw_candidate_error(candidate), PW_ERROR_INVALID))
         return 0;
-    bool withdrawn = candidate->yanked || pw_scope_blocker(shelf->scope, candidate->file);
+    bool withdrawn = candidate->yanked || pw_candidate_blocker(candidate, known->context->blocked);
     return 1 + 4 * of_cuda + 2 * !withdrawn + !pw_version_is_prerelease(candidate->version);
 }
 
-static PwCandidate *best_candidate(const PwShelf *shelf, const PwOffer *offer, const PwPin *pin)
+static PwCandidate *best_candidate(const PwCandidates *known, const PwProjectCandidates *available,
+                                   const PwPin *pin)
 {
     PwCandidate *best = NULL;
     unsigned highest = 1;
-    for (unsigned i = 0; i < offer->candidates->len; i++) {
-        unsigned one = merit(shelf, offer->candidates->pdata[i], pin);
+    for (unsigned i = 0; i < available->candidates->len; i++) {
+        unsigned one = suitability(known, available->candidates->pdata[i], pin);
         if (one >= highest) {
             highest = one;
-            best = offer->candidates->pdata[i];
+            best = available->candidates->pdata[i];
         }
     }
     return best;
 }
 
-PwReadiness pw_toolkit_find(PwShelf *shelf, const PwPin *pin, const PwFile **toolkit)
+PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **toolkit)
 {
     *toolkit = NULL;
-    if (!shelf->scope->catalogue || (!pin && !shelf->scope->config->cuda.major))
+    if (!pw_context_has_upstream(known->context) || (!pin && !known->context->config->cuda.major))
         return PW_READY;
-    const PwOffer *offer = NULL;
-    PwReadiness readiness = pw_shelf_offer(shelf, PW_TOOLKIT_PROJECT, &offer);
+    const PwProjectCandidates *available = NULL;
+    PwReadiness readiness = pw_candidates_of(known, PW_TOOLKIT_PROJECT, &available);
     if (readiness != PW_READY)
         return readiness;
     /* A pin that matches nothing fails by itself; the others still have the index's CUDA. */
-    PwCandidate *best = best_candidate(shelf, offer, pin);
-    best = best ? best : best_candidate(shelf, offer, NULL);
+    PwCandidate *best = best_candidate(known, available, pin);
+    best = best ? best : best_candidate(known, available, NULL);
     if (best && !best->file->metadata)
-        return pw_shelf_prepare(shelf, best);
+        return pw_candidates_prepare(known, best);
     *toolkit = best ? best->file : NULL;
     return PW_READY;
 }
 
-const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project)
+const PwRequirement *pw_toolkit_names(PwFile *toolkit, const char *project)
 {
     for (unsigned i = 0; toolkit && i < toolkit->metadata->requires->len; i++) {
         const PwRequirement *requirement = toolkit->metadata->requires->pdata[i];
@@ -67,13 +70,12 @@ const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project
     return NULL;
 }
 
-const PwVersion *pw_toolkit_named_version(const PwOffer *offer, const PwRequirement *named)
+const PwVersion *pw_toolkit_named_version(const PwProjectCandidates *available,
+                                          const PwRequirement *named)
 {
-    for (unsigned i = 0; i < offer->candidates->len; i++) {
-        const PwCandidate *candidate = offer->candidates->pdata[i];
-        if (pw_file_matches(candidate->file, named) && !candidate->yanked)
+    PW_FOREACH(const PwCandidate, candidate, available->candidates)
+        if (pw_filename_matches(candidate->file->name, named) && !candidate->yanked)
             return candidate->version;
-    }
     return NULL;
 }
 
@@ -87,9 +89,9 @@ static unsigned stated_major(const PwFilename *name)
     return pw_naming_cuda_major(name->project);
 }
 
-static char *foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolkit)
+static char *foreign_major(PwFile *file, PwCuda cuda, PwFile *toolkit)
 {
-    if (!cuda.major || file->origin == PW_ORIGIN_ALIAS)
+    if (!cuda.major)
         return NULL;
     unsigned major = stated_major(file->name);
     if (major)
@@ -100,11 +102,10 @@ static char *foreign_major(const PwFile *file, PwCuda cuda, const PwFile *toolki
                : NULL;
 }
 
-char *pw_toolkit_describe_foreign(const PwFile *file, const PwIndexConfig *config,
-                                  const PwFile *toolkit)
+char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwFile *toolkit)
 {
     g_autofree char *major = foreign_major(file, config->cuda, toolkit);
-    g_autofree char *release = major ? pw_file_release_text(file) : NULL;
+    g_autofree char *release = major ? pw_filename_release_text(file->name) : NULL;
     return major ? g_strdup_printf("%s is for CUDA %s, but %s is for CUDA %u.%u", release, major,
                                    config->name, config->cuda.major, config->cuda.minor)
                  : NULL;

@@ -1,22 +1,21 @@
 /* What belongs to a CUDA, as the metadata of NVIDIA's cuda-toolkit package tells it. */
 #pragma once
 
-#include "resolve/shelf.h"
+#include "resolve/candidates.h"
 
 #define PW_TOOLKIT_PROJECT "cuda-toolkit"
-/* From this CUDA on, most projects have no suffix. */
-#define PW_FIRST_CUDA_WITHOUT_SUFFIX 13
 
 bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda);
 /* The CUDA that a label such as "+cu130" names, if the version has one. */
 bool pw_toolkit_read_label(const PwVersion *version, PwCuda *cuda);
 /* The release that counts: the newest that `pin` allows, within the index's CUDA if it allows any
  * there; with a NULL pin, the newest of that CUDA. Ready with a NULL file if there is none. */
-PwReadiness pw_toolkit_find(PwShelf *shelf, const PwPin *pin, const PwFile **toolkit);
+PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **toolkit);
 /* The toolkit's requirement for a project, or NULL. `toolkit` may be NULL. */
-const PwRequirement *pw_toolkit_names(const PwFile *toolkit, const char *project);
+const PwRequirement *pw_toolkit_names(PwFile *toolkit, const char *project);
 /* The version that `named` stands for: the lowest on offer that it allows; or NULL. */
-const PwVersion *pw_toolkit_named_version(const PwOffer *offer, const PwRequirement *named);
-/* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs. */
-char *pw_toolkit_describe_foreign(const PwFile *file, const PwIndexConfig *config,
-                                  const PwFile *toolkit);
+const PwVersion *pw_toolkit_named_version(const PwProjectCandidates *available,
+                                          const PwRequirement *named);
+/* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs.
+ * It is not for an alias, whose name is an old one on purpose. */
+char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwFile *toolkit);

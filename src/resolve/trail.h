@@ -1,11 +1,13 @@
-/* The solver's state: the needs in force and the release chosen for each project, with undo. */
+/* The solver's state: the dependencies in force and the release chosen for each project, with undo.
+ */
 #pragma once
 
 #include "resolve/chooser.h"
 
 typedef struct {
-    GPtrArray *needs;    /* PwNeed on this project: constraints, then the others as they came */
-    PwNeed *first;       /* the first that is no constraint */
+    GPtrArray
+        *dependencies; /* PwDependency on this project: constraints, then the others as they came */
+    PwDependency *first; /* the first that is no constraint */
     unsigned level;      /* the decision about it, from 1; 0 while there is none */
     PwCandidate *chosen; /* NULL if it is undecided, or its candidates are not known yet */
     GPtrArray *extras;   /* those whose requirements are in force, "" among them */
@@ -22,28 +24,28 @@ typedef enum {
 
 /* A point to go back to. */
 typedef struct {
-    unsigned needs, extras;
+    unsigned dependencies, extras;
     unsigned cursors[PW_TURNS];
 } PwMark;
 
 typedef struct {
     PwChooser *chooser;
     GHashTable *constraints;
-    GHashTable *slots;   /* project to PwSlot */
-    GPtrArray *needs;    /* PwNeed, in the order that they came */
-    GPtrArray *extended; /* PwSlot, once for each extra that it gained */
+    GHashTable *slots;       /* project to PwSlot */
+    GPtrArray *dependencies; /* PwDependency, in the order that they came */
+    GPtrArray *extended;     /* PwSlot, once for each extra that it gained */
     unsigned cursors[PW_TURNS];
 } PwTrail;
 
 void pw_trail_init(PwTrail *trail, PwChooser *chooser, GHashTable *constraints);
 void pw_trail_clear(PwTrail *trail);
 
-PwSlot *pw_trail_slot(PwTrail *trail, const PwNeed *need);
-/* Takes `need`. */
-void pw_trail_add(PwTrail *trail, PwNeed *need);
-/* Adds what the slot's release requires for `via`, extras included. Returns a need that can never
- * be mirrored, such as a URL, or NULL. */
-const PwNeed *pw_trail_expand(PwTrail *trail, PwSlot *slot, PwNeed *via);
+PwSlot *pw_trail_slot(PwTrail *trail, const PwDependency *dependency);
+/* Takes `dependency`. */
+void pw_trail_add(PwTrail *trail, PwDependency *dependency);
+/* Adds what the slot's release requires for `via`, extras included. Returns a dependency that can
+ * never be mirrored, such as a URL, or NULL. */
+const PwDependency *pw_trail_expand(PwTrail *trail, PwSlot *slot, PwDependency *via);
 /* The project to decide next, or NULL if all are decided. */
 PwSlot *pw_trail_next(PwTrail *trail);
 

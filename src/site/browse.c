@@ -16,7 +16,7 @@
 typedef struct {
     const PwConfig *config;
     PwBatch *batch;
-    GPtrArray *problems;
+    PwProblems *problems;
     const char *home;
 } Output;
 
@@ -33,7 +33,7 @@ static bool put_file(const Output *output, const char *name, GBytes *text, GErro
         return true;
     if (!is_foreign(path))
         return pw_batch_write(output->batch, path, text, error);
-    pw_problems_add(output->problems, PW_SEVERITY_WARNING, NULL,
+    pw_problems_add(output->problems, PW_PROBLEM_PAGE_WITHHELD, NULL, NULL,
                     "%s is not pinwheel's, so it stays as it is\n"
                     "remove it to have the page for people there",
                     path);
@@ -61,8 +61,7 @@ static bool put_page(const Output *output, const char *name, const char *templat
 
 static bool put_index_pages(const Output *output, const PwStatus *status, GError **error)
 {
-    for (unsigned i = 0; i < status->indexes->len; i++) {
-        const PwIndexStatus *index = status->indexes->pdata[i];
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
         g_autofree char *name =
             g_build_filename(PW_BROWSE_FOLDER, index->index->name, "index.html", NULL);
         g_autoptr(json_t) view = pw_view_index(output->config, index);
@@ -86,19 +85,19 @@ static void remove_stale_pages(const Output *output, const PwStatus *status, con
     g_autofree char *directory =
         g_build_filename(output->config->root, PW_BROWSE_FOLDER, parent, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(directory, NULL);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
-        g_autofree char *child = g_build_filename(parent, names->pdata[i], NULL);
+    PW_FOREACH(char, name, names) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autofree char *child = g_build_filename(parent, name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             continue;
-        if (!g_str_equal(names->pdata[i], "index.html"))
+        if (!g_str_equal(name, "index.html"))
             remove_stale_pages(output, status, child);
         else if (*parent && !has_index(status, parent) && !is_foreign(path))
             pw_batch_remove(output->batch, path);
     }
 }
 
-bool pw_browse_render(const PwConfig *config, const PwStatus *status, GPtrArray *problems,
+bool pw_browse_render(const PwConfig *config, const PwStatus *status, PwProblems *problems,
                       GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(config->root);

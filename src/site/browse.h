@@ -5,5 +5,5 @@
 
 /* Writes those that differ on disk, and removes those of indexes that are gone. A file in the way
  * that is not ours stays, with a warning in `problems`. */
-bool pw_browse_render(const PwConfig *config, const PwStatus *status, GPtrArray *problems,
+bool pw_browse_render(const PwConfig *config, const PwStatus *status, PwProblems *problems,
                       GError **error);

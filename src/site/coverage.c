@@ -32,11 +32,11 @@ static bool allows(const PwSpecifier *specifier, const PwPython *python, unsigne
 static PwTargetSet judge_requires_python(const PwTargets *targets, const char *text)
 {
     g_autoptr(PwSpecifier) specifier = pw_specifier_parse_lenient(text);
-    PwTargetSet set = 0;
+    PwTargetSet set = PW_NO_TARGETS;
     for (unsigned i = 0; i < pw_targets_count(targets); i++) {
         const PwPython *python = pw_targets_python(targets, i);
         if (allows(specifier, python, 0) || allows(specifier, python, 99))
-            set |= PW_TARGET(i);
+            pw_target_set_add(&set, i);
     }
     return set;
 }
@@ -53,12 +53,13 @@ static PwTargetSet recall(GHashTable *known, const char *text, const PwTargets *
     return *set;
 }
 
-PwTargetSet pw_coverage_of(PwCoverage *coverage, const PwFile *file)
+PwTargetSet pw_coverage_of(PwCoverage *coverage, PwFile *file)
 {
-    if (!pw_file_is_wheel(file))
-        return 0;
+    if (!pw_filename_is_wheel(file->name))
+        return PW_NO_TARGETS;
     const char *requires_python = file->requires_python ? file->requires_python : "";
-    return recall(coverage->by_tags, file->name->tags, coverage->targets, pw_targets_for_tags) &
-           recall(coverage->by_requires_python, requires_python, coverage->targets,
-                  judge_requires_python);
+    return pw_target_set_intersect(
+        recall(coverage->by_tags, file->name->tags, coverage->targets, pw_targets_for_tags),
+        recall(coverage->by_requires_python, requires_python, coverage->targets,
+               judge_requires_python));
 }

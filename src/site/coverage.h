@@ -11,4 +11,4 @@ PwCoverage *pw_coverage_new(const PwTargets *targets);
 void pw_coverage_free(PwCoverage *coverage);
 
 /* None for an sdist. The file must outlive `coverage`. */
-PwTargetSet pw_coverage_of(PwCoverage *coverage, const PwFile *file);
+PwTargetSet pw_coverage_of(PwCoverage *coverage, PwFile *file);

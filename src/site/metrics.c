@@ -83,7 +83,7 @@ static void append_index_gauge(GString *text, const IndexGauge *gauge, const GPt
 }
 
 static void append_problems(GString *text, const char *name, const char *label,
-                            const GPtrArray *problems)
+                            const PwProblems *problems)
 {
     for (PwSeverity severity = PW_SEVERITY_WARNING; severity <= PW_SEVERITY_ERROR; severity++)
         g_string_append_printf(text, "pinwheel_%s{%s%sseverity=\"%s\"} %u\n", name, label,
@@ -94,8 +94,7 @@ static void append_problems(GString *text, const char *name, const char *label,
 static void append_all_problems(GString *text, const PwStatus *status)
 {
     declare(text, "index_problems", "Problems that stand open from the last sync of the index.");
-    for (unsigned i = 0; i < status->indexes->len; i++) {
-        const PwIndexStatus *index = status->indexes->pdata[i];
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
         g_autofree char *label = index_label(index);
         append_problems(text, "index_problems", label, index->problems);
     }

@@ -36,10 +36,10 @@ static void plan_format(PwPage *page, PwPageFile plain, PwPageFile packed, GByte
     g_bytes_unref(text);
 }
 
-void pw_page_plan_project(PwPage *page, const char *index, const GPtrArray *files)
+void pw_page_plan_project(PwPage *page, const char *index, const PwEntryArray *entries)
 {
-    plan_format(page, PW_PAGE_JSON, PW_PAGE_JSON_GZ, pw_simple_project_json(index, files));
-    plan_format(page, PW_PAGE_HTML, PW_PAGE_HTML_GZ, pw_simple_project_html(index, files));
+    plan_format(page, PW_PAGE_JSON, PW_PAGE_JSON_GZ, pw_simple_project_json(index, entries));
+    plan_format(page, PW_PAGE_HTML, PW_PAGE_HTML_GZ, pw_simple_project_html(index, entries));
 }
 
 void pw_page_plan_index(PwPage *page, const PwIndex *index)

@@ -17,7 +17,7 @@ void pw_page_free(PwPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPage, pw_page_free)
 
 /* Each fills `pending` by comparing with the disk. Pages can do so on several threads at once. */
-void pw_page_plan_project(PwPage *page, const char *index, const GPtrArray *files);
+void pw_page_plan_project(PwPage *page, const char *index, const PwEntryArray *entries);
 void pw_page_plan_index(PwPage *page, const PwIndex *index);
 
 /* Fails rather than replace the page of another index. */

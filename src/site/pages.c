@@ -37,18 +37,18 @@ static void clear_plan(Plan *plan)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, clear_plan)
 
 /* Merges two sorted arrays, whose files stay theirs. Of two equals, it has the new one. */
-static GPtrArray *unite(const GPtrArray *old, const GPtrArray *new)
+static PwEntryArray *unite(const PwEntryArray *old, const PwEntryArray *new)
 {
-    GPtrArray *both = g_ptr_array_new();
-    for (PwFileMerge merge = {.lefts = old, .rights = new}; pw_file_merge_next(&merge);)
-        g_ptr_array_add(both, merge.right ?: merge.left);
+    PwEntryArray *both = pw_entry_array_borrowing();
+    for (PwEntryMerge merge = {.lefts = old, .rights = new}; pw_entry_merge_next(&merge);)
+        pw_entry_array_append(both, merge.right ?: merge.left);
     return both;
 }
 
-static PwPage *plan_page(const Plan *plan, const char *project, const GPtrArray *files)
+static PwPage *plan_page(const Plan *plan, const char *project, const PwEntryArray *entries)
 {
     PwPage *page = pw_page_new(plan->root, plan->index->name, project);
-    pw_page_plan_project(page, plan->index->name, files);
+    pw_page_plan_project(page, plan->index->name, entries);
     return page;
 }
 
@@ -57,9 +57,9 @@ static void plan_move(unsigned turn, void *data)
     const Plan *plan = data;
     const char *project = plan->projects->pdata[turn];
     Move *move = g_hash_table_lookup(plan->moves, project);
-    const GPtrArray *new = pw_index_project(plan->index, project);
-    const GPtrArray *old = plan->shown ? pw_index_project(plan->shown, project) : NULL;
-    g_autoptr(GPtrArray) both = old ? unite(old, new) : NULL;
+    const PwEntryArray *new = pw_index_project(plan->index, project);
+    const PwEntryArray *old = plan->shown ? pw_index_project(plan->shown, project) : NULL;
+    g_autoptr(PwEntryArray) both = old ? unite(old, new) : NULL;
     if (!both || both->len == new->len) {
         move->gain = plan_page(plan, project, new);
         return;
@@ -104,8 +104,8 @@ static bool write_state(const Plan *plan, PwBatch *batch, GError **error)
 static bool write_gains(const Plan *plan, PwBatch *batch, GError **error)
 {
     g_autoptr(GPtrArray) projects = projects_by_rank(plan->index);
-    for (unsigned i = 0; i < projects->len; i++) {
-        const Move *move = g_hash_table_lookup(plan->moves, projects->pdata[i]);
+    PW_FOREACH(char, project, projects) {
+        const Move *move = g_hash_table_lookup(plan->moves, project);
         if (move->gain && !pw_page_write(move->gain, batch, error))
             return false;
     }
@@ -147,10 +147,9 @@ static GPtrArray *find_leftovers(const char *root, const PwIndex *index, GError 
     if (!names)
         return NULL;
     GPtrArray *leftovers = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < names->len; i++)
-        if (!pw_index_project(index, names->pdata[i]) &&
-            pw_page_project_exists(root, index->name, names->pdata[i]))
-            g_ptr_array_add(leftovers, g_strdup(names->pdata[i]));
+    PW_FOREACH(char, name, names)
+        if (!pw_index_project(index, name) && pw_page_project_exists(root, index->name, name))
+            g_ptr_array_add(leftovers, g_strdup(name));
     return leftovers;
 }
 

@@ -48,8 +48,7 @@ static bool queue_children(const char *top, const char *parent, GPtrArray *queue
 {
     g_autofree char *directory = g_build_filename(top, parent, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(directory, error);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i];
+    PW_FOREACH(const char, name, names) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
         bool reserved = !*parent && g_strv_contains(pw_layout_own_folders, name);
         if (!reserved && is_real_directory(path))
@@ -95,7 +94,7 @@ GPtrArray *pw_readback_find_indexes(const char *root, GError **error)
     return indexes;
 }
 
-static GPtrArray *read_files(const char *path, const char *project, GError **error)
+static PwEntryArray *read_files(const char *path, const char *project, GError **error)
 {
     g_autoptr(GBytes) text = read_text(path, error);
     return text ? pw_simple_read_project(text, project, error) : NULL;
@@ -105,14 +104,14 @@ static void read_project(const char *root, PwIndex *index, const char *project, 
 {
     g_autoptr(PwPage) page = pw_page_new(root, index->name, project);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) files = read_files(page->paths[PW_PAGE_JSON], project, &error);
-    if (!files)
-        files = read_files(page->paths[PW_PAGE_JSON_GZ], project, NULL);
-    if (!files)
+    g_autoptr(PwEntryArray) entries = read_files(page->paths[PW_PAGE_JSON], project, &error);
+    if (!entries)
+        entries = read_files(page->paths[PW_PAGE_JSON_GZ], project, NULL);
+    if (!entries)
         g_ptr_array_add(damage, g_strdup_printf("cannot read %s/%s/index.json or its .gz: %s",
                                                 index->name, project, error->message));
-    for (unsigned i = 0; files && i < files->len; i++)
-        pw_index_put(index, files->pdata[i]);
+    PW_FOREACH(PwEntry, entry, entries)
+        pw_index_put(index, entry);
 }
 
 /* The index's page names projects whose own pages are gone, or damaged past their marks. */
@@ -134,10 +133,9 @@ static GHashTable *find_projects(const char *root, const char *index, GError **e
     g_autoptr(PwPage) page = pw_page_new(root, index, NULL);
     add_listed(page->paths[PW_PAGE_JSON], projects);
     add_listed(page->paths[PW_PAGE_JSON_GZ], projects);
-    for (unsigned i = 0; i < names->len; i++)
-        if (!g_hash_table_contains(projects, names->pdata[i]) &&
-            pw_page_project_exists(root, index, names->pdata[i]))
-            g_hash_table_add(projects, g_strdup(names->pdata[i]));
+    PW_FOREACH(char, name, names)
+        if (!g_hash_table_contains(projects, name) && pw_page_project_exists(root, index, name))
+            g_hash_table_add(projects, g_strdup(name));
     return projects;
 }
 
@@ -149,7 +147,7 @@ PwIndex *pw_readback_index(const char *root, const char *index, GPtrArray *damag
     PwIndex *read = pw_index_new(index);
     read_state(root, read);
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(found);
-    for (unsigned i = 0; i < projects->len; i++)
-        read_project(root, read, projects->pdata[i], damage);
+    PW_FOREACH(char, project, projects)
+        read_project(root, read, project, damage);
     return read;
 }

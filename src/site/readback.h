@@ -7,6 +7,6 @@
 unsigned pw_readback_snapshot(const char *root, const char *index);
 /* The names of the indexes that we have written under `root`. */
 GPtrArray *pw_readback_find_indexes(const char *root, GError **error);
-/* The index's files have all but `url`, `stamp` and `metadata`. A page that cannot be read is named
- * in `damage`, as text. */
+/* The index's files have all but `url`, `validator` and `metadata`. A page that cannot be read is
+ * named in `damage`, as text. */
 PwIndex *pw_readback_index(const char *root, const char *index, GPtrArray *damage, GError **error);

@@ -12,22 +12,22 @@
 /* About what one file takes on a page. */
 #define ENTRY_SIZE 512
 
-static const char *project_of(const GPtrArray *files)
+static const char *project_of(const PwEntryArray *entries)
 {
-    return ((const PwFile *)files->pdata[0])->name->project;
+    return entries->pdata[0]->name->project;
 }
 
-static char *file_url(const char *index_to_root, const PwFile *file)
+static char *file_url(const char *index_to_root, PwEntry *entry)
 {
-    g_autofree char *path = pw_file_pool_path(file);
+    g_autofree char *path = pw_file_pool_path(entry->file);
     g_autofree char *url = pw_markup_url(path);
     return g_strconcat("../", index_to_root, url, NULL);
 }
 
 /* Only a wheel has a .metadata file in the pool, and to advertise a missing one is fatal. */
-static const char *served_metadata_sha256(const PwFile *file)
+static const char *served_metadata_sha256(PwEntry *entry)
 {
-    return pw_file_is_wheel(file) ? file->metadata_sha256 : NULL;
+    return pw_filename_is_wheel(entry->name) ? entry->file->metadata_sha256 : NULL;
 }
 
 static GString *open_html(const char *mark, const char *title)
@@ -57,38 +57,36 @@ static void append_attribute(GString *html, const char *opening, const char *val
     g_string_append_c(html, '"');
 }
 
-static void append_link(GString *html, const char *index_to_root, const PwFile *file)
+static void append_link(GString *html, const char *index_to_root, PwEntry *entry)
 {
-    g_autofree char *url = file_url(index_to_root, file);
+    g_autofree char *url = file_url(index_to_root, entry);
     g_string_append(g_string_append(html, "<a href=\""), url);
-    append_attribute(html, "#sha256=", file->sha256);
-    append_attribute(html, " data-requires-python=\"", file->requires_python);
-    append_attribute(html, " data-core-metadata=\"sha256=", served_metadata_sha256(file));
-    append_attribute(html, " data-upload-time=\"", file->upload_time);
-    append_attribute(html, " data-yanked=\"", pw_file_yanked(file));
+    append_attribute(html, "#sha256=", entry->file->sha256);
+    append_attribute(html, " data-requires-python=\"", entry->file->requires_python);
+    append_attribute(html, " data-core-metadata=\"sha256=", served_metadata_sha256(entry));
+    append_attribute(html, " data-upload-time=\"", entry->file->upload_time);
+    append_attribute(html, " data-yanked=\"", pw_entry_yanked(entry));
     g_string_append_c(html, '>');
-    pw_markup_append(html, file->name->text);
+    pw_markup_append(html, entry->name->text);
     g_string_append(html, "</a><br>\n");
 }
 
-GBytes *pw_simple_project_html(const char *index, const GPtrArray *files)
+GBytes *pw_simple_project_html(const char *index, const PwEntryArray *entries)
 {
     g_autofree char *index_to_root = pw_markup_url_to_root(index);
-    g_autofree char *mark = pw_owner_project_mark(project_of(files));
-    g_autofree char *title = g_strconcat("Links for ", project_of(files), NULL);
+    g_autofree char *mark = pw_owner_project_mark(project_of(entries));
+    g_autofree char *title = g_strconcat("Links for ", project_of(entries), NULL);
     GString *html = open_html(mark, title);
-    for (unsigned i = 0; i < files->len; i++)
-        append_link(html, index_to_root, files->pdata[i]);
+    PW_FOREACH(PwEntry, entry, entries)
+        append_link(html, index_to_root, entry);
     return close_html(html);
 }
 
 GBytes *pw_simple_index_html(const GPtrArray *projects)
 {
     GString *html = open_html(PW_MARK_INDEX, "Simple index");
-    for (unsigned i = 0; i < projects->len; i++) {
-        const char *project = projects->pdata[i];
+    PW_FOREACH(const char, project, projects)
         g_string_append_printf(html, "<a href=\"%s/\">%s</a><br>\n", project, project);
-    }
     return close_html(html);
 }
 
@@ -123,55 +121,55 @@ static void append_text_member(GString *json, const char *opening, const char *t
         json_dump_callback(value, append_chunk, g_string_append(json, opening), JSON_ENCODE_ANY);
 }
 
-static void append_entry(GString *json, const char *index_to_root, const PwFile *file)
+static void append_entry(GString *json, const char *index_to_root, PwEntry *entry)
 {
-    g_autofree char *url = file_url(index_to_root, file);
-    const char *yanked = pw_file_yanked(file);
+    g_autofree char *url = file_url(index_to_root, entry);
+    const char *yanked = pw_entry_yanked(entry);
     char size[32];
-    g_snprintf(size, sizeof size, "%" G_GINT64_FORMAT, file->size);
-    append_text_member(json, "{\"filename\":", file->name->text);
+    g_snprintf(size, sizeof size, "%" G_GINT64_FORMAT, entry->file->size);
+    append_text_member(json, "{\"filename\":", entry->name->text);
     append_member(json, ",\"url\":\"", url, "\"");
-    append_member(json, ",\"hashes\":{\"sha256\":\"", file->sha256, "\"}");
+    append_member(json, ",\"hashes\":{\"sha256\":\"", entry->file->sha256, "\"}");
     append_member(json, ",\"size\":", size, "");
-    append_text_member(json, ",\"requires-python\":", file->requires_python);
-    append_member(json, ",\"core-metadata\":{\"sha256\":\"", served_metadata_sha256(file), "\"}");
-    append_text_member(json, ",\"upload-time\":", file->upload_time);
+    append_text_member(json, ",\"requires-python\":", entry->file->requires_python);
+    append_member(json, ",\"core-metadata\":{\"sha256\":\"", served_metadata_sha256(entry), "\"}");
+    append_text_member(json, ",\"upload-time\":", entry->file->upload_time);
     if (yanked && !*yanked)
         g_string_append(json, ",\"yanked\":true");
     else
         append_text_member(json, ",\"yanked\":", yanked);
-    if (file->yanked_here)
+    if (entry->yanked_here)
         g_string_append(json, ",\"_yanked-here\":true");
-    if (file->origin != PW_ORIGIN_UPSTREAM)
-        append_member(json, ",\"_origin\":\"", pw_origin_text(file->origin), "\"");
+    if (entry->origin != PW_ORIGIN_UPSTREAM)
+        append_member(json, ",\"_origin\":\"", pw_origin_text(entry->origin), "\"");
     g_string_append_c(json, '}');
 }
 
-GBytes *pw_simple_project_json(const char *index, const GPtrArray *files)
+GBytes *pw_simple_project_json(const char *index, const PwEntryArray *entries)
 {
     g_autofree char *index_to_root = pw_markup_url_to_root(index);
-    g_autofree char *mark = pw_owner_project_mark(project_of(files));
-    GString *json = g_string_sized_new(files->len * ENTRY_SIZE);
+    g_autofree char *mark = pw_owner_project_mark(project_of(entries));
+    GString *json = g_string_sized_new(entries->len * ENTRY_SIZE);
     append_member(json, "{\"_generator\":\"", mark, "\"");
     append_member(json, ",\"meta\":{\"api-version\":\"", API_VERSION, "\"}");
-    append_member(json, ",\"name\":\"", project_of(files), "\",\"versions\":[");
-    for (unsigned i = 0; i < files->len; i = pw_file_array_release_end(files, i)) {
-        const PwFile *file = files->pdata[i];
-        append_member(json, i ? ",\"" : "\"", pw_version_text(file->name->version), "\"");
+    append_member(json, ",\"name\":\"", project_of(entries), "\",\"versions\":[");
+    for (unsigned i = 0; i < entries->len; i = pw_entry_array_release_end(entries, i)) {
+        PwEntry *entry = entries->pdata[i];
+        append_member(json, i ? ",\"" : "\"", pw_version_text(entry->name->version), "\"");
     }
     g_string_append(json, "],\"files\":[");
-    for (unsigned i = 0; i < files->len; i++)
-        append_entry(g_string_append(json, i ? "," : ""), index_to_root, files->pdata[i]);
+    for (unsigned i = 0; i < entries->len; i++)
+        append_entry(g_string_append(json, i ? "," : ""), index_to_root, entries->pdata[i]);
     return g_string_free_to_bytes(g_string_append(json, "]}\n"));
 }
 
 GBytes *pw_simple_index_json(const GPtrArray *projects)
 {
-    json_t *entries = json_array();
-    for (unsigned i = 0; i < projects->len; i++)
-        json_array_append_new(entries, json_pack("{ss}", "name", projects->pdata[i]));
+    json_t *items = json_array();
+    PW_FOREACH(char, project, projects)
+        json_array_append_new(items, json_pack("{ss}", "name", project));
     return close_json(json_pack("{ss s{ss} so}", "_generator", PW_MARK_INDEX, "meta", "api-version",
-                                API_VERSION, "projects", entries));
+                                API_VERSION, "projects", items));
 }
 
 GBytes *pw_simple_state_json(const PwIndex *index)
@@ -185,22 +183,14 @@ static json_t *parse(GBytes *text)
     return json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL);
 }
 
-static char *copy_hash(const json_t *entry, const char *key)
+static char *read_hash(const json_t *item, const char *key)
 {
-    const char *sha256 = pw_json_get_text(json_object_get(entry, key), "sha256");
-    return sha256 && pw_sha256_is_valid(sha256) ? g_strdup(sha256) : NULL;
-}
-
-static void read_yank(const json_t *entry, PwFile *file)
-{
-    const json_t *yanked = json_object_get(entry, "yanked");
-    bool here = json_is_true(json_object_get(entry, "_yanked-here"));
-    pw_text_set(here ? &file->yanked_here : &file->yanked_upstream,
-                json_is_true(yanked) ? "" : json_string_value(yanked));
+    const char *sha256 = pw_json_get_text(json_object_get(item, key), "sha256");
+    return sha256 && pw_sha256_is_valid(sha256) ? (char *)sha256 : NULL;
 }
 
 /* The first field that a published file cannot have, or NULL. */
-static const char *bad_field(const PwFile *file, const char *project)
+static const char *bad_field(PwFile *file, const char *project)
 {
     if (!g_str_equal(file->name->project, project))
         return "project";
@@ -211,51 +201,58 @@ static const char *bad_field(const PwFile *file, const char *project)
     return pw_clock_parse(file->upload_time) < 0 ? "upload-time" : NULL;
 }
 
-static PwFile *read_file(const json_t *entry, const char *project, GError **error)
+static PwEntry *read_entry(const json_t *item, const char *project, GError **error)
 {
-    const char *filename = pw_json_get_text(entry, "filename");
-    g_autoptr(PwFile) file = pw_file_new(filename ? filename : "", error);
-    if (!file)
+    const char *filename = pw_json_get_text(item, "filename");
+    g_autoptr(PwFilename) name = pw_filename_parse(filename ? filename : "", error);
+    if (!name)
         return NULL;
-    file->origin = pw_origin_from_text(pw_json_get_text(entry, "_origin"));
-    file->sha256 = copy_hash(entry, "hashes");
-    file->size = json_integer_value(json_object_get(entry, "size"));
-    file->requires_python = g_strdup(pw_json_get_text(entry, "requires-python"));
-    file->metadata_sha256 = copy_hash(entry, "core-metadata");
-    file->upload_time = g_strdup(pw_json_get_text(entry, "upload-time"));
-    read_yank(entry, file);
-    const char *bad = bad_field(file, project);
-    if (!bad)
-        return g_steal_pointer(&file);
-    pw_fail(error, PW_ERROR_INVALID, "the %s of %s is not valid", bad, filename);
-    return NULL;
+    PwFile file = {.name = name,
+                   .sha256 = read_hash(item, "hashes"),
+                   .size = json_integer_value(json_object_get(item, "size")),
+                   .requires_python = (char *)pw_json_get_text(item, "requires-python"),
+                   .upload_time = (char *)pw_json_get_text(item, "upload-time"),
+                   .metadata_sha256 = read_hash(item, "core-metadata")};
+    const char *bad = bad_field(&file, project);
+    if (bad) {
+        pw_fail(error, PW_ERROR_INVALID, "the %s of %s is not valid", bad, filename);
+        return NULL;
+    }
+
+    const json_t *yanked = json_object_get(item, "yanked");
+    const char *reason = json_is_true(yanked) ? "" : json_string_value(yanked);
+    bool here = json_is_true(json_object_get(item, "_yanked-here"));
+    return pw_entry_new(&(PwEntry){.file = &file,
+                                   .origin = pw_origin_from_text(pw_json_get_text(item, "_origin")),
+                                   .yanked_upstream = here ? NULL : reason,
+                                   .yanked_here = here ? reason : NULL});
 }
 
-GPtrArray *pw_simple_read_project(GBytes *text, const char *project, GError **error)
+PwEntryArray *pw_simple_read_project(GBytes *text, const char *project, GError **error)
 {
     g_autoptr(json_t) document = parse(text);
-    const json_t *entries = json_object_get(document, "files");
-    if (json_array_size(entries) == 0) {
+    const json_t *items = json_object_get(document, "files");
+    if (json_array_size(items) == 0) {
         pw_fail(error, PW_ERROR_INVALID, "it is not JSON with a list of files");
         return NULL;
     }
-    g_autoptr(GPtrArray) files = pw_file_array_new();
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        PwFile *file = read_file(json_array_get(entries, i), project, error);
-        if (!file)
+    g_autoptr(PwEntryArray) entries = pw_entry_array_new();
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        PwEntry *entry = read_entry(json_array_get(items, i), project, error);
+        if (!entry)
             return NULL;
-        g_ptr_array_add(files, file);
+        pw_entry_array_append(entries, entry);
     }
-    return g_steal_pointer(&files);
+    return g_steal_pointer(&entries);
 }
 
 GPtrArray *pw_simple_read_index(GBytes *text)
 {
     g_autoptr(json_t) document = parse(text);
-    const json_t *entries = json_object_get(document, "projects");
+    const json_t *items = json_object_get(document, "projects");
     GPtrArray *projects = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const char *name = pw_json_get_text(json_array_get(entries, i), "name");
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const char *name = pw_json_get_text(json_array_get(items, i), "name");
         if (name && pw_name_is_valid(name))
             g_ptr_array_add(projects, pw_name_normalize(name));
     }

@@ -3,9 +3,9 @@
 
 #include "model/index.h"
 
-/* `files` is sorted and not empty. */
-GBytes *pw_simple_project_html(const char *index, const GPtrArray *files);
-GBytes *pw_simple_project_json(const char *index, const GPtrArray *files);
+/* `entries` is sorted and not empty. */
+GBytes *pw_simple_project_html(const char *index, const PwEntryArray *entries);
+GBytes *pw_simple_project_json(const char *index, const PwEntryArray *entries);
 /* `projects` holds their sorted names. */
 GBytes *pw_simple_index_html(const GPtrArray *projects);
 GBytes *pw_simple_index_json(const GPtrArray *projects);
@@ -13,7 +13,7 @@ GBytes *pw_simple_index_json(const GPtrArray *projects);
 GBytes *pw_simple_state_json(const PwIndex *index);
 
 /* The files of a project's JSON, checked. */
-GPtrArray *pw_simple_read_project(GBytes *text, const char *project, GError **error);
+PwEntryArray *pw_simple_read_project(GBytes *text, const char *project, GError **error);
 /* The valid project names in an index's JSON; none if it cannot be read. */
 GPtrArray *pw_simple_read_index(GBytes *text);
 /* Sets the snapshot and the hold. */

@@ -90,13 +90,13 @@ static bool parse(const char **at, const char *section, GPtrArray *nodes, GError
     return !section || pw_fail(error, PW_ERROR_FAILED, "a template lacks {{/%s}}", section);
 }
 
-static const json_t *look_up(const Scope *scope, const char *name)
+static const json_t *look_up(const Scope *context, const char *name)
 {
     if (*name == '.')
-        return scope->value;
+        return context->value;
     const json_t *value = NULL;
-    for (; scope && !value; scope = scope->outer)
-        value = json_object_get(scope->value, name);
+    for (; context && !value; context = context->outer)
+        value = json_object_get(context->value, name);
     return value;
 }
 
@@ -106,30 +106,29 @@ static bool is_set(const json_t *value)
            json_string_length(value) || json_array_size(value);
 }
 
-static void render(const GPtrArray *nodes, const Scope *scope, GString *html);
+static void render(const GPtrArray *nodes, const Scope *context, GString *html);
 
-static void render_tag(const Node *node, const Scope *scope, GString *html)
+static void render_tag(const Node *node, const Scope *context, GString *html)
 {
-    const json_t *value = look_up(scope, node->text);
+    const json_t *value = look_up(context, node->text);
     if (node->kind == NODE_VALUE && json_is_integer(value))
         g_string_append_printf(html, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (node->kind == NODE_VALUE && json_is_string(value))
         pw_markup_append(html, json_string_value(value));
     else if (node->kind == NODE_EACH && json_is_array(value))
         for (size_t i = 0; i < json_array_size(value); i++)
-            render(node->children, &(Scope){json_array_get(value, i), scope}, html);
+            render(node->children, &(Scope){json_array_get(value, i), context}, html);
     else if (is_set(value) != (node->kind == NODE_UNLESS))
-        render(node->children, node->kind == NODE_EACH ? &(Scope){value, scope} : scope, html);
+        render(node->children, node->kind == NODE_EACH ? &(Scope){value, context} : context, html);
 }
 
-static void render(const GPtrArray *nodes, const Scope *scope, GString *html)
+static void render(const GPtrArray *nodes, const Scope *context, GString *html)
 {
-    for (unsigned i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i];
+    PW_FOREACH(const Node, node, nodes) {
         if (node->kind == NODE_TEXT)
             g_string_append(html, node->text);
         else
-            render_tag(node, scope, html);
+            render_tag(node, context, html);
     }
 }
 

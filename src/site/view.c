@@ -62,12 +62,13 @@ char *pw_view_pythons(const PwTargets *targets, unsigned platform, PwTargetSet s
     const PwPython *pythons = &g_array_index(targets->pythons, PwPython, 0);
     unsigned count = targets->pythons->len;
     GString *text = g_string_new(NULL);
-    set >>= platform * count;
+    unsigned start = platform * count;
     for (unsigned i = 0; i < count; i++) {
-        if (!(set & PW_TARGET(i)))
+        if (!pw_target_set_has(set, start + i))
             continue;
         unsigned first = i;
-        while (i + 1 < count && (set & PW_TARGET(i + 1)) && follows(&pythons[i], &pythons[i + 1]))
+        while (i + 1 < count && pw_target_set_has(set, start + i + 1) &&
+               follows(&pythons[i], &pythons[i + 1]))
             i++;
         g_string_append_printf(text, "%s%s", text->len ? ", " : "", pythons[first].text);
         if (i > first)
@@ -86,7 +87,7 @@ static void add_problem(json_t *view, const PwProblem *problem)
     pw_view_set(item, "details", parts[0] ? parts[1] : NULL);
 }
 
-json_t *pw_view_problems(const GPtrArray *problems)
+json_t *pw_view_problems(const PwProblems *problems)
 {
     if (problems->len == 0)
         return json_null();
@@ -104,7 +105,7 @@ json_t *pw_view_problems(const GPtrArray *problems)
     return view;
 }
 
-static void add_problem_count(json_t *view, const char *key, const GPtrArray *problems,
+static void add_problem_count(json_t *view, const char *key, const PwProblems *problems,
                               PwSeverity severity)
 {
     unsigned count = pw_problems_count(problems, severity, NULL);

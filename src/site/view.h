@@ -14,7 +14,7 @@ void pw_view_add_space(json_t *view, const PwIndex *index);
 /* What both pages say of an index: its name, stage, CUDA, libraries, totals and problem counts. */
 json_t *pw_view_summary(const PwIndexStatus *status);
 /* The first few problems, errors before warnings, and how many are left out. */
-json_t *pw_view_problems(const GPtrArray *problems);
+json_t *pw_view_problems(const PwProblems *problems);
 /* null for NULL. */
 json_t *pw_view_time(const char *time);
 /* "3.10–3.12, 3.14": the Pythons that `set` has on the platform. */

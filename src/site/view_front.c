@@ -26,8 +26,7 @@ json_t *pw_view_front(const PwStatus *status)
 {
     json_t *rows = json_array();
     bool troubled = status->problems->len > 0;
-    for (unsigned i = 0; i < status->indexes->len; i++) {
-        const PwIndexStatus *index = status->indexes->pdata[i];
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
         json_array_append_new(rows, matrix_row(index));
         troubled = troubled || index->problems->len > 0;
     }

@@ -10,11 +10,10 @@
 /* A project worth trying: the first pinned one, else the first by name. */
 static const char *example_project(const PwIndexStatus *status)
 {
-    for (unsigned i = 0; i < status->reasons->len; i++) {
-        const PwReason *reason = status->reasons->pdata[i];
-        const GPtrArray *files = pw_index_project(status->index, reason->project);
-        if (reason->place && files) {
-            const char *real = pw_file_alias_of(files->pdata[0]);
+    PW_FOREACH(const PwReason, reason, status->reasons) {
+        const PwEntryArray *entries = pw_index_project(status->index, reason->project);
+        if (reason->place && entries) {
+            const char *real = pw_entry_alias_of(entries->pdata[0]);
             return real ? real : reason->project;
         }
     }

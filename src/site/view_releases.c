@@ -17,12 +17,12 @@ typedef struct {
     PwCoverage *coverage;
     GHashTable *reasons; /* "PROJECT VERSION" to GPtrArray of PwReason */
     GHashTable *renames; /* likewise to PwRename, under each of its two names */
-    json_t *platforms;   /* a PwTargetSet in hex to its view, which rows share */
+    json_t *platforms;   /* a PwTargetSet as text to its view, which rows share */
 } Table;
 
 /* The files of one release. */
 typedef struct {
-    PwFile *const *files;
+    PwEntry *const *entries;
     unsigned count;
 } Release;
 
@@ -37,7 +37,7 @@ static const GPtrArray *find_group(GHashTable *groups, Release release)
 {
     const GPtrArray *items = NULL;
     for (unsigned i = 0; i < release.count && !items; i++) {
-        g_autofree char *key = pw_file_release_text(release.files[i]);
+        g_autofree char *key = pw_filename_release_text(release.entries[i]->name);
         items = g_hash_table_lookup(groups, key);
     }
     return items;
@@ -48,12 +48,9 @@ static Table open_table(const PwIndexStatus *status)
     const PwTargets *targets = status->config ? status->config->targets : NULL;
     Table table = {status->index,   targets,         targets ? pw_coverage_new(targets) : NULL,
                    pw_groups_new(), pw_groups_new(), json_object()};
-    for (unsigned i = 0; i < status->reasons->len; i++) {
-        PwReason *reason = status->reasons->pdata[i];
+    PW_FOREACH(PwReason, reason, status->reasons)
         group(table.reasons, reason->project, reason->version, reason);
-    }
-    for (unsigned i = 0; i < status->renames->len; i++) {
-        PwRename *rename = status->renames->pdata[i];
+    PW_FOREACH(PwRename, rename, status->renames) {
         group(table.renames, rename->requested, rename->version, rename);
         group(table.renames, rename->resolved, rename->version, rename);
     }
@@ -72,24 +69,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, close_table)
 static json_t *platforms_view(const PwTargets *targets, PwTargetSet set)
 {
     json_t *view = json_object();
-    pw_view_set_number(view, "gap", set != pw_targets_all(targets));
+    pw_view_set_number(view, "gap", !pw_target_set_equal(set, pw_targets_all(targets)));
     for (unsigned i = 0; i < targets->platforms->len; i++) {
         PwTargetSet all = pw_targets_of_platform(targets, i);
         json_t *item = pw_view_append(view, "platforms");
         pw_view_set(item, "platform", pw_platform_text(targets->platforms->pdata[i]));
-        pw_view_set_number(item, "missing", !(set & all));
-        pw_view_take(item, "only", (set & all) == all ? NULL : pw_view_pythons(targets, i, set));
+        pw_view_set_number(item, "missing", !pw_target_set_overlaps(set, all));
+        pw_view_take(item, "only",
+                     pw_target_set_covers(set, all) ? NULL : pw_view_pythons(targets, i, set));
     }
     return view;
 }
 
 static void add_platforms(Table *table, Release release, json_t *row)
 {
-    PwTargetSet set = 0;
+    PwTargetSet set = PW_NO_TARGETS;
     for (unsigned i = 0; i < release.count; i++)
-        set |= pw_coverage_of(table->coverage, release.files[i]);
-    char key[2 * sizeof set + 1];
-    g_snprintf(key, sizeof key, "%" G_GINT64_MODIFIER "x", set);
+        set = pw_target_set_union(set, pw_coverage_of(table->coverage, release.entries[i]->file));
+    g_autofree char *key = g_strdup_printf("%" G_GINT64_MODIFIER "x %s", set.first, set.rest ?: "");
     if (!json_object_get(table->platforms, key))
         json_object_set_new(table->platforms, key, platforms_view(table->targets, set));
     json_object_set_nocheck(row, "coverage", json_object_get(table->platforms, key));
@@ -101,13 +98,13 @@ static void add_files(Release release, json_t *row)
     unsigned yanks = 0;
     const char *reason = NULL;
     for (unsigned i = 0; i < release.count; i++) {
-        const PwFile *file = release.files[i];
-        bytes += file->size;
-        yanks += pw_file_yanked(file) != NULL;
-        reason = reason && *reason ? reason : pw_file_yanked(file);
-        if (!pw_file_is_wheel(file))
+        PwEntry *entry = release.entries[i];
+        bytes += entry->file->size;
+        yanks += pw_entry_yanked(entry) != NULL;
+        reason = reason && *reason ? reason : pw_entry_yanked(entry);
+        if (!pw_filename_is_wheel(entry->name))
             pw_view_set_number(row, "sdist", true);
-        if (file->origin == PW_ORIGIN_LOCAL)
+        if (entry->origin == PW_ORIGIN_LOCAL)
             pw_view_set_number(row, "local", true);
     }
     pw_view_take(row, "size", pw_text_size(bytes));
@@ -140,11 +137,9 @@ static void add_reasons(const Table *table, Release release, json_t *row)
     const GPtrArray *reasons = find_group(table->reasons, release);
     unsigned count = 0;
     for (int pins = 1; reasons && pins >= 0; pins--) {
-        for (unsigned i = 0; i < reasons->len; i++) {
-            const PwReason *reason = reasons->pdata[i];
+        PW_FOREACH(const PwReason, reason, reasons)
             if ((reason->place != NULL) == pins && count++ < MOST_REASONS)
                 add_reason(table, reason, row);
-        }
         if (pins && count)
             pw_view_set_number(row, "pinned", true);
     }
@@ -154,10 +149,9 @@ static void add_reasons(const Table *table, Release release, json_t *row)
 
 static void add_renames(const Table *table, Release release, json_t *row)
 {
-    const char *project = release.files[0]->name->project;
+    const char *project = release.entries[0]->name->project;
     const GPtrArray *renames = find_group(table->renames, release);
-    for (unsigned i = 0; renames && i < renames->len; i++) {
-        const PwRename *rename = renames->pdata[i];
+    PW_FOREACH(const PwRename, rename, renames) {
         pw_view_set_number(row, "renamed", true);
         if (g_str_equal(rename->resolved, project))
             pw_view_set(pw_view_append(row, "other_names"), "other_name", rename->requested);
@@ -168,10 +162,10 @@ static void add_renames(const Table *table, Release release, json_t *row)
 
 static json_t *add_row(Table *table, Release release, json_t *project)
 {
-    const PwFile *file = release.files[0];
-    const char *real = pw_file_alias_of(file);
+    PwEntry *entry = release.entries[0];
+    const char *real = pw_entry_alias_of(entry);
     json_t *row = pw_view_append(project, "releases");
-    pw_view_set(row, "version", pw_version_text(file->name->version));
+    pw_view_set(row, "version", pw_version_text(entry->name->version));
     add_files(release, row);
     add_reasons(table, release, row);
     add_renames(table, release, row);
@@ -185,30 +179,32 @@ static json_t *add_row(Table *table, Release release, json_t *project)
 }
 
 /* The release whose last file is just before `end`. */
-static Release release_before(const GPtrArray *files, unsigned end)
+static Release release_before(const PwEntryArray *entries, unsigned end)
 {
     unsigned start = end - 1;
-    while (start > 0 && pw_file_same_release(files->pdata[start - 1], files->pdata[end - 1]))
+    while (start > 0 &&
+           pw_filename_same_release(entries->pdata[start - 1]->name, entries->pdata[end - 1]->name))
         start--;
-    return (Release){(PwFile *const *)&files->pdata[start], end - start};
+    return (Release){(PwEntry *const *)&entries->pdata[start], end - start};
 }
 
 static void add_project(Table *table, const char *name, unsigned most_rows, json_t *view)
 {
-    const GPtrArray *files = pw_index_project(table->index, name);
-    const PwFile *newest = files->pdata[files->len - 1];
+    const PwEntryArray *entries = pw_index_project(table->index, name);
+    PwEntry *newest = entries->pdata[entries->len - 1];
     json_t *project = pw_view_append(view, "projects");
     pw_view_set(project, "project", name);
     json_t *first = NULL;
     unsigned count = 0;
-    for (unsigned end = files->len; end > 0; count++) {
-        Release release = release_before(files, end);
+    for (unsigned end = entries->len; end > 0; count++) {
+        Release release = release_before(entries, end);
         json_t *row = count < most_rows ? add_row(table, release, project) : NULL;
         first = first ? first : row;
         end -= release.count;
     }
-    if (newest->origin != PW_ORIGIN_ALIAS && newest->metadata && newest->metadata->summary)
-        pw_view_take(first, "summary", pw_text_printable(newest->metadata->summary));
+    if (newest->origin != PW_ORIGIN_ALIAS && newest->file->metadata &&
+        newest->file->metadata->summary)
+        pw_view_take(first, "summary", pw_text_printable(newest->file->metadata->summary));
     if (count > most_rows)
         pw_view_set_count(first, "older", count - most_rows, "older release");
 }
@@ -222,6 +218,6 @@ void pw_view_add_releases(json_t *view, const PwIndexStatus *status)
         most_rows = MAX(MOST_ROWS / projects->len, 1);
         pw_view_set_count(view, "row_limit", most_rows, "newest release");
     }
-    for (unsigned i = 0; i < projects->len; i++)
-        add_project(&table, projects->pdata[i], most_rows, view);
+    PW_FOREACH(char, project, projects)
+        add_project(&table, project, most_rows, view);
 }

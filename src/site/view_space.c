@@ -33,10 +33,10 @@ static GArray *measure_projects(const PwIndex *index)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *value; g_hash_table_iter_next(&iter, &project, &value);) {
-        const GPtrArray *files = value;
+        const PwEntryArray *files = value;
         Tile tile = {project, 0};
-        for (unsigned i = 0; i < files->len; i++)
-            tile.bytes += ((const PwFile *)files->pdata[i])->size;
+        PW_FOREACH(PwEntry, entry, files)
+            tile.bytes += entry->file->size;
         g_array_append_val(tiles, tile);
     }
     g_array_sort(tiles, largest_first);

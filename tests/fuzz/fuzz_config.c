@@ -44,10 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_cmpuint(config->net.jobs, >, 0);
     for (unsigned i = 0; i < config->indexes->len; i++)
         check_index(config, config->indexes->pdata[i]);
-    for (unsigned i = 0; i < config->upstreams->len; i++) {
-        const PwUpstream *upstream = config->upstreams->pdata[i];
+    PW_FOREACH(const PwUpstream, upstream, config->upstreams)
         g_assert_true(upstream->url && upstream->projects[0]);
-    }
     check_renames_end(config->renames);
     return 0;
 }

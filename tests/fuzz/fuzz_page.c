@@ -3,34 +3,36 @@
 
 #include "crawl/upstream_page.h"
 
-static void check_file(const PwFile *file)
+static void check_file(const PwLink *link)
 {
-    g_assert_cmpstr(file->name->project, ==, "demo");
-    g_assert_true(g_str_has_prefix(file->url, "https://") ||
-                  g_str_has_prefix(file->url, "http://"));
-    g_assert_null(strpbrk(file->url, "#\r\n"));
-    g_assert_true((file->sha256 != NULL) != (file->stamp != NULL));
-    if (file->sha256) {
-        g_assert_cmpuint(strlen(file->sha256), ==, 64);
-        g_assert_cmpuint(strspn(file->sha256, "0123456789abcdef"), ==, 64);
+    g_assert_cmpstr(link->name->project, ==, "demo");
+    g_assert_true(g_str_has_prefix(link->url, "https://") ||
+                  g_str_has_prefix(link->url, "http://"));
+    g_assert_null(strpbrk(link->url, "#\r\n"));
+    g_assert_true((link->sha256 != NULL) != (link->validator != NULL));
+    if (link->sha256) {
+        g_assert_cmpuint(strlen(link->sha256), ==, 64);
+        g_assert_cmpuint(strspn(link->sha256, "0123456789abcdef"), ==, 64);
     }
-    g_assert_cmpint(file->size, >=, -1);
-    g_assert_true(!file->yanked_upstream || g_utf8_validate(file->yanked_upstream, -1, NULL));
-    g_assert_true(!file->requires_python || g_utf8_validate(file->requires_python, -1, NULL));
+    g_assert_cmpint(link->size, >=, -1);
+    g_assert_true(!link->yanked || g_utf8_validate(link->yanked, -1, NULL));
+    g_assert_true(!link->requires_python || g_utf8_validate(link->requires_python, -1, NULL));
 }
 
 static void read_as(const uint8_t *data, size_t size, const char *content_type)
 {
-    g_autoptr(PwProject) project = pw_project_new("demo", "the upstream");
+    g_autoptr(PwProject) project =
+        pw_project_new(&(PwProjectKey){.name = (char *)"demo"}, "the upstream");
     g_autoptr(GError) error = NULL;
     bool read = pw_upstream_page_read(project, (const char *)data, size, content_type,
                                       "https://index.example/simple/demo/", &error);
     if (!fuzz_parsed(read ? project : NULL, error))
-        g_assert_cmpuint(project->files->len, ==, 0);
-    for (unsigned i = 0; i < project->files->len; i++) {
-        check_file(project->files->pdata[i]);
+        g_assert_cmpuint(project->links->len, ==, 0);
+    for (unsigned i = 0; i < project->links->len; i++) {
+        check_file(project->links->pdata[i]);
         if (i > 0)
-            g_assert_cmpint(pw_file_compare(project->files->pdata[i - 1], project->files->pdata[i]),
+            g_assert_cmpint(pw_filename_compare(project->links->pdata[i - 1]->name,
+                                                project->links->pdata[i]->name),
                             <, 0);
     }
 }

@@ -32,8 +32,7 @@ static void check_pin(const PwPin *pin)
 static void check_list(const PwPinList *list)
 {
     unsigned pins = 0;
-    for (unsigned i = 0; i < list->lines->len; i++) {
-        const PwPinLine *line = list->lines->pdata[i];
+    PW_FOREACH(const PwPinLine, line, list->lines) {
         g_assert_true((line->pin != NULL) != (line->text != NULL));
         if (line->pin) {
             g_assert_true(pins < list->pins->len && line->pin == list->pins->pdata[pins++]);
@@ -41,8 +40,8 @@ static void check_list(const PwPinList *list)
         }
     }
     g_assert_cmpuint(pins, ==, list->pins->len);
-    for (unsigned i = 0; i < list->problems->len; i++) {
-        const char *message = ((const PwProblem *)list->problems->pdata[i])->message;
+    PW_FOREACH(const PwProblem, problem, list->problems) {
+        const char *message = problem->message;
         g_assert_true(strchr("abc", message[0]) && message[1] == ':' &&
                       g_ascii_isdigit(message[2]));
     }

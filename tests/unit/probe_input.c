@@ -94,5 +94,5 @@ json_t *ask_pins(const json_t *question, GError **error G_GNUC_UNUSED)
     return json_pack("{so so sb so so}", "pins", map(list->pins, describe_pin), "constraints",
                      map(list->constraints, describe_pin), "pre", list->prereleases, "lines",
                      map(list->lines, describe_line), "problems",
-                     map(list->problems, describe_problem));
+                     map(&list->problems->untyped, describe_problem));
 }

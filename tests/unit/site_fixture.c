@@ -17,20 +17,21 @@ void site_add_test(const char *path, void (*test)(Site *site))
     g_test_add_data_func(path, (const void *)test, run_test);
 }
 
-PwFile *site_wheel(const char *filename, const char *needs)
+PwEntry *site_wheel(const char *filename, const char *requirement)
 {
-    PwFile *file = pw_file_new(filename, NULL);
-    g_assert_nonnull(file);
-    g_autofree char *text = g_strdup_printf(
-        "Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s%s\n", file->name->project,
-        pw_version_text(file->name->version), needs ? "Requires-Dist: " : "", needs ? needs : "");
-    file->metadata = pw_metadata_parse(text, strlen(text), NULL);
-    g_assert_nonnull(file->metadata);
-    file->metadata_sha256 = pw_sha256(text, strlen(text));
-    file->sha256 = pw_sha256(filename, strlen(filename));
-    file->size = 1000;
-    file->upload_time = g_strdup("2026-01-31T12:00:00Z");
-    return file;
+    g_autoptr(PwLink) link = pw_link_new(filename, NULL);
+    g_assert_nonnull(link);
+    g_autofree char *text =
+        g_strdup_printf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s%s\n", link->name->project,
+                        pw_version_text(link->name->version), requirement ? "Requires-Dist: " : "",
+                        requirement ? requirement : "");
+    link->metadata = pw_metadata_parse(text, strlen(text), NULL);
+    g_assert_nonnull(link->metadata);
+    link->metadata_sha256 = pw_sha256(text, strlen(text));
+    link->sha256 = pw_sha256(filename, strlen(filename));
+    link->size = 1000;
+    link->upload_time = g_strdup("2026-01-31T12:00:00Z");
+    return pw_entry_for_link(link, PW_ORIGIN_UPSTREAM);
 }
 
 PwIndex *site_index(const char *name, ...)
@@ -40,8 +41,8 @@ PwIndex *site_index(const char *name, ...)
     va_start(args, name);
     for (const char *line; (line = va_arg(args, const char *));) {
         g_auto(GStrv) words = g_strsplit(line, " ", 2);
-        g_autoptr(PwFile) file = site_wheel(words[0], words[1]);
-        pw_index_put(index, file);
+        g_autoptr(PwEntry) entry = site_wheel(words[0], words[1]);
+        pw_index_put(index, entry);
     }
     va_end(args);
     return index;

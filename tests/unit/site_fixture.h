@@ -9,8 +9,8 @@ typedef struct {
 
 void site_add_test(const char *path, void (*test)(Site *site));
 
-/* A published wheel. `needs` is one requirement, or NULL. */
-PwFile *site_wheel(const char *filename, const char *needs);
+/* A published wheel. `requirement` is one requirement, or NULL. */
+PwEntry *site_wheel(const char *filename, const char *requirement);
 /* Each of the NULL-terminated arguments is "FILENAME" or "FILENAME REQUIREMENT". */
 PwIndex *site_index(const char *name, ...) G_GNUC_NULL_TERMINATED;
 

@@ -69,7 +69,8 @@ static void test_python_ranges(void)
         pw_targets_new((const char *const[]){"linux_x86_64", "win_amd64", NULL},
                        (const char *const[]){"3.10", "3.11", "3.12", "3.13", "3.14t", NULL}, NULL);
     g_autofree char *all = pw_view_pythons(targets, 0, pw_targets_all(targets));
-    g_autofree char *some = pw_view_pythons(targets, 1, PW_TARGET(5) | PW_TARGET(7) | PW_TARGET(8));
+    g_autofree char *some = pw_view_pythons(
+        targets, 1, pw_target_set_union(pw_target_set_range(5, 1), pw_target_set_range(7, 2)));
     g_assert_cmpstr(all, ==, "3.10–3.13, 3.14t");
     g_assert_cmpstr(some, ==, "3.10, 3.12–3.13");
 }
@@ -79,7 +80,7 @@ static unsigned render(const Site *site, const PwIndex *index)
 {
     g_autoptr(PwConfig) config = pw_config_new();
     g_autoptr(PwStatus) status = pw_status_new();
-    g_autoptr(GPtrArray) problems = pw_problems_new();
+    g_autoptr(PwProblems) problems = pw_problems_new();
     g_autoptr(GError) error = NULL;
     pw_text_set(&config->root, site->root);
     if (index)
@@ -121,8 +122,8 @@ static void test_rows_are_bounded(Site *site)
     g_autoptr(PwIndex) index = site_index("a", "lib-1-py3-none-any.whl", NULL);
     for (unsigned version = 1; version <= 2500; version++) {
         g_autofree char *filename = g_strdup_printf("app-%u-py3-none-any.whl", version);
-        g_autoptr(PwFile) file = site_wheel(filename, NULL);
-        pw_index_put(index, file);
+        g_autoptr(PwEntry) entry = site_wheel(filename, NULL);
+        pw_index_put(index, entry);
     }
     render(site, index);
     g_assert_true(site_says(site, "browse/a/index.html", "2,501 releases of 2 projects"));

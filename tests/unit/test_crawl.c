@@ -8,9 +8,10 @@ static void assert_unusable(const char *url, const char *words)
     config->net.jobs = 1;
     g_autoptr(PwNet) net = pw_net_new(config, true, NULL);
     g_autoptr(PwCrawler) crawler = pw_crawler_new(config, net, NULL, true);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_ptr_array_add(names, "a");
-    g_autoptr(GPtrArray) projects = pw_crawler_read(crawler, names);
+    PwProjectKey key = {&config->upstream, "a"};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_ptr_array_add(keys, &key);
+    g_autoptr(GPtrArray) projects = pw_crawler_read(crawler, keys);
     g_autoptr(PwProject) project = projects->pdata[0];
     g_assert_error(project->error, PW_ERROR, PW_ERROR_FAILED);
     g_assert_nonnull(strstr(project->error->message, words));

@@ -12,29 +12,29 @@
 
 static PwProject *read_at(const char *url, const char *type, const char *text)
 {
-    PwProject *project = pw_project_new("a", "upstream");
+    PwProject *project = pw_project_new(&(PwProjectKey){.name = (char *)"a"}, "upstream");
     bool read = pw_upstream_page_read(project, text, strlen(text), type, url, &project->error);
     g_assert_cmpint(read, ==, project->error == NULL);
     return project;
 }
 
-static PwFile *only_file(const char *type, const char *text)
+static PwLink *only_file(const char *type, const char *text)
 {
     g_autoptr(PwProject) project = read_at(PAGE_URL, type, text);
     g_assert_no_error(project->error);
     g_assert_cmpuint(project->warnings->len, ==, 0);
-    g_assert_cmpuint(project->files->len, ==, 1);
-    return pw_file_ref(project->files->pdata[0]);
+    g_assert_cmpuint(project->links->len, ==, 1);
+    return pw_link_ref(project->links->pdata[0]);
 }
 
-static void assert_warns(const char *type, const char *text, unsigned files, const char *words)
+static void assert_warns(const char *type, const char *text, unsigned links, const char *words)
 {
     g_autoptr(PwProject) project = read_at(PAGE_URL, type, text);
     g_assert_no_error(project->error);
-    g_assert_cmpuint(project->files->len, ==, files);
+    g_assert_cmpuint(project->links->len, ==, links);
     g_assert_cmpuint(project->warnings->len, ==, 1);
-    g_assert_nonnull(strstr(project->warnings->pdata[0], words));
-    g_assert_null(strstr(project->warnings->pdata[0], "secret"));
+    g_assert_nonnull(strstr(project->warnings->pdata[0]->message, words));
+    g_assert_null(strstr(project->warnings->pdata[0]->message, "secret"));
 }
 
 static void assert_fails(const char *type, const char *text, const char *words)
@@ -43,14 +43,14 @@ static void assert_fails(const char *type, const char *text, const char *words)
     g_test_message("%.80s: %s", text, project->error ? project->error->message : "no error");
     g_assert_error(project->error, PW_ERROR, PW_ERROR_INVALID);
     g_assert_nonnull(strstr(project->error->message, words));
-    g_assert_cmpuint(project->files->len, ==, 0);
+    g_assert_cmpuint(project->links->len, ==, 0);
 }
 
-static void assert_count(const char *type, const char *text, unsigned files)
+static void assert_count(const char *type, const char *text, unsigned links)
 {
     g_autoptr(PwProject) project = read_at(PAGE_URL, type, text);
     g_assert_no_error(project->error);
-    g_assert_cmpuint(project->files->len, ==, files);
+    g_assert_cmpuint(project->links->len, ==, links);
     g_assert_cmpuint(project->warnings->len, ==, 0);
 }
 
@@ -76,16 +76,16 @@ static void test_both_formats_say_the_same(void)
              "\"core-metadata\":{\"sha256\":\"" SHA "\"}") "]}\n"},
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(pages); i++) {
-        g_autoptr(PwFile) file = only_file(pages[i][0], pages[i][1]);
-        g_assert_cmpstr(file->url, ==, PAGE_URL WHEEL);
-        g_assert_cmpstr(file->sha256, ==, SHA);
-        g_assert_null(file->stamp);
-        g_assert_cmpstr(file->requires_python, ==, ">=3.9");
-        g_assert_cmpstr(file->yanked_upstream, ==, "caf\xc3\xa9 & co");
-        g_assert_cmpstr(file->upload_time, ==, "2024-12-31T23:30:00Z");
-        g_assert_true(file->offers_metadata);
-        g_assert_cmpstr(file->metadata_sha256, ==, SHA);
-        g_assert_cmpint(file->size, ==, -1);
+        g_autoptr(PwLink) link = only_file(pages[i][0], pages[i][1]);
+        g_assert_cmpstr(link->url, ==, PAGE_URL WHEEL);
+        g_assert_cmpstr(link->sha256, ==, SHA);
+        g_assert_null(link->validator);
+        g_assert_cmpstr(link->requires_python, ==, ">=3.9");
+        g_assert_cmpstr(link->yanked, ==, "caf\xc3\xa9 & co");
+        g_assert_cmpstr(link->upload_time, ==, "2024-12-31T23:30:00Z");
+        g_assert_true(link->offers_metadata);
+        g_assert_cmpstr(link->metadata_sha256, ==, SHA);
+        g_assert_cmpint(link->size, ==, -1);
     }
 }
 
@@ -107,8 +107,8 @@ static void test_links_are_resolved(void)
         {"<html><body>\xff</body></html><a href=" WHEEL ">", PAGE_URL WHEEL},
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(PwFile) file = only_file(HTML, cases[i][0]);
-        g_assert_cmpstr(file->url, ==, cases[i][1]);
+        g_autoptr(PwLink) link = only_file(HTML, cases[i][0]);
+        g_assert_cmpstr(link->url, ==, cases[i][1]);
     }
 }
 
@@ -116,27 +116,26 @@ static void test_no_credentials_are_inherited(void)
 {
     g_autoptr(PwProject) project =
         read_at("https://me:secret@index.example/a/", HTML, "<a href=" WHEEL ">");
-    g_assert_cmpstr(((PwFile *)project->files->pdata[0])->url, ==,
-                    "https://index.example/a/" WHEEL);
+    g_assert_cmpstr(project->links->pdata[0]->url, ==, "https://index.example/a/" WHEEL);
 }
 
 static void test_sparse_links(void)
 {
-    g_autoptr(PwFile) html = only_file(
+    g_autoptr(PwLink) html = only_file(
         HTML, "<meta charset=latin1><a href='" WHEEL "#md5=" HEX32 "' data-yanked "
               "data-dist-info-metadata=true data-upload-time=soon data-requires-python=''>");
-    g_assert_cmpstr(html->stamp, ==, "md5=" HEX32);
-    g_assert_cmpstr(html->yanked_upstream, ==, "");
+    g_assert_cmpstr(html->validator, ==, "md5=" HEX32);
+    g_assert_cmpstr(html->yanked, ==, "");
     g_assert_true(html->offers_metadata);
     g_assert_true(!html->sha256 && !html->metadata_sha256);
     g_assert_true(!html->upload_time && !html->requires_python);
 
-    g_autoptr(PwFile) json =
+    g_autoptr(PwLink) json =
         only_file(JSON, FILES(ENTRY(",\"size\":5000000000,\"yanked\":false,"
                                     "\"core-metadata\":false,\"dist-info-metadata\":true")));
-    g_assert_cmpstr(json->stamp, ==, "");
+    g_assert_cmpstr(json->validator, ==, "");
     g_assert_cmpint(json->size, ==, 5000000000);
-    g_assert_true(!json->yanked_upstream && !json->offers_metadata);
+    g_assert_true(!json->yanked && !json->offers_metadata);
 }
 
 static void test_other_links_are_skipped(void)
@@ -166,10 +165,10 @@ static void test_refusals(void)
 
 static void test_repeated_filenames(void)
 {
-    g_autoptr(PwFile) file =
+    g_autoptr(PwLink) link =
         only_file(HTML, "<a href=1/" WHEEL "><a href='2/" WHEEL "#sha256=" SHA "'>"
                         "<a href='3/" WHEEL "#sha256=" SHA "'>");
-    g_assert_cmpstr(file->url, ==, PAGE_URL "2/" WHEEL);
+    g_assert_cmpstr(link->url, ==, PAGE_URL "2/" WHEEL);
     assert_warns(HTML,
                  "<a href='" WHEEL "#sha256=" SHA "'>"
                  "<a href='" WHEEL "#sha256=" HEX32 "ffffffffffffffffffffffffffffffff'>",
@@ -182,7 +181,7 @@ static void test_warnings_are_bounded(void)
     repeat(text, "<a href='file:///a-%u.zip'>", PW_PAGE_MAX_WARNINGS + 90);
     g_autoptr(PwProject) project = read_at(PAGE_URL, HTML, text->str);
     g_assert_cmpuint(project->warnings->len, ==, PW_PAGE_MAX_WARNINGS + 1);
-    g_assert_nonnull(strstr(project->warnings->pdata[PW_PAGE_MAX_WARNINGS], "90 more"));
+    g_assert_nonnull(strstr(project->warnings->pdata[PW_PAGE_MAX_WARNINGS]->message, "90 more"));
 }
 
 static void test_status_and_version(void)
@@ -226,9 +225,9 @@ static void test_no_cut_goes_unnoticed(void)
         for (size_t size = 0; size < strlen(pages[i][1]); size++) {
             g_autofree char *start = g_strndup(pages[i][1], size);
             g_autoptr(PwProject) project = read_at(PAGE_URL, pages[i][0], start);
-            g_assert_true(project->error || (project->files->len && project->warnings->len));
+            g_assert_true(project->error || (project->links->len && project->warnings->len));
             const char *said =
-                project->error ? project->error->message : project->warnings->pdata[0];
+                project->error ? project->error->message : project->warnings->pdata[0]->message;
             g_assert_nonnull(strstr(said, "cut short"));
         }
     }
@@ -241,11 +240,11 @@ static void test_long_untidy_page(void)
     repeat(text, "<div><!-- c --><a href='a-%u.zip' data-yanked='\xe2\x82\xac&lt;'>\xc3\xa9</a>",
            20000);
     g_autoptr(PwProject) project = read_at(PAGE_URL, HTML, text->str);
-    g_assert_cmpuint(project->files->len, ==, 20000);
-    for (unsigned i = 0; i < project->files->len; i++) {
-        const PwFile *file = project->files->pdata[i];
-        g_assert_cmpuint(pw_version_part(file->name->version, 0), ==, i);
-        g_assert_cmpstr(file->yanked_upstream, ==, "\xe2\x82\xac<");
+    g_assert_cmpuint(project->links->len, ==, 20000);
+    for (unsigned i = 0; i < project->links->len; i++) {
+        const PwLink *link = project->links->pdata[i];
+        g_assert_cmpuint(pw_version_part(link->name->version, 0), ==, i);
+        g_assert_cmpstr(link->yanked, ==, "\xe2\x82\xac<");
     }
 }
 

@@ -28,20 +28,29 @@ static void assert_texts(GPtrArray *taken, const char *expected)
     g_assert_cmpstr(list, ==, expected);
 }
 
+static PwEntry *yanked_upstream(const char *filename, const char *reason,
+                                const char *requires_python)
+{
+    g_autoptr(PwEntry) plain = site_wheel(filename, NULL);
+    PwFileFields file = *plain->file;
+    file.requires_python = (char *)requires_python;
+    return pw_entry_new(&(PwEntry){.file = &file, .yanked_upstream = reason});
+}
+
 static void test_links(Site *site)
 {
     g_autoptr(PwIndex) index = site_index("nightly/cu130", NULL);
-    g_autoptr(PwFile) file = site_wheel("torch-2.10.0+cu130-py3-none-any.whl", NULL);
-    file->requires_python = g_strdup(">=3.10,<\"4\"");
-    file->yanked_upstream = g_strdup("");
-    pw_index_put(index, file);
+    g_autoptr(PwEntry) entry =
+        yanked_upstream("torch-2.10.0+cu130-py3-none-any.whl", "", ">=3.10,<\"4\"");
+    pw_index_put(index, entry);
     render(site, NULL, index);
 
     g_autofree char *link = g_strdup_printf(
         "<a href=\"../../../packages/%.2s/%s/torch-2.10.0%%2Bcu130-py3-none-any.whl#sha256=%s\" "
         "data-requires-python=\"&gt;=3.10,&lt;&quot;4&quot;\" data-core-metadata=\"sha256=%s\" "
         "data-upload-time=\"2026-01-31T12:00:00Z\" data-yanked=\"\">",
-        file->sha256, file->sha256, file->sha256, file->metadata_sha256);
+        entry->file->sha256, entry->file->sha256, entry->file->sha256,
+        entry->file->metadata_sha256);
     g_assert_true(site_says(site, "nightly/cu130/torch/index.html", link));
     g_assert_true(site_says(site, "nightly/cu130/torch/index.json", "\"yanked\":true"));
     g_assert_true(site_says(site, "nightly/cu130/index.html", "<a href=\"torch/\">torch</a>"));
@@ -199,12 +208,10 @@ static void test_retiring_spares_inner_indexes(Site *site)
 static void test_reading_back(Site *site)
 {
     g_autoptr(PwIndex) index = site_index("a/b", APP1, NULL);
-    g_autoptr(PwFile) local = site_wheel(LIB1, NULL);
-    g_autoptr(PwFile) yanked = site_wheel(LIB2, NULL);
-    local->origin = PW_ORIGIN_LOCAL;
-    local->yanked_here = g_strdup("");
-    yanked->yanked_upstream = g_strdup("<bad> \"é\"");
-    yanked->requires_python = g_strdup(">=3.6.*");
+    g_autoptr(PwEntry) wheel = site_wheel(LIB1, NULL);
+    g_autoptr(PwEntry) local =
+        pw_entry_new(&(PwEntry){wheel->file, PW_ORIGIN_LOCAL, .yanked_here = ""});
+    g_autoptr(PwEntry) yanked = yanked_upstream(LIB2, "<bad> \"é\"", ">=3.6.*");
     pw_index_put(index, local);
     pw_index_put(index, yanked);
     index->snapshot = 7;

@@ -19,8 +19,8 @@
 
 typedef struct {
     char *directory;
-    GHashTable *sections; /* name to GString */
-    PwIndex *upstream;    /* with what a page does not show: metadata and errors */
+    GHashTable *sections;  /* name to GString */
+    PwLinkArray *upstream; /* with what a page does not show: metadata and errors */
 } Case;
 
 static void free_text(void *text)
@@ -52,19 +52,19 @@ static const char *section_text(const Case *test, const char *name)
     return text ? text->str : "";
 }
 
-static void apply_part(PwFile *file, const char *part, GString *headers)
+static void apply_part(PwLink *link, const char *part, GString *headers)
 {
     const char *extra = strstr(part, "extra == '");
     if (g_str_has_prefix(part, "python "))
         g_string_append_printf(headers, "Requires-Python: %s\n", part + strlen("python "));
     else if (g_str_equal(part, "yanked"))
-        file->yanked_upstream = g_strdup("");
+        link->yanked = g_strdup("");
     else if (g_str_equal(part, "unreadable"))
-        pw_fail(&file->error, PW_ERROR_INVALID, "%s has unreadable metadata", file->name->text);
+        pw_fail(&link->error, PW_ERROR_INVALID, "%s has unreadable metadata", link->name->text);
     else if (g_str_equal(part, "unavailable"))
-        pw_fail(&file->error, PW_ERROR_FAILED, "%s: HTTP 503", file->name->text);
+        pw_fail(&link->error, PW_ERROR_FAILED, "%s: HTTP 503", link->name->text);
     else if (g_str_equal(part, "local"))
-        file->origin = PW_ORIGIN_LOCAL;
+        g_clear_pointer(&link->url, g_free);
     else if (g_str_equal(part, "dynamic"))
         g_string_append(headers, "Dynamic: Requires-Dist\n");
     else
@@ -75,64 +75,77 @@ static void apply_part(PwFile *file, const char *part, GString *headers)
     }
 }
 
-static PwFile *read_file_line(const char *line)
+static PwLink *read_file_line(const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " | ", -1);
     bool has_tags = strchr(parts[0], '-') != strrchr(parts[0], '-');
     const char *ending = has_tags ? ".whl" : "-py3-none-any.whl";
     g_autofree char *filename =
         g_strconcat(parts[0], g_str_has_suffix(parts[0], ".tar.gz") ? "" : ending, NULL);
-    PwFile *file = pw_file_new(filename, NULL);
-    g_assert_nonnull(file);
-    file->sha256 = pw_sha256(filename, strlen(filename));
+    PwLink *link = pw_link_new(filename, NULL);
+    g_assert_nonnull(link);
+    link->url = g_strconcat("https://index.example/", filename, NULL);
+    link->sha256 = pw_sha256(filename, strlen(filename));
     g_autoptr(GString) headers = g_string_new(NULL);
-    g_string_printf(headers, "Metadata-Version: 2.2\nName: %s\nVersion: %s\n", file->name->project,
-                    pw_version_text(file->name->version));
+    g_string_printf(headers, "Metadata-Version: 2.2\nName: %s\nVersion: %s\n", link->name->project,
+                    pw_version_text(link->name->version));
     for (char **part = parts + 1; *part; part++)
-        apply_part(file, *part, headers);
-    file->metadata = pw_metadata_parse(headers->str, headers->len, NULL);
-    g_assert_nonnull(file->metadata);
-    return file;
+        apply_part(link, *part, headers);
+    link->metadata = pw_metadata_parse(headers->str, headers->len, NULL);
+    g_assert_nonnull(link->metadata);
+    return link;
 }
 
-static PwIndex *read_files(const Case *test, const char *section)
+static PwLinkArray *read_links(const Case *test, const char *section)
+{
+    PwLinkArray *links = pw_link_array_new();
+    g_auto(GStrv) lines = g_strsplit(section_text(test, section), "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        pw_link_array_append(links, read_file_line(*line));
+    pw_link_array_sort(links);
+    return links;
+}
+
+static PwIndex *read_published(const Case *test)
 {
     PwIndex *index = pw_index_new("nightly/cu130");
-    g_auto(GStrv) lines = g_strsplit(section_text(test, section), "\n", -1);
-    for (char **line = lines; *line && **line; line++) {
-        g_autoptr(PwFile) file = read_file_line(*line);
-        pw_index_put(index, file);
+    g_autoptr(PwLinkArray) links = read_links(test, "published");
+    PW_FOREACH(const PwLink, link, links) {
+        g_autoptr(PwEntry) entry =
+            pw_entry_for_link(link, link->url ? PW_ORIGIN_UPSTREAM : PW_ORIGIN_LOCAL);
+        pw_index_put(index, entry);
     }
     return index;
 }
 
-static PwProject *read_page(const Case *test, const char *name)
+static PwProject *read_page(const Case *test, const PwProjectKey *key)
 {
-    PwProject *project = pw_project_new(name, "https://index.example/");
-    const GPtrArray *files = pw_index_project(test->upstream, name);
-    if (!files)
-        pw_fail(&project->error, PW_ERROR_NOT_FOUND, "404");
-    for (unsigned i = 0; files && i < files->len; i++) {
-        PwFile *listed = pw_file_copy(files->pdata[i]);
-        g_clear_pointer(&listed->metadata, pw_metadata_unref);
-        g_clear_error(&listed->error);
-        listed->offers_metadata = true;
-        g_ptr_array_add(project->files, listed);
+    PwProject *project = pw_project_new(key, "https://index.example/");
+    PW_FOREACH(const PwLink, whole, test->upstream) {
+        if (!g_str_equal(whole->name->project, key->name))
+            continue;
+        PwFileFields shown = pw_link_file(whole);
+        shown.metadata = NULL;
+        PwLink *link = pw_link_for_file(&shown);
+        link->yanked = g_strdup(whole->yanked);
+        link->offers_metadata = true;
+        pw_link_array_append(project->links, link);
     }
+    if (!project->links->len)
+        pw_fail(&project->error, PW_ERROR_NOT_FOUND, "404");
     return project;
 }
 
-static void meet_wants(const Case *test, PwCatalogue *catalogue)
+static void fetch_wanted(const Case *test, PwCatalogue *catalogue)
 {
-    for (unsigned i = 0; i < catalogue->wanted_pages->len; i++)
-        pw_catalogue_add(catalogue, read_page(test, catalogue->wanted_pages->pdata[i]));
-    for (unsigned i = 0; i < catalogue->wanted_metadata->len; i++) {
-        PwFile *file = catalogue->wanted_metadata->pdata[i];
-        const PwFile *whole = pw_index_find(test->upstream, file->name);
+    PW_FOREACH(const PwProjectKey, key, catalogue->wanted_pages)
+        pw_catalogue_add(catalogue, read_page(test, key));
+    PW_FOREACH(PwLink, link, catalogue->wanted_metadata) {
+        const PwLink *whole = pw_link_array_find(test->upstream, link->name);
         if (whole->error)
-            file->error = g_error_copy(whole->error);
+            link->error = g_error_copy(whole->error);
         else
-            pw_file_set_metadata(file, whole->metadata);
+            pw_link_set_metadata(link, whole->metadata);
     }
     pw_catalogue_clear_wants(catalogue);
 }
@@ -167,18 +180,15 @@ static PwConfig *read_config(const Case *test)
 static char *describe(const PwPlan *plan)
 {
     GString *text = g_string_new(NULL);
-    g_autoptr(GPtrArray) files = pw_index_files(plan->files);
-    for (unsigned i = 0; i < files->len; i++)
-        g_string_append_printf(text, "%s\n", ((PwFile *)files->pdata[i])->name->text);
+    g_autoptr(PwEntryArray) entries = pw_index_entries(plan->files);
+    PW_FOREACH(PwEntry, entry, entries)
+        g_string_append_printf(text, "%s\n", entry->name->text);
     g_string_replace(text, "-py3-none-any.whl", "", 0);
     g_string_replace(text, ".whl", "", 0);
-    for (unsigned i = 0; i < plan->renames->len; i++) {
-        const PwRename *rename = plan->renames->pdata[i];
+    PW_FOREACH(const PwRename, rename, plan->renames)
         g_string_append_printf(text, "rename: %s → %s %s: %s\n", rename->requested,
                                rename->resolved, rename->version, rename->reason);
-    }
-    for (unsigned i = 0; i < plan->problems->len; i++) {
-        const PwProblem *problem = plan->problems->pdata[i];
+    PW_FOREACH(const PwProblem, problem, plan->problems) {
         g_autoptr(GString) message = g_string_new(problem->message);
         g_string_replace(message, "\n", "\n  ", 0);
         g_string_append_printf(text, "%s: %s\n", pw_severity_text(problem->severity), message->str);
@@ -189,7 +199,7 @@ static char *describe(const PwPlan *plan)
 static char *resolve(const Case *test)
 {
     g_autoptr(PwConfig) config = read_config(test);
-    g_autoptr(PwIndex) published = read_files(test, "published");
+    g_autoptr(PwIndex) published = read_published(test);
     g_autoptr(PwCatalogue) catalogue = pw_catalogue_new();
     g_autoptr(PwPinList) blocked = read_list(test, "blocked");
     g_free(save(test, "constraints", section_text(test, "constraints")));
@@ -197,16 +207,17 @@ static char *resolve(const Case *test)
     g_ptr_array_add(lists, read_list(test, "pins"));
     g_ptr_array_add(lists, read_list(test, "more"));
     bool strict = g_hash_table_contains(test->sections, "strict");
-    PwScope scope = {.config = config->indexes->pdata[0],
-                     .published = published,
-                     .catalogue = catalogue,
-                     .renames = config->renames,
-                     .blocked = blocked,
-                     .gaps_fail = strict,
-                     .mixed_cuda_fails = strict};
+    PwResolveContext context = {.mode = PW_RESOLVE_FROM_UPSTREAM,
+                                .config = config->indexes->pdata[0],
+                                .published = published,
+                                .catalogue = catalogue,
+                                .mirror = config,
+                                .blocked = blocked,
+                                .gaps_fail = strict,
+                                .mixed_cuda_fails = strict};
     g_autoptr(PwPlan) plan = NULL;
-    while (!(plan = pw_plan_make(&scope, lists)))
-        meet_wants(test, catalogue);
+    while (!(plan = pw_plan_make(&context, lists)))
+        fetch_wanted(test, catalogue);
     return describe(plan);
 }
 
@@ -215,7 +226,7 @@ static void run_case(const void *path)
     g_autofree char *directory = g_dir_make_tmp("resolver-XXXXXX", NULL);
     g_autoptr(GHashTable) sections = read_sections(path);
     Case test = {directory, sections, NULL};
-    g_autoptr(PwIndex) upstream = read_files(&test, "upstream");
+    g_autoptr(PwLinkArray) upstream = read_links(&test, "upstream");
     test.upstream = upstream;
     g_autofree char *plan = resolve(&test);
     if (!g_str_equal(plan, section_text(&test, "plan"))) {

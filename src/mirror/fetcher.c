@@ -1,0 +1,132 @@
+#include "mirror/fetcher.h"
+
+#include "base/fs.h"
+#include "base/stop.h"
+#include "db/files.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* libcurl passes over a netrc file that it cannot read, and the upstream's 401 would not say so. */
+static void check_netrc(PwMirror *mirror)
+{
+    const char *path = mirror->config->net.netrc;
+    if (path && access(path, R_OK) != 0)
+        pw_problems_add(mirror->problems, PW_PROBLEM_UNREADABLE_NETRC, NULL, NULL,
+                        "netrc: cannot read %s: %s\nrequests go without its credentials", path,
+                        g_strerror(errno));
+}
+
+PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
+{
+    if (!offline)
+        check_netrc(mirror);
+    PwPool *pool = pw_mirror_writes(mirror) ? mirror->pool
+                                            : pw_pool_new_scratch(mirror->config, NULL, mirror->net,
+                                                                  mirror->opening.events, error);
+    if (!pool)
+        return NULL;
+    /* What a dry run learns is cached for the real one, where this user may write. */
+    if (mirror->opening.access == PW_ACCESS_DRY_RUN)
+        pw_fs_make_dirs(mirror->config->state, NULL);
+    g_autofree char *path = pw_mirror_state_path(mirror->config, "cache.db");
+    PwFetcher *fetcher = g_new(PwFetcher, 1);
+    *fetcher = (PwFetcher){.mirror = mirror,
+                           .catalogue = pw_catalogue_new(),
+                           .cache = pw_cache_open(path),
+                           .pooled = g_hash_table_new(NULL, NULL),
+                           .pool = pool};
+    fetcher->pages = (PwPageCache){pw_cache_load_page, pw_cache_store_page, fetcher->cache};
+    fetcher->crawler = pw_crawler_new(mirror->config, mirror->net, &fetcher->pages, offline);
+    return fetcher;
+}
+
+void pw_fetcher_free(PwFetcher *fetcher)
+{
+    if (fetcher->pool != fetcher->mirror->pool) {
+        if (fetcher->mirror->opening.access == PW_ACCESS_DRY_RUN)
+            pw_pool_hand_over(fetcher->pool);
+        pw_pool_free(fetcher->pool);
+    }
+    pw_crawler_free(fetcher->crawler);
+    pw_cache_close(fetcher->cache);
+    pw_catalogue_free(fetcher->catalogue);
+    g_hash_table_unref(fetcher->pooled);
+    g_free(fetcher);
+}
+
+PwResolveContext pw_fetcher_context(const PwFetcher *fetcher, const PwIndexConfig *config,
+                                    const PwIndex *index)
+{
+    return (PwResolveContext){.mode = PW_RESOLVE_FROM_UPSTREAM,
+                              .config = config,
+                              .published = index,
+                              .catalogue = fetcher->catalogue,
+                              .mirror = fetcher->mirror->config,
+                              .blocked = fetcher->mirror->blocked};
+}
+
+static bool is_pooled(PwFetcher *fetcher, PwLink *link)
+{
+    if (g_hash_table_contains(fetcher->pooled, link))
+        return true;
+    if (!pw_db_recognize_link(fetcher->mirror->db, link))
+        return false;
+    PwFile file = pw_link_file(link);
+    return pw_pool_has(fetcher->pool, &file) && g_hash_table_add(fetcher->pooled, link);
+}
+
+static void read_pages(PwFetcher *fetcher)
+{
+    g_autoptr(GPtrArray) projects =
+        pw_crawler_read(fetcher->crawler, fetcher->catalogue->wanted_pages);
+    for (unsigned i = 0; i < projects->len; i++)
+        pw_catalogue_add(fetcher->catalogue, projects->pdata[i]);
+}
+
+static void read_metadata(PwFetcher *fetcher)
+{
+    const PwLinkArray *wanted = fetcher->catalogue->wanted_metadata;
+    g_autoptr(PwLinkArray) unknown = pw_link_array_borrowing();
+    PW_FOREACH(PwLink, link, wanted)
+        if (!is_pooled(fetcher, link) && !link->metadata &&
+            !pw_cache_load_metadata(fetcher->cache, link))
+            pw_link_array_append(unknown, link);
+    /* Not while the network is waited on: another command may want to write to the cache. */
+    pw_cache_save(fetcher->cache);
+    pw_pool_read_metadata(fetcher->pool, unknown, pw_mirror_writes(fetcher->mirror));
+    for (unsigned i = 0; i < unknown->len; i++)
+        pw_cache_store_metadata(fetcher->cache, unknown->pdata[i]);
+}
+
+bool pw_fetcher_fetch_wanted(PwFetcher *fetcher, GError **error)
+{
+    read_pages(fetcher);
+    read_metadata(fetcher);
+    pw_fetcher_download(fetcher, fetcher->catalogue->wanted_hashes);
+    pw_cache_save(fetcher->cache);
+    pw_catalogue_clear_wants(fetcher->catalogue);
+    return pw_stop_check(error) && pw_db_check(fetcher->mirror->db, error);
+}
+
+bool pw_fetcher_download(PwFetcher *fetcher, const PwLinkArray *links)
+{
+    g_autoptr(PwLinkArray) missing = pw_link_array_borrowing();
+    g_autoptr(GPtrArray) shown = g_ptr_array_new_with_free_func(g_free);
+    PW_FOREACH(PwLink, link, links) {
+        if (link->error || pw_pool_is_ready(fetcher->pool, link) || is_pooled(fetcher, link))
+            continue;
+        pw_link_array_append(missing, link);
+        g_ptr_array_add(shown, g_strdup(link->metadata ? link->metadata->headers : NULL));
+    }
+    pw_pool_fetch(fetcher->pool, missing);
+    bool surprised = false;
+    for (unsigned i = 0; i < missing->len; i++) {
+        const PwLink *link = missing->pdata[i];
+        if (link->error || g_strcmp0(link->metadata->headers, shown->pdata[i]) != 0) {
+            pw_cache_store_metadata(fetcher->cache, link);
+            surprised = true;
+        }
+    }
+    return surprised;
+}

@@ -1,0 +1,174 @@
+#include "mirror/lookup.h"
+
+#include "base/text.h"
+#include "model/naming.h"
+
+#define MOST_VERSIONS 6
+
+/* Adds a NULL to `known`. */
+static void fail_unknown(GError **error, const char *message, const char *name, GPtrArray *known)
+{
+    g_ptr_array_add(known, NULL);
+    g_autofree char *nearest = pw_text_nearest_line(name, (const char *const *)known->pdata);
+    pw_fail(error, PW_ERROR_USAGE, "%s%s", message, nearest);
+}
+
+/* A shell completes a folder's name with a slash. */
+static char *tidy_name(const char *name)
+{
+    return g_strndup(name, strlen(name) - (g_str_has_suffix(name, "/") ? 1 : 0));
+}
+
+static GPtrArray *configured_names(const PwConfig *config)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned i = 0; i < config->indexes->len; i++)
+        g_ptr_array_add(names, ((PwIndexConfig *)config->indexes->pdata[i])->name);
+    return names;
+}
+
+const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *name, GError **error)
+{
+    g_autofree char *tidy = tidy_name(name);
+    const PwIndexConfig *index = pw_config_index(config, tidy);
+    if (!index) {
+        g_autofree char *message = g_strdup_printf(
+            "%s has no section [index %s]; a new index needs that line", config->path, tidy);
+        g_autoptr(GPtrArray) names = configured_names(config);
+        fail_unknown(error, message, tidy, names);
+    }
+    return index;
+}
+
+GPtrArray *pw_lookup_all_configured(const PwConfig *config, char **names, GError **error)
+{
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new();
+    if (!*names)
+        g_ptr_array_extend(indexes, config->indexes, NULL, NULL);
+    for (; *names; names++) {
+        const PwIndexConfig *index = pw_lookup_configured(config, *names, error);
+        if (!index)
+            return NULL;
+        if (!g_ptr_array_find(indexes, index, NULL))
+            g_ptr_array_add(indexes, (void *)index);
+    }
+    return g_steal_pointer(&indexes);
+}
+
+PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **error)
+{
+    g_autofree char *tidy = tidy_name(name);
+    g_autoptr(GPtrArray) names = configured_names(mirror->config);
+    PW_FOREACH(PwIndexRecord, record, mirror->records)
+        g_ptr_array_add(names, record->index->name);
+    if (g_ptr_array_find_with_equal_func(names, tidy, g_str_equal, NULL))
+        return pw_mirror_record(mirror, tidy);
+    g_autofree char *message = g_strdup_printf("there is no index %s", tidy);
+    fail_unknown(error, message, tidy, names);
+    return NULL;
+}
+
+PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const char *number,
+                            GError **error)
+{
+    const PwIndex *index = record->index;
+    guint64 value = 0;
+    g_ascii_string_to_unsigned(number + (*number == '@'), 10, 1, G_MAXINT, &value, NULL);
+    if (pw_db_has_snapshot(mirror->db, index->name, (unsigned)value)) {
+        g_autoptr(PwIndex) past = pw_db_load_snapshot(mirror->db, index->name, (unsigned)value);
+        return pw_db_check(mirror->db, error) ? g_steal_pointer(&past) : NULL;
+    }
+    unsigned first = pw_db_first_snapshot(mirror->db, index->name);
+    if (!first)
+        pw_fail(error, PW_ERROR_USAGE, "%s has no snapshot yet", index->name);
+    else
+        pw_fail(error, PW_ERROR_USAGE,
+                "%s has no snapshot %s\nnearest: %u\n`pinwheel log %s` lists them", index->name,
+                number, value && value < first ? first : index->snapshot, index->name);
+    return NULL;
+}
+
+PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **error)
+{
+    const char *at = strrchr(reference, '@');
+    if (at == reference) {
+        pw_fail(error, PW_ERROR_USAGE, "'%s' lacks its index: give INDEX@SNAPSHOT", reference);
+        return NULL;
+    }
+    g_autofree char *name =
+        at ? g_strndup(reference, (gsize)(at - reference)) : g_strdup(reference);
+    const PwIndexRecord *record = pw_lookup_record(mirror, name, error);
+    if (!record)
+        return NULL;
+    return at ? pw_lookup_snapshot(mirror, record, at + 1, error) : pw_index_copy(record->index);
+}
+
+static PwEntryArray *find_under_any_name(const PwMirror *mirror, const PwIndex *index,
+                                         const PwRequirement *requirement)
+{
+    const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
+    g_autoptr(PwEntryArray) entries = pw_index_matching(index, requirement);
+    g_autofree char *other = pw_naming_other_name(
+        mirror->config->renames, config ? config->cuda.major : 0, requirement->project);
+    if (entries->len || !other)
+        return g_steal_pointer(&entries);
+    PwRequirement renamed = *requirement;
+    renamed.project = other;
+    return pw_index_matching(index, &renamed);
+}
+
+static void fail_no_match(const PwIndex *index, const PwRequirement *requirement, GError **error)
+{
+    const PwEntryArray *files = pw_index_project(index, requirement->project);
+    if (!files) {
+        g_autofree char *message =
+            g_strdup_printf("%s has no project %s", index->name, requirement->project);
+        g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
+        fail_unknown(error, message, requirement->project, projects);
+        return;
+    }
+    g_autoptr(GPtrArray) versions = g_ptr_array_new();
+    const PwVersion *anchor = pw_specifier_anchor(requirement->specifier);
+    for (unsigned i = 0; i < files->len; i = pw_entry_array_release_end(files, i)) {
+        const PwVersion *version = files->pdata[i]->name->version;
+        if (versions->len >= MOST_VERSIONS / 2 && anchor && pw_version_compare(version, anchor) < 0)
+            g_ptr_array_remove_index(versions, 0);
+        g_ptr_array_add(versions, (char *)pw_version_text(version));
+    }
+    g_autofree char *nearest = pw_text_list(versions, MOST_VERSIONS);
+    pw_fail(error, PW_ERROR_USAGE, "%s has nothing that matches %s\nnearest: %s", index->name,
+            requirement->text, nearest);
+}
+
+PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
+                              PwRequirement **parsed, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, &failure);
+    if (!requirement || requirement->url || requirement->marker) {
+        pw_fail(error, PW_ERROR_USAGE, "cannot use '%s': %s\ngive NAME or NAME==VERSION",
+                requirement ? requirement->text : text,
+                failure ? failure->message : "a marker or a URL has no meaning here");
+        return NULL;
+    }
+    g_autoptr(PwEntryArray) files = find_under_any_name(mirror, index, requirement);
+    if (!files->len) {
+        fail_no_match(index, requirement, error);
+        return NULL;
+    }
+    if (parsed)
+        *parsed = g_steal_pointer(&requirement);
+    return g_steal_pointer(&files);
+}
+
+void pw_lookup_add_aliases(const PwIndex *index, PwEntryArray *files)
+{
+    g_autoptr(PwEntryArray) all = pw_index_entries(index);
+    PW_FOREACH(PwEntry, alias, all)
+        for (unsigned j = 0; pw_entry_alias_of(alias) && j < files->len; j++)
+            if (pw_filename_matches(files->pdata[j]->name,
+                                    alias->file->metadata->requires->pdata[0])) {
+                pw_entry_array_add(files, alias);
+                break;
+            }
+}

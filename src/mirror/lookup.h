@@ -1,0 +1,21 @@
+/* Finds what a command line names. Each failure is PW_ERROR_USAGE, with the nearest match. */
+#pragma once
+
+#include "mirror/mirror.h"
+
+/* An index in the config. */
+const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *name, GError **error);
+/* Those of `names` (NULL-terminated), each once; all if there are none. */
+GPtrArray *pw_lookup_all_configured(const PwConfig *config, char **names, GError **error);
+/* An index in the config or in the database. */
+PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **error);
+PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const char *number,
+                            GError **error);
+/* "INDEX" or "INDEX@SNAPSHOT". */
+PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **error);
+/* The files that a requirement names, under any name of its project; never none. The requirement
+ * itself goes to `parsed`, unless that is NULL. */
+PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
+                              PwRequirement **parsed, GError **error);
+/* Adds to `files` the aliases in `index` that stand for them. */
+void pw_lookup_add_aliases(const PwIndex *index, PwEntryArray *files);

@@ -1,0 +1,177 @@
+#include "mirror/mirror.h"
+
+#include "base/lock.h"
+#include "db/runs.h"
+#include "input/pins.h"
+#include "mirror/commit.h"
+#include "mirror/finish.h"
+#include "mirror/recover.h"
+
+char *pw_mirror_state_path(const PwConfig *config, const char *name)
+{
+    return g_build_filename(config->state, name, NULL);
+}
+
+/* With a line unread, something that was meant to be blocked could be published. */
+static bool read_block_list(PwMirror *mirror, GError **error)
+{
+    const PwConfig *config = mirror->config;
+    if (!config->block)
+        return true;
+    bool would_write = pw_mirror_writes(mirror) || mirror->opening.access == PW_ACCESS_DRY_RUN;
+    mirror->blocked = pw_pins_read_block_list(config->block, config->directory);
+    PW_FOREACH(const PwProblem, problem, mirror->blocked->problems)
+        if (would_write && problem->severity == PW_SEVERITY_ERROR)
+            return pw_fail(error, PW_ERROR_USAGE,
+                           "%s\nnothing is done until the whole block list can be read",
+                           problem->message);
+    return true;
+}
+
+static bool take_lock(PwMirror *mirror, GError **error)
+{
+    g_autofree char *path = pw_mirror_state_path(mirror->config, "lock");
+    if (!pw_fs_make_dirs(mirror->config->state, error))
+        return false;
+    mirror->lock = pw_lock_take(path, error);
+    return mirror->lock >= 0;
+}
+
+static bool load_database(PwMirror *mirror, const char *path, GError **error)
+{
+    mirror->db = pw_db_open(path, mirror->opening.access == PW_ACCESS_WRITE, error);
+    if (!mirror->db || (mirror->opening.repair && !pw_db_verify(mirror->db, error)))
+        return false;
+    mirror->records = pw_db_load_indexes(mirror->db);
+    return pw_db_check(mirror->db, error);
+}
+
+static bool open_database(PwMirror *mirror, GError **error)
+{
+    g_autofree char *path = pw_mirror_state_path(mirror->config, "pinwheel.db");
+    g_autoptr(GError) failure = NULL;
+    if (load_database(mirror, path, &failure))
+        return true;
+    if (!mirror->opening.repair || !pw_error_is(failure, PW_ERROR_CORRUPT))
+        return pw_fail_with(error, g_steal_pointer(&failure));
+    g_clear_pointer(&mirror->db, pw_db_close);
+    g_clear_pointer(&mirror->records, g_ptr_array_unref);
+    pw_problems_add(mirror->problems, PW_PROBLEM_DAMAGED_DATABASE, NULL, NULL,
+                    "the database was damaged; it is kept as %s.damaged", path);
+    return pw_db_set_aside(path, error) && load_database(mirror, path, error);
+}
+
+static bool start_run(PwMirror *mirror, GError **error)
+{
+    const char *user = g_getenv("SUDO_USER") ? g_getenv("SUDO_USER") : g_get_user_name();
+    mirror->run = pw_db_start_run(mirror->db, mirror->opening.command, user);
+    return pw_db_check(mirror->db, error);
+}
+
+/* A run that gets no further is on record with its reason, not as one that was killed. */
+static bool recover(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (pw_recover(mirror, &failure))
+        return true;
+    pw_finish_early(mirror, failure);
+    return pw_fail_with(error, g_steal_pointer(&failure));
+}
+
+PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwProblems *problems,
+                         GError **error)
+{
+    g_autoptr(PwMirror) mirror = g_new(PwMirror, 1);
+    *mirror = (PwMirror){.config = config,
+                         .opening = *opening,
+                         .lock = -1,
+                         .problems = pw_problems_ref(problems),
+                         .commits = g_ptr_array_new_with_free_func((GDestroyNotify)pw_commit_free),
+                         .publications = g_ptr_array_new_with_free_func(g_free),
+                         .synced = g_ptr_array_new(),
+                         .started = g_get_monotonic_time()};
+    mirror->net = pw_net_new(config, opening->offline, opening->events);
+    mirror->pool = pw_pool_new(config, mirror->net, opening->events);
+    bool writes = opening->access == PW_ACCESS_WRITE;
+    if (!read_block_list(mirror, error) ||
+        ((writes || opening->access == PW_ACCESS_LOCK) && !take_lock(mirror, error)) ||
+        !open_database(mirror, error))
+        return NULL;
+    mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);
+    if ((writes && !start_run(mirror, error)) || !recover(mirror, error))
+        return NULL;
+    return g_steal_pointer(&mirror);
+}
+
+void pw_mirror_free(PwMirror *mirror)
+{
+    g_clear_pointer(&mirror->tree_scan, pw_tree_scan_free);
+    pw_pool_free(mirror->pool);
+    pw_net_free(mirror->net);
+    pw_problems_unref(mirror->problems);
+    g_ptr_array_unref(mirror->commits);
+    g_ptr_array_unref(mirror->publications);
+    g_ptr_array_unref(mirror->synced);
+    g_clear_pointer(&mirror->known_warnings, g_hash_table_unref);
+    g_clear_pointer(&mirror->records, g_ptr_array_unref);
+    g_clear_pointer(&mirror->blocked, pw_pin_list_free);
+    g_clear_pointer(&mirror->db, pw_db_close);
+    if (mirror->stand_in)
+        pw_targets_free(mirror->stand_in->targets);
+    g_free(mirror->stand_in);
+    pw_fd_clear(&mirror->lock);
+    g_free(mirror);
+}
+
+PwIndexRecord *pw_mirror_record(PwMirror *mirror, const char *index)
+{
+    PW_FOREACH(PwIndexRecord, record, mirror->records)
+        if (g_str_equal(record->index->name, index))
+            return record;
+    PwIndexRecord *record = pw_index_record_new(index);
+    g_ptr_array_add(mirror->records, record);
+    return record;
+}
+
+const PwIndexConfig *pw_mirror_index_config(PwMirror *mirror, const char *index)
+{
+    static const char *const platforms[] = {"linux_x86_64", "linux_aarch64", "win_amd64",
+                                            "macosx_15_0_arm64", NULL};
+    static const char *const pythons[] = {"3.9",  "3.10",  "3.11",  "3.12", "3.13",
+                                          "3.14", "3.13t", "3.14t", "3.15", NULL};
+    static char *no_pins[] = {NULL};
+    const PwIndexConfig *config = pw_config_index(mirror->config, index);
+    if (config)
+        return config;
+    if (!mirror->stand_in) {
+        mirror->stand_in = g_new(PwIndexConfig, 1);
+        *mirror->stand_in = (PwIndexConfig){.pins = no_pins,
+                                            .targets = pw_targets_new(platforms, pythons, NULL),
+                                            .dependencies = true};
+    }
+    mirror->stand_in->name = (char *)g_intern_string(index);
+    return mirror->stand_in;
+}
+
+GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *config,
+                               PwProblems *problems)
+{
+    GPtrArray *lists = pw_pin_lists_new();
+    for (char **path = config->pins; *path; path++) {
+        PwPinList *list = pw_pins_read(*path, mirror->config->directory);
+        if (problems)
+            pw_problems_add_all(problems, list->problems, config->name);
+        g_ptr_array_add(lists, list);
+    }
+    return lists;
+}
+
+bool pw_mirror_has_errors(const PwMirror *mirror, const char *index)
+{
+    return pw_problems_count(mirror->problems, PW_SEVERITY_ERROR, index) > 0;
+}
+
+bool pw_mirror_writes(const PwMirror *mirror)
+{
+    return mirror->opening.access == PW_ACCESS_WRITE;
+}

@@ -1,0 +1,67 @@
+/* One command's hold on the mirror: its lock, database, indexes and problems. */
+#pragma once
+
+#include "db/indexes.h"
+#include "mirror/tree_scan.h"
+#include "model/pin.h"
+#include "pool/pool.h"
+
+typedef enum {
+    PW_ACCESS_READ,    /* takes no lock, so it works during a sync */
+    PW_ACCESS_DRY_RUN, /* likewise, for a command that would write */
+    PW_ACCESS_LOCK,    /* changes neither tree nor database, but needs them to stand still */
+    PW_ACCESS_WRITE,   /* a run, which goes on record */
+} PwAccess;
+
+typedef struct {
+    const char *command;
+    PwAccess access;
+    bool offline;
+    bool repair; /* a damaged database is set aside */
+    const PwEvents *events;
+} PwOpening;
+
+typedef struct {
+    const PwConfig *config;
+    PwOpening opening;
+    int lock;
+    PwDb *db;
+    PwNet *net;
+    PwPool *pool;
+    PwTreeScan *tree_scan; /* or NULL */
+    PwPinList *blocked;    /* or NULL */
+    GPtrArray *records;    /* PwIndexRecord: all that are stored, and all in the config */
+    PwProblems *problems;
+    GPtrArray *commits;         /* PwCommit: what this run changed, or would */
+    GPtrArray *publications;    /* PwPublication */
+    GPtrArray *synced;          /* names of the indexes whose open problems are this run's */
+    GHashTable *known_warnings; /* the pw_problem_key() of those that the last run gave */
+    gint64 run;                 /* its id, if it writes */
+    gint64 started;             /* monotonic */
+    bool is_rendered;           /* every page has been compared in this run */
+    bool was_rebuilt;
+    PwIndexConfig *stand_in; /* for indexes that have left the config */
+} PwMirror;
+
+/* A writer first brings the tree and the database in line with each other. */
+PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwProblems *problems,
+                         GError **error);
+void pw_mirror_free(PwMirror *mirror);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMirror, pw_mirror_free)
+
+/* The folder in STATE where `add` keeps its copies of local wheels while it runs. */
+#define PW_INCOMING "incoming"
+
+/* STATE/NAME */
+char *pw_mirror_state_path(const PwConfig *config, const char *name);
+/* Made empty if there is none yet. */
+PwIndexRecord *pw_mirror_record(PwMirror *mirror, const char *index);
+/* For an index that has left the config, settings broad enough to judge any wheel by. They last
+ * until the next call. */
+const PwIndexConfig *pw_mirror_index_config(PwMirror *mirror, const char *index);
+/* The index's pin lists. Their problems go to `problems`, unless that is NULL. */
+GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *config,
+                               PwProblems *problems);
+bool pw_mirror_has_errors(const PwMirror *mirror, const char *index);
+/* False for a dry run and for a command that only reads. */
+bool pw_mirror_writes(const PwMirror *mirror);

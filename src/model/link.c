@@ -1,0 +1,99 @@
+#include "model/link.h"
+
+#include <stdlib.h>
+
+PwLink *pw_link_new(const char *filename, GError **error)
+{
+    PwFilename *name = pw_filename_parse(filename, error);
+    if (!name)
+        return NULL;
+    PwLink *link = g_atomic_rc_box_new0(PwLink);
+    link->name = name;
+    link->size = -1;
+    return link;
+}
+
+PwLink *pw_link_for_file(PwFile *file)
+{
+    PwLink *link = g_atomic_rc_box_new(PwLink);
+    *link = (PwLink){.name = pw_filename_ref(file->name),
+                     .url = g_strdup(file->url),
+                     .sha256 = g_strdup(file->sha256),
+                     .size = file->size,
+                     .validator = g_strdup(file->validator),
+                     .requires_python = g_strdup(file->requires_python),
+                     .upload_time = g_strdup(file->upload_time),
+                     .metadata_sha256 = g_strdup(file->metadata_sha256),
+                     .metadata = file->metadata ? pw_metadata_ref(file->metadata) : NULL};
+    return link;
+}
+
+PwLink *pw_link_ref(const PwLink *link)
+{
+    return g_atomic_rc_box_acquire((PwLink *)link);
+}
+
+static void clear_link(void *data)
+{
+    PwLink *link = data;
+    pw_filename_unref(link->name);
+    g_free(link->url);
+    g_free(link->sha256);
+    g_free(link->validator);
+    g_free(link->requires_python);
+    g_free(link->upload_time);
+    g_free(link->yanked);
+    g_free(link->metadata_sha256);
+    g_clear_pointer(&link->metadata, pw_metadata_unref);
+    g_clear_error(&link->error);
+}
+
+void pw_link_unref(PwLink *link)
+{
+    g_atomic_rc_box_release_full(link, clear_link);
+}
+
+PwFileFields pw_link_file(const PwLink *link)
+{
+    return (PwFileFields){.name = link->name,
+                          .sha256 = link->sha256,
+                          .size = link->size,
+                          .url = link->url,
+                          .validator = link->validator,
+                          .requires_python = link->requires_python,
+                          .upload_time = link->upload_time,
+                          .metadata_sha256 = link->metadata_sha256,
+                          .metadata = link->metadata};
+}
+
+void pw_link_set_metadata(PwLink *link, const PwMetadata *metadata)
+{
+    PwMetadata *kept = pw_metadata_ref(metadata);
+    g_clear_pointer(&link->metadata, pw_metadata_unref);
+    link->metadata = kept;
+    if (!link->requires_python)
+        link->requires_python = g_strdup(kept->requires_python);
+}
+
+static int compare_name_with_link(const void *name, const void *slot)
+{
+    return pw_filename_compare(name, (*(PwLink *const *)slot)->name);
+}
+
+static int compare_links(const void *a, const void *b)
+{
+    return compare_name_with_link((*(PwLink *const *)a)->name, b);
+}
+
+void pw_link_array_sort(PwLinkArray *links)
+{
+    g_ptr_array_sort(&links->untyped, compare_links);
+}
+
+PwLink *pw_link_array_find(const PwLinkArray *links, const PwFilename *name)
+{
+    PwLink **slot = links->len ? bsearch(name, links->pdata, links->len, sizeof *links->pdata,
+                                         compare_name_with_link)
+                               : NULL;
+    return slot ? *slot : NULL;
+}

@@ -1,0 +1,42 @@
+/* A file as an upstream lists it, with what fetching it has shown so far. Reference-counted. */
+#pragma once
+
+#include "model/file.h"
+
+typedef struct {
+    PwFilename *name;
+    char *url;    /* with no credentials and no fragment */
+    char *sha256; /* NULL until known */
+    gint64 size;  /* -1 until known */
+    /* NULL if upstream gave a SHA-256. Else what it gave to tell versions of the bytes apart:
+     * "md5=HEX" or another digest, "mtime=TIME,size=BYTES" for a file on disk, or "". */
+    char *validator;
+    char *requires_python; /* the page's, else the metadata's; or NULL */
+    char *upload_time;     /* ISO 8601 in UTC, or NULL */
+    char *yanked;          /* the reason, which may be "", or NULL if it is not yanked */
+
+    bool offers_metadata;  /* upstream serves URL.metadata (PEP 658) */
+    char *metadata_sha256; /* the page's, and the true one once the wheel is fetched */
+    PwMetadata *metadata;  /* NULL until read */
+    /* Why it could not be read or fetched. PW_ERROR_INVALID rules the file out; any other code
+     * fails the pins that need it. The message names the file, unless the host is unreachable. */
+    GError *error;
+} PwLink;
+
+PwLink *pw_link_new(const char *filename, GError **error);
+/* A link that leads to the same bytes again. */
+PwLink *pw_link_for_file(PwFile *file);
+PwLink *pw_link_ref(const PwLink *link);
+void pw_link_unref(PwLink *link);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwLink, pw_link_unref)
+PW_DEFINE_ARRAY(PwLinkArray, pw_link_array, PwLink, pw_link_unref)
+
+/* What is known of the file so far. It borrows from the link, and lasts until that changes. */
+PwFileFields pw_link_file(const PwLink *link);
+/* Refs `metadata`, and takes Requires-Python from it if the page gave none. */
+void pw_link_set_metadata(PwLink *link, const PwMetadata *metadata);
+
+/* Stable, in the order of pw_filename_compare(). */
+void pw_link_array_sort(PwLinkArray *links);
+/* In a sorted array. */
+PwLink *pw_link_array_find(const PwLinkArray *links, const PwFilename *name);

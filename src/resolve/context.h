@@ -1,0 +1,37 @@
+/* All that bears on the resolver's answers for one index. Only the first three are required. */
+#pragma once
+
+#include "model/config.h"
+#include "model/index.h"
+#include "model/pin.h"
+#include "resolve/catalogue.h"
+
+typedef enum {
+    PW_RESOLVE_FROM_UPSTREAM, /* as a sync does: from the catalogue, and following renames */
+    PW_RESOLVE_AS_PIP,        /* from `published` alone */
+    PW_RESOLVE_AS_UV,         /* likewise, but a dependency never takes a yanked release */
+} PwResolveMode;
+
+typedef struct {
+    PwResolveMode mode;
+    const PwIndexConfig *config;
+    const PwIndex *published;
+    /* These two are for PW_RESOLVE_FROM_UPSTREAM. */
+    const PwConfig *mirror; /* for the upstreams and [renames] */
+    PwCatalogue *catalogue;
+
+    const PwPinList *blocked; /* the block list */
+    const PwIndex *old_yanks; /* entries that were yanked here and have since left the index */
+    GHashTable *refusals;     /* filename to the PwProblem for which the index cannot take it */
+    const PwIndex *preferred; /* releases to take where the pins leave a choice */
+    const GPtrArray *guiding_pins; /* PwPinList that steer choices, if not the ones being planned */
+    bool gaps_fail, mixed_cuda_fails;
+} PwResolveContext;
+
+bool pw_context_has_upstream(const PwResolveContext *context);
+/* The project as this index's upstream has it. NULL, and a want, if its page has not been read. */
+const PwProject *pw_context_project(const PwResolveContext *context, const char *name);
+/* Grows whenever an answer has to wait for the catalogue. */
+unsigned pw_context_misses(const PwResolveContext *context);
+/* The admin's reason for yanking the release, or NULL. It covers files that come later. */
+const char *pw_context_yank_reason(const PwResolveContext *context, const PwFilename *name);

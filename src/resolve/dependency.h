@@ -1,0 +1,28 @@
+/* A requirement in force, with the chain that led to it. Reference-counted. */
+#pragma once
+
+#include "resolve/candidates.h"
+
+typedef struct PwDependency PwDependency;
+struct PwDependency {
+    const PwRequirement *requirement;
+    char *const *hashes;       /* from --hash, or NULL */
+    const PwPin *pin;          /* the pin or the constraint at the top of the chain */
+    const PwCandidate *parent; /* the release that has the requirement; NULL at the top */
+    const char *extra;         /* the parent's extra that it comes under, or "" */
+    PwDependency *via;         /* what asked for the parent, or for that extra */
+    unsigned level;            /* the solver's decision that chose the parent; 0 at the top */
+    bool is_constraint;
+    unsigned references;
+};
+
+/* Copies `fields` and refs their `via`. */
+PwDependency *pw_dependency_new(const PwDependency *fields);
+PwDependency *pw_dependency_for_pin(const PwPin *pin, bool is_constraint);
+PwDependency *pw_dependency_ref(PwDependency *dependency);
+void pw_dependency_unref(PwDependency *dependency);
+/* An empty array that owns its needs. */
+GPtrArray *pw_dependency_array_new(void);
+
+/* "pins.txt:4: torch → torch 2.9.0 needs nvidia-nccl-cu13==2.27.7" */
+char *pw_dependency_describe_chain(const PwDependency *dependency);

@@ -1,0 +1,107 @@
+#include "resolve/release_warnings.h"
+
+#include "base/text.h"
+#include "model/naming.h"
+#include "resolve/explain.h"
+#include "resolve/preference.h"
+#include "resolve/toolkit.h"
+
+G_GNUC_PRINTF(4, 5)
+static void warn(PwCandidates *known, PwProblemCode code, const PwDependency *dependency,
+                 const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    pw_candidates_warn(known, code, dependency->requirement->project,
+                       pw_candidates_text(known, "%s: %s%s", dependency->pin->place, text,
+                                          pw_explain_dependency(known, dependency, "").details));
+}
+
+const char *pw_describe_foreign_cuda(PwChooser *chooser, const PwPin *toolkit_pin, PwFile *file)
+{
+    const PwIndexConfig *config = chooser->known->context->config;
+    const char *project = file->name->project;
+    PwFile *toolkit = NULL;
+    if (config->cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX && pw_naming_is_nvidia(project) &&
+        !pw_naming_cuda_major(project))
+        pw_toolkit_find(chooser->known, toolkit_pin, &toolkit);
+    g_autofree char *foreign = pw_toolkit_describe_foreign(file, config, toolkit);
+    return foreign ? pw_candidates_text(chooser->known, "%s", foreign) : NULL;
+}
+
+static void warn_about_cuda(PwChooser *chooser, const PwSolution *solution,
+                            const PwDependency *dependency)
+{
+    const PwPick *pick = pw_solution_pick(solution, dependency);
+    const PwCandidate *chosen = pick->candidate;
+    const char *foreign = pw_candidate_origin(chosen) == PW_ORIGIN_ALIAS
+                              ? NULL
+                              : pw_describe_foreign_cuda(chooser, solution->toolkit, chosen->file);
+    if (foreign)
+        warn(chooser->known, PW_PROBLEM_WRONG_ACCELERATOR, dependency,
+             "%s\nCUDA majors do not mix in one environment", foreign);
+    if (foreign || !pick->any_version || !pw_naming_is_nvidia(chosen->project) ||
+        pw_preference_is_pinned_exactly(chooser, chosen))
+        return;
+    PwFile *toolkit = NULL;
+    pw_toolkit_find(chooser->known, solution->toolkit, &toolkit);
+    const PwRequirement *named = pw_toolkit_names(toolkit, chosen->project);
+    if (named && !pw_filename_matches(chosen->file->name, named))
+        warn(chooser->known, PW_PROBLEM_TOOLKIT_MISMATCH, dependency,
+             "%s %s is taken, though %s %s names %s\nit may belong to another CUDA; pin the "
+             "version that you want",
+             chosen->project, pw_version_text(chosen->version), PW_TOOLKIT_PROJECT,
+             pw_version_text(toolkit->name->version), named->text);
+}
+
+static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
+                            const PwCandidate *candidate)
+{
+    PwFile *file = candidate->file;
+    g_autofree char *release = pw_filename_release_text(file->name);
+    if (pw_context_has_upstream(known->context) && !candidate->link &&
+        pw_candidate_origin(candidate) == PW_ORIGIN_UPSTREAM)
+        warn(known, PW_PROBLEM_DELISTED, dependency,
+             "%s is gone from upstream, and stays published\nif it was withdrawn as harmful, "
+             "add it to the block list",
+             release);
+    if (!pw_filename_is_wheel(file->name) && !file->metadata->is_static &&
+        known->context->config->dependencies)
+        warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency,
+             "%s has no static metadata, so its needs are unknown", file->name->text);
+}
+
+void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
+                           const PwDependency *dependency)
+{
+    PwCandidates *known = chooser->known;
+    const PwPick *pick = pw_solution_pick(solution, dependency);
+    const PwCandidate *chosen = pick->candidate;
+    for (unsigned i = 0; i < pick->release->len; i++)
+        warn_about_file(known, dependency, pick->release->pdata[i]);
+    if (!pw_filename_is_wheel(chosen->file->name))
+        warn(known, PW_PROBLEM_NEEDS_BUILD, dependency,
+             "some targets have no wheel of %s %s, and must build its sdist\nwhat the build "
+             "requires is not mirrored unless you pin it",
+             chosen->project, pw_version_text(chosen->version));
+    if (chosen->yanked && !chosen->real)
+        warn(known, PW_PROBLEM_YANKED_RELEASE, dependency,
+             "%s %s is yanked; it is taken because its exact version is asked for", chosen->project,
+             pw_version_text(chosen->version));
+    warn_about_cuda(chooser, solution, dependency);
+}
+
+void pw_warn_about_extras(PwChooser *chooser, const PwSolution *solution, const PwDependency *root)
+{
+    const PwCandidate *chosen = pw_solution_pick(solution, root)->candidate;
+    const char *const *offered = (const char *const *)chosen->file->metadata->extras;
+    for (char **extra = root->requirement->extras; *extra; extra++) {
+        if (g_strv_contains(offered, *extra))
+            continue;
+        g_autofree char *nearest = pw_text_nearest_line(*extra, offered);
+        warn(chooser->known, PW_PROBLEM_UNKNOWN_EXTRA, root, "%s %s has no extra '%s'%s",
+             chosen->project, pw_version_text(chosen->version), *extra, nearest);
+    }
+}

@@ -1,0 +1,41 @@
+/* Answers questions for one target, and notes which other targets got the same answer to each:
+ * those can share the result.
+ *
+ * A Python such as 3.12 stands for all its patch releases. An evaluator looks at one of them, and
+ * notes the later ones at which an answer would change. */
+#pragma once
+
+#include "model/file.h"
+#include "model/target.h"
+
+#define PW_PATCH_LIMIT 100
+#define PW_LATEST_PATCH (PW_PATCH_LIMIT - 1)
+
+typedef struct {
+    const PwTargets *targets;
+    unsigned patch;
+    unsigned focus;    /* the one target that is answered for */
+    PwTargetSet alike; /* those that have agreed with it so far */
+    PwTargetSet changes_at[PW_PATCH_LIMIT];
+    GHashTable *answers;
+} PwTargetEval;
+
+PwTargetEval *pw_target_eval_new(const PwTargets *targets);
+void pw_target_eval_free(PwTargetEval *eval);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwTargetEval, pw_target_eval_free)
+
+/* Starts on the first of `targets`, which is not empty. */
+void pw_target_eval_focus(PwTargetEval *eval, PwTargetSet targets, unsigned patch);
+/* Runs the body once for each group of alike targets among `set`, at that patch release. The body
+ * asks its questions, and then finds the group in `eval->alike`. */
+#define PW_FOREACH_TARGET_GROUP(eval, set, patch)                                                  \
+    for (PwTargetSet targets_left = (set);                                                         \
+         pw_target_set_any(targets_left) &&                                                        \
+         (pw_target_eval_focus(eval, targets_left, patch), true);                                  \
+         targets_left = pw_target_set_minus(targets_left, (eval)->alike))
+
+bool pw_target_eval_tags_fit(PwTargetEval *eval, PwFile *file);
+/* The Requires-Python that rules the file out, or NULL. */
+const char *pw_target_eval_python_misfit(PwTargetEval *eval, PwFile *file);
+/* A NULL marker is true. */
+PwMarkerResult pw_target_eval_marker(PwTargetEval *eval, const PwMarker *marker, const char *extra);
