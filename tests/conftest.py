@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 from harness.mirror import Mirror
 from harness.upstream import Upstream
@@ -13,3 +15,10 @@ def upstream():
 @pytest.fixture
 def mirror(tmp_path, upstream):
     return Mirror(tmp_path / "mirror", upstream.url)
+
+
+@pytest.fixture
+def keep():
+    """Closes each server that it is given when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield lambda server: stack.enter_context(contextlib.closing(server))
