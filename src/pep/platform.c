@@ -198,6 +198,15 @@ bool pw_platform_takes(const PwPlatform *platform, const char *tag, size_t lengt
     return split_tag(text, &wheel) && takes(&platform->tag, &wheel);
 }
 
+unsigned pw_platform_tag_system(const char *tag, size_t length)
+{
+    g_autofree char *text = g_strndup(tag, length);
+    Tag wheel;
+    if (!split_tag(text, &wheel) || wheel.family == LINUX || wheel.family == WINDOWS)
+        return 0;
+    return wheel.major * 1000 + wheel.minor;
+}
+
 /* macOS 10.15 has Darwin 19, 11 has 20, and 26, which came after 15, has 25. */
 static unsigned darwin_major(const Tag *tag)
 {

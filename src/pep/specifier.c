@@ -268,6 +268,22 @@ bool pw_specifier_contains_text(const PwSpecifier *specifier, const char *text)
     return all_contain(specifier, version, text);
 }
 
+/* What a clause contains, or for "!=" leaves out, is one run that has or borders on its version. */
+bool pw_specifier_is_uniform(const PwSpecifier *specifier, const PwVersion *low,
+                             const PwVersion *high)
+{
+    for (size_t i = 0; i < specifier->count; i++) {
+        const Clause *clause = &specifier->clauses[i];
+        if (clause->version && pw_version_compare(low, clause->version) <= 0 &&
+            pw_version_compare(high, clause->version) >= 0)
+            return false;
+        if (clause_contains(clause, low, pw_version_text(low)) !=
+            clause_contains(clause, high, pw_version_text(high)))
+            return false;
+    }
+    return true;
+}
+
 bool pw_specifier_names_prerelease(const PwSpecifier *specifier)
 {
     for (size_t i = 0; i < specifier->count; i++) {

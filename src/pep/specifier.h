@@ -16,6 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSpecifier, pw_specifier_free)
 const char *pw_specifier_text(const PwSpecifier *specifier);
 /* Pre-releases are contained like any version: whether to take one is the resolver's choice. */
 bool pw_specifier_contains(const PwSpecifier *specifier, const PwVersion *version);
+/* True only if every version from `low` to `high` is contained, or none is. It is false where a
+ * clause names a version in between, so halving a sorted list finds the matches in few steps. */
+bool pw_specifier_is_uniform(const PwSpecifier *specifier, const PwVersion *low,
+                             const PwVersion *high);
 /* Whether a clause asks for pre-releases by naming one, as pip judges it. */
 bool pw_specifier_names_prerelease(const PwSpecifier *specifier);
 /* The version of an "==" without a wildcard, or of an "==="; else NULL. */

@@ -122,3 +122,40 @@ bool pw_tags_run_on(const char *tags, const PwPlatform *platform, const PwPython
     unsigned platforms = judge_set(&tags, &target, judge_platform);
     return (platforms & PLATFORM_THIS) || (pure && (platforms & PLATFORM_ANY));
 }
+
+/* The latest Python that the set names and that is not later than the target's; 0 for "py3". */
+static unsigned latest_minor(const char *at, const PwPython *python)
+{
+    unsigned latest = 0;
+    do {
+        unsigned minor = 0;
+        if ((pw_scan_text(&at, "cp3") || pw_scan_text(&at, "py3")) &&
+            pw_scan_small_number(&at, &minor) && minor <= python->minor)
+            latest = MAX(latest, minor);
+        at += strcspn(at, ".-");
+    } while (pw_scan_char(&at, '.'));
+    return latest;
+}
+
+PwTagFit pw_tags_fit(const char *tags, const PwPlatform *platform, const PwPython *python)
+{
+    const Target target = {platform, python};
+    unsigned minor = latest_minor(tags, python);
+    unsigned pythons = judge_set(&tags, &target, judge_python);
+    unsigned abis = judge_set(&tags, &target, judge_abi);
+    PwTagFit fit = {.oldest_system = G_MAXUINT};
+    do {
+        size_t length = strcspn(tags, ".");
+        if (pw_platform_takes(platform, tags, length)) {
+            unsigned system = pw_platform_tag_system(tags, length);
+            fit.oldest_system = MIN(fit.oldest_system, system);
+            fit.newest_system = MAX(fit.newest_system, system);
+        }
+        tags += length;
+    } while (pw_scan_char(&tags, '.'));
+    bool names_platform = fit.oldest_system != G_MAXUINT;
+    unsigned kind = abis & ABI_THIS ? 3 : abis & ABI_STABLE ? 2 : (pythons & PYTHON_THIS) != 0;
+    fit.interpreter = (names_platform * 4 + kind) * (NEWEST_MINOR + 1) + minor;
+    fit.oldest_system = names_platform ? fit.oldest_system : 0;
+    return fit;
+}
