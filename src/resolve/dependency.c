@@ -1,9 +1,12 @@
 #include "resolve/dependency.h"
 
+#define STEPS_AT_EACH_END 6
+
 PwDependency *pw_dependency_new(const PwDependency *fields)
 {
     PwDependency *dependency = g_memdup2(fields, sizeof *fields);
     dependency->references = 1;
+    dependency->depth = fields->via ? fields->via->depth + 1 : 0;
     if (dependency->via)
         pw_dependency_ref(dependency->via);
     return dependency;
@@ -38,21 +41,37 @@ GPtrArray *pw_dependency_array_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)pw_dependency_unref);
 }
 
-char *pw_dependency_describe_chain(const PwDependency *dependency)
+void pw_dependency_append_step(GString *text, const PwDependency *dependency,
+                               void *data G_GNUC_UNUSED)
+{
+    const PwCandidate *parent = dependency->parent;
+    if (parent)
+        g_string_append_printf(text, "%s %s needs ", parent->project,
+                               pw_version_text(parent->version));
+    else
+        g_string_append_printf(text, "%s: %s", dependency->pin->place,
+                               dependency->is_constraint ? "constraint " : "");
+    g_string_append(text, dependency->requirement->text);
+}
+
+char *pw_dependency_describe_chain(const PwDependency *dependency, PwStepWriter *write, void *data)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
-    for (; dependency->via; dependency = dependency->via)
+    for (; dependency; dependency = dependency->via)
         g_ptr_array_add(steps, (void *)dependency);
     GString *text = g_string_new(NULL);
-    if (!dependency->pin->only || !steps->len)
-        g_string_printf(text, "%s: %s%s", dependency->pin->place,
-                        dependency->is_constraint ? "constraint " : "",
-                        dependency->requirement->text);
     for (unsigned i = steps->len; i-- > 0;) {
-        const PwDependency *step = steps->pdata[i];
-        g_string_append_printf(text, "%s%s %s needs %s", text->len ? " → " : "",
-                               step->parent->project, pw_version_text(step->parent->version),
-                               step->requirement->text);
+        const PwDependency *step = g_ptr_array_index(steps, i);
+        gsize length = text->len;
+        g_string_append(text, length ? " → " : "");
+        write(text, step, data);
+        bool is_in_middle = steps->len > 2 * STEPS_AT_EACH_END + 1 && i >= STEPS_AT_EACH_END &&
+                            step->depth >= STEPS_AT_EACH_END;
+        /* The step after the pin of one file names that file's release already. */
+        if (is_in_middle || (i && !step->via && step->pin->only))
+            g_string_truncate(text, length);
+        if (is_in_middle && i == STEPS_AT_EACH_END)
+            g_string_append_printf(text, " → %u more steps", steps->len - 2 * STEPS_AT_EACH_END);
     }
     return g_string_free(text, false);
 }

@@ -11,7 +11,7 @@ struct PwDependency {
     const PwCandidate *parent; /* the release that has the requirement; NULL at the top */
     const char *extra;         /* the parent's extra that it comes under, or "" */
     PwDependency *via;         /* what asked for the parent, or for that extra */
-    unsigned level;            /* the solver's decision that chose the parent; 0 at the top */
+    unsigned depth;            /* the length of the chain; pw_dependency_new() sets it */
     bool is_constraint;
     unsigned references;
 };
@@ -21,8 +21,12 @@ PwDependency *pw_dependency_new(const PwDependency *fields);
 PwDependency *pw_dependency_for_pin(const PwPin *pin, bool is_constraint);
 PwDependency *pw_dependency_ref(PwDependency *dependency);
 void pw_dependency_unref(PwDependency *dependency);
-/* An empty array that owns its needs. */
+/* An empty array that owns its dependencies. */
 GPtrArray *pw_dependency_array_new(void);
 
-/* "pins.txt:4: torch → torch 2.9.0 needs nvidia-nccl-cu13==2.27.7" */
-char *pw_dependency_describe_chain(const PwDependency *dependency);
+/* Words one step of a chain. The first one, a pin or a constraint, has no parent. */
+typedef void PwStepWriter(GString *text, const PwDependency *dependency, void *data);
+/* "pins.txt:4: torch", or "torch 2.9.0 needs nvidia-nccl-cu13==2.27.7" */
+PwStepWriter pw_dependency_append_step;
+/* The steps from the pin on, joined by arrows. The middle of a long chain is only counted. */
+char *pw_dependency_describe_chain(const PwDependency *dependency, PwStepWriter *write, void *data);

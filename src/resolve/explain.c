@@ -4,7 +4,6 @@
 #include "model/naming.h"
 
 #define NEAREST_EACH_SIDE 2
-#define MOST_CHAINS 8
 
 /* Adds up to NEAREST_EACH_SIDE versions, from `position` on in the direction of `step`. */
 static void add_neighbours(GPtrArray *versions, const PwProjectCandidates *available, int position,
@@ -115,20 +114,24 @@ static const char *describe_rejection(PwCandidates *known, const PwChoices *choi
     }
 }
 
-static void add_chain(GString *details, const PwDependency *dependency)
-{
-    g_autofree char *chain = pw_dependency_describe_chain(dependency);
-    g_string_append_printf(details, "\n%s", chain);
-}
-
 PwExplanation pw_explain_dependency(PwCandidates *known, const PwDependency *dependency,
                                     const char *headline)
 {
-    g_autoptr(GString) details = g_string_new(NULL);
-    if (dependency->via)
-        add_chain(details, dependency);
-    return (PwExplanation){.headline = pw_candidates_text(known, "%s", headline),
-                           .details = pw_candidates_text(known, "%s", details->str)};
+    g_autofree char *chain =
+        dependency->via ? pw_dependency_describe_chain(dependency, pw_dependency_append_step, NULL)
+                        : NULL;
+    return (PwExplanation){
+        .headline = pw_candidates_text(known, "%s", headline),
+        .details = pw_candidates_text(known, "%s%s", chain ? "\n" : "", chain ? chain : "")};
+}
+
+PwExplanation pw_explain_unmirrorable(PwCandidates *known, const PwRequirement *requirement)
+{
+    const char *how = requirement->url ? "by a URL, which cannot be mirrored"
+                                       : "under a marker that cannot be evaluated";
+    return (PwExplanation){
+        .headline = pw_candidates_text(known, "%s is required %s", requirement->text, how),
+        .details = pw_candidates_text(known, "%s", "")};
 }
 
 static bool has_candidates(PwChooser *chooser, const GPtrArray *dependencies, PwChoices *choices)
@@ -138,28 +141,35 @@ static bool has_candidates(PwChooser *chooser, const GPtrArray *dependencies, Pw
            choices->candidates->len;
 }
 
-/* The one dependency that nothing meets even by itself, else all of them. */
-static GPtrArray *narrow_down(PwChooser *chooser, const GPtrArray *dependencies, PwChoices *choices)
+bool pw_explain_has_candidates(PwChooser *chooser, const GPtrArray *dependencies)
 {
-    GPtrArray *culprits = g_ptr_array_new();
-    for (unsigned i = 0; i < dependencies->len && dependencies->len > 1; i++) {
-        g_ptr_array_add(culprits, dependencies->pdata[i]);
-        if (!has_candidates(chooser, culprits, choices) && choices->rejection != PW_REJECTED_YANKED)
-            return culprits;
-        g_ptr_array_set_size(culprits, 0);
-    }
-    g_ptr_array_extend(culprits, (GPtrArray *)dependencies, NULL, NULL);
-    if (has_candidates(chooser, culprits, choices))
-        choices->rejection = PW_NOT_REJECTED;
-    return culprits;
+    g_auto(PwChoices) choices = {0};
+    return has_candidates(chooser, dependencies, &choices);
 }
 
-PwExplanation pw_explain_no_candidate(PwChooser *chooser, const GPtrArray *dependencies)
+/* Keeps the one dependency that nothing meets even by itself, else all of them. */
+static void narrow_down(PwChooser *chooser, GPtrArray *dependencies, PwChoices *choices)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    for (unsigned i = 0; i < dependencies->len && dependencies->len > 1; i++) {
+        g_ptr_array_set_size(alone, 0);
+        g_ptr_array_add(alone, g_ptr_array_index(dependencies, i));
+        if (!has_candidates(chooser, alone, choices) && choices->rejection != PW_REJECTED_YANKED) {
+            g_ptr_array_set_size(dependencies, 0);
+            g_ptr_array_extend(dependencies, alone, NULL, NULL);
+            return;
+        }
+    }
+    if (has_candidates(chooser, dependencies, choices))
+        choices->rejection = PW_NOT_REJECTED;
+}
+
+PwExplanation pw_explain_no_candidate(PwChooser *chooser, GPtrArray *dependencies)
 {
     PwCandidates *known = chooser->known;
     g_auto(PwChoices) choices = {0};
-    g_autoptr(GPtrArray) culprits = narrow_down(chooser, dependencies, &choices);
-    const PwDependency *first = culprits->pdata[0];
+    narrow_down(chooser, dependencies, &choices);
+    const PwDependency *first = g_ptr_array_index(dependencies, 0);
     g_autoptr(GString) details = g_string_new(NULL);
     PwExplanation explanation = {0};
     if (choices.rejection != PW_REJECTED_VERSION && choices.rejection != PW_NOT_REJECTED) {
@@ -167,16 +177,13 @@ PwExplanation pw_explain_no_candidate(PwChooser *chooser, const GPtrArray *depen
         explanation.ends_in_targets = choices.rejection == PW_REJECTED_TAGS ||
                                       choices.rejection == PW_REJECTED_PYTHON ||
                                       choices.rejection == PW_REJECTED_HASH;
-    } else if (culprits->len == 1 && choices.rejection == PW_REJECTED_VERSION) {
+    } else if (dependencies->len == 1 && choices.rejection == PW_REJECTED_VERSION) {
         explanation.headline = describe_missing(chooser, first->requirement);
         add_hints(chooser, first->requirement, details);
     } else {
         explanation.headline = pw_candidates_text(known, "the requirements on %s conflict",
                                                   first->requirement->project);
     }
-    for (unsigned i = 0; i < MIN(culprits->len, MOST_CHAINS); i++)
-        if (culprits->len > 1 || first->via || first->is_constraint)
-            add_chain(details, culprits->pdata[i]);
     explanation.details = pw_candidates_text(known, "%s", details->str);
     return explanation;
 }

@@ -32,6 +32,7 @@ typedef struct {
     GPtrArray *roots;     /* PwDependency, one for each pin, in their order */
     GHashTable *picks;    /* project to PwPick */
     const PwPin *toolkit; /* the pin of cuda-toolkit that counted, or NULL */
+    guint64 steps;        /* the work that it took */
 } PwSolution;
 
 PwSolution *pw_solution_new(void);

@@ -1,44 +1,26 @@
 #include "resolve/solver.h"
 
-#include "base/text.h"
-#include "resolve/dead_end.h"
+#include "resolve/derivation.h"
 #include "resolve/explain.h"
+#include "resolve/prefetch.h"
+#include "resolve/ranking.h"
 #include "resolve/trail.h"
 
 /* With wants outstanding the answer is provisional, and not worth a long search. */
-#define PROVISIONAL_BACKTRACKS 2000
+#define PROVISIONAL_STEPS (PW_SOLVER_MAX_STEPS / 25)
+#define FAILURES_BEFORE_SWAP 5
 #define MOST_PINS_NAMED 5
 
 typedef struct {
-    PwSlot *slot;
-    PwMark mark;
-    GPtrArray *candidates;
-    unsigned regular; /* those after this many came in for dependencies that were met later */
-    unsigned next;
-    PwDeadEnd failures; /* of the candidates tried so far */
-} Decision;
-
-typedef struct {
     PwChooser *chooser;
+    PwInstaller installer;
+    PwFacts facts;
     PwTrail trail;
-    GPtrArray *decisions;
-    unsigned checked;   /* the dependencies before this one agree with the decisions */
-    PwDeadEnd dead_end; /* has levels while the search is to go back */
+    unsigned misses_before;
+    GHashTable *failures_by_pin;
     bool ended;
-    unsigned misses_before, backtracks;
-    GHashTable *backtracks_by_pin;
     PwSolution *solution;
 } Search;
-
-static void free_decision(void *data)
-{
-    Decision *decision = data;
-    decision->slot->level = 0;
-    decision->slot->chosen = NULL;
-    g_ptr_array_unref(decision->candidates);
-    pw_dead_end_clear(&decision->failures);
-    g_free(decision);
-}
 
 static bool is_provisional(const Search *search)
 {
@@ -59,23 +41,7 @@ static void end_with_fault(Search *search, const PwDependency *dependency)
     end(search, PW_UNSOLVED_FAULT);
 }
 
-static void end_with_conflict(Search *search)
-{
-    const PwDeadEnd *dead_end = &search->dead_end;
-    PwCandidates *known = search->chooser->known;
-    const PwDependency *dependency = dead_end->dependencies->pdata[0];
-    const char *kind = dependency->requirement->url ? "by a URL, which cannot be mirrored"
-                                                    : "under a marker that cannot be evaluated";
-    search->solution->explanation =
-        dead_end->is_unmirrorable
-            ? pw_explain_dependency(known, dependency,
-                                    pw_candidates_text(known, "%s is required %s",
-                                                       dependency->requirement->text, kind))
-            : pw_explain_no_candidate(search->chooser, dead_end->dependencies);
-    end(search, PW_UNSOLVED_CONFLICT);
-}
-
-static int compare_backtracks(const void *a, const void *b, void *counts)
+static int compare_failures(const void *a, const void *b, void *counts)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwDependency *const *)b)->pin)) -
            GPOINTER_TO_INT(g_hash_table_lookup(counts, (*(PwDependency *const *)a)->pin));
@@ -85,231 +51,222 @@ static void end_at_limit(Search *search)
 {
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
     g_ptr_array_extend(roots, search->solution->roots, NULL, NULL);
-    g_ptr_array_sort_with_data(roots, compare_backtracks, search->backtracks_by_pin);
+    g_ptr_array_sort_with_data(roots, compare_failures, search->failures_by_pin);
+    g_ptr_array_set_size(roots, (int)MIN(roots->len, MOST_PINS_NAMED));
     g_autoptr(GString) details = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(roots->len, MOST_PINS_NAMED); i++) {
-        const PwPin *pin = ((const PwDependency *)roots->pdata[i])->pin;
-        if (g_hash_table_contains(search->backtracks_by_pin, pin))
+    PW_FOREACH(const PwDependency, root, roots)
+        if (g_hash_table_contains(search->failures_by_pin, root->pin))
             g_string_append_printf(details, "\ntighten %s: %s, or constrain what it needs",
-                                   pin->place, pin->requirement->text);
-    }
+                                   root->pin->place, root->requirement->text);
     PwCandidates *known = search->chooser->known;
-    search->solution->explanation =
-        (PwExplanation){.code = PW_PROBLEM_SEARCH_LIMIT,
-                        .headline = pw_candidates_text(
-                            known, "the search for versions stopped at its limit of %d backtracks",
-                            PW_SOLVER_MAX_BACKTRACKS),
-                        .details = pw_candidates_text(known, "%s", details->str)};
+    search->solution->explanation = (PwExplanation){
+        .code = PW_PROBLEM_SEARCH_LIMIT,
+        .headline = pw_candidates_text(
+            known, "the search for versions stopped at its limit of %d million steps",
+            PW_SOLVER_MAX_STEPS / 1000000),
+        .details = pw_candidates_text(known, "%s", details->str)};
     end(search, PW_UNSOLVED_FAULT);
 }
 
-static bool expand(Search *search, PwSlot *slot, PwDependency *via)
+/* False if decisions were undone, or the search has ended. */
+static bool propagate(Search *search)
 {
-    const PwDependency *unmirrorable = pw_trail_expand(&search->trail, slot, via);
-    if (unmirrorable) {
-        pw_dead_end_blame_dependency(&search->dead_end, unmirrorable);
-        pw_dead_end_keep_dependencies(&search->dead_end, (void *const *)&unmirrorable, 1, true);
-        search->dead_end.is_unmirrorable = true;
+    PwPubGrub *pubgrub = search->facts.pubgrub;
+    unsigned level = pw_pubgrub_level(pubgrub);
+    PwPubGrubState state = pw_pubgrub_propagate(
+        pubgrub, is_provisional(search) ? PROVISIONAL_STEPS : PW_SOLVER_MAX_STEPS);
+    pw_trail_undo(&search->trail, pw_pubgrub_level(pubgrub));
+    if (state != PW_PUBGRUB_CONSISTENT && is_provisional(search)) {
+        end(search, PW_UNSOLVED_PENDING);
+    } else if (state == PW_PUBGRUB_OUT_OF_STEPS) {
+        end_at_limit(search);
+    } else if (state == PW_PUBGRUB_UNSOLVABLE) {
+        g_autoptr(GPtrArray) proof = pw_pubgrub_proof(pubgrub);
+        search->solution->explanation = pw_derivation_explain(search->chooser, proof);
+        end(search, PW_UNSOLVED_CONFLICT);
     }
-    return !unmirrorable;
+    return !search->ended && pw_pubgrub_level(pubgrub) == level;
 }
 
-static bool same_release(const PwCandidate *a, const PwCandidate *b)
+static void go_back_before(Search *search, unsigned level)
 {
-    return pw_version_compare(a->version, b->version) == 0;
+    pw_pubgrub_backtrack(search->facts.pubgrub, level - 1);
+    pw_trail_undo(&search->trail, level - 1);
 }
 
-/* Another file of a release that has failed is worth a try only if it needs something else. */
-static bool is_redundant(const Decision *decision, unsigned position)
+/* The values that meet every dependency in force. `narrowest` gets the last that narrowed them. */
+static PwValueSet *matching_values(const PwSlot *slot, const PwFact **narrowest)
 {
-    const PwCandidate *candidate = decision->candidates->pdata[position];
-    const PwCandidate *previous = position ? decision->candidates->pdata[position - 1] : NULL;
-    if (!previous || !same_release(previous, candidate) || !previous->file || !candidate->file)
+    PwValueSet *values = pw_value_set_range(PW_ABSENT, PW_NO_END);
+    PW_FOREACH(const PwFact, fact, slot->facts) {
+        if (fact->dependency->is_constraint || !pw_value_set_is_subset(values, fact->values))
+            pw_value_set_replace(&values, pw_value_set_intersection(values, fact->values));
+        else if (*narrowest)
+            continue;
+        *narrowest = fact->dependency->is_constraint ? NULL : fact;
+    }
+    return values;
+}
+
+/* When a project's versions keep failing over one earlier decision, the two change places, as in
+ * uv. Otherwise we try every old release of this project before one older release of that one. */
+static bool swaps_with_culprit(Search *search, PwSlot *slot)
+{
+    unsigned value = slot->last_tried;
+    const PwVariable *variable = slot->project->variable;
+    if (value == PW_ABSENT || pw_value_set_contains(pw_pubgrub_allowed(variable), value))
         return false;
-    return !pw_filename_is_wheel(candidate->file->name) || !previous->file->metadata ||
-           !candidate->file->metadata ||
-           pw_metadata_same_requirements(previous->file->metadata, candidate->file->metadata);
-}
+    slot->last_tried = PW_ABSENT;
+    void *pin = (void *)slot->first->pin;
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(search->failures_by_pin, pin));
+    g_hash_table_insert(search->failures_by_pin, pin, GINT_TO_POINTER(count + 1));
 
-/* Prepares the whole release at `position`. While walking back through versions, also asks for as
- * many again as were tried, where that is cheap, so that the rounds grow with the logarithm. */
-static bool prepare(Search *search, const Decision *decision, unsigned position)
-{
-    PwCandidates *known = search->chooser->known;
-    const GPtrArray *candidates = decision->candidates;
-    bool pending = false;
-    unsigned next = position;
-    for (; next < candidates->len && same_release(candidates->pdata[next], decision->slot->chosen);
-         next++) {
-        PwReadiness readiness = pw_candidates_prepare(known, candidates->pdata[next]);
-        if (readiness == PW_FAILED)
-            return false;
-        pending |= readiness == PW_PENDING;
-    }
-    for (unsigned i = next; pending && i < MIN(next + position, candidates->len); i++) {
-        const PwCandidate *candidate = candidates->pdata[i];
-        PwLink *link = candidate->entry ? NULL : candidate->link;
-        if (link && link->offers_metadata && !link->metadata && !link->error)
-            pw_catalogue_want_metadata(known->context->catalogue, link);
-    }
+    unsigned level = pw_pubgrub_level_to_blame(variable, value);
+    PwSlot *culprit = level ? pw_trail_decided_at(&search->trail, level) : NULL;
+    if (!culprit || culprit->late_since || slot->late_since ||
+        ++slot->failures < FAILURES_BEFORE_SWAP)
+        return false;
+    slot->failures = 0;
+    pw_trail_move(&search->trail, slot, PW_TURN_EARLY);
+    pw_trail_move(&search->trail, culprit, PW_TURN_LATE);
+    go_back_before(search, level);
     return true;
 }
 
-static void go_back_to(Search *search, const Decision *decision)
+/* As in pip, a project that was decided before the requirement that caps it gives way at once. */
+static bool reopens_capped(Search *search, const GPtrArray *facts)
 {
-    pw_trail_undo(&search->trail, &decision->mark);
-    search->checked = decision->mark.dependencies;
-}
-
-static void give_up_on(Search *search, Decision *decision)
-{
-    const GPtrArray *dependencies = decision->slot->dependencies;
-    search->dead_end = decision->failures;
-    decision->failures = (PwDeadEnd){0};
-    for (unsigned i = 0; i < dependencies->len; i++)
-        pw_dead_end_blame_dependency(&search->dead_end, dependencies->pdata[i]);
-    if (!search->dead_end.dependencies)
-        pw_dead_end_keep_dependencies(&search->dead_end, dependencies->pdata, dependencies->len,
-                                      true);
-    g_ptr_array_remove_index(search->decisions, search->decisions->len - 1);
-}
-
-static void try_next_candidate(Search *search, Decision *decision)
-{
-    PwSlot *slot = decision->slot;
-    go_back_to(search, decision);
-    while (decision->next < decision->candidates->len && is_redundant(decision, decision->next))
-        decision->next++;
-    if (decision->next == decision->candidates->len) {
-        give_up_on(search, decision);
-        return;
+    unsigned level = G_MAXUINT;
+    PW_FOREACH(const PwFact, fact, facts) {
+        PwSlot *slot = pw_trail_slot(&search->trail, fact->project);
+        if (!slot->chosen || slot->late_since ||
+            pw_value_set_contains(fact->values, slot->last_tried) || slot->exact_count)
+            continue;
+        const PwFact *narrowest = NULL;
+        g_autoptr(PwValueSet) matching = matching_values(slot, &narrowest);
+        if (pw_value_set_intersects(matching, fact->values)) {
+            pw_trail_move(&search->trail, slot, PW_TURN_LATE);
+            level = MIN(level, slot->level);
+        }
     }
-    slot->chosen = decision->candidates->pdata[decision->next];
-    if (!prepare(search, decision, decision->next++)) {
-        end_with_fault(search, slot->first);
-        return;
-    }
-    for (unsigned i = 0, count = slot->dependencies->len; i < count; i++)
-        if (!expand(search, slot, slot->dependencies->pdata[i]))
-            return;
+    if (level != G_MAXUINT)
+        go_back_before(search, level);
+    return level != G_MAXUINT;
 }
 
-static void decide(Search *search, PwSlot *slot)
+/* The files of the release at the position, the one there first. */
+static GPtrArray *release_at(const PwRanked *ranked)
 {
-    g_auto(PwChoices) choices = {0};
-    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->dependencies, &choices);
+    const GPtrArray *all = ranked->candidates;
+    const PwVersion *version = ((PwCandidate *)g_ptr_array_index(all, ranked->position))->version;
+    GPtrArray *release = g_ptr_array_new();
+    for (int step = 1; step >= -1; step -= 2)
+        for (unsigned i = ranked->position - (step < 0); i < all->len; i += (unsigned)step) {
+            PwCandidate *candidate = g_ptr_array_index(all, i);
+            if (pw_version_compare(candidate->version, version) != 0)
+                break;
+            g_ptr_array_add(release, candidate);
+        }
+    return release;
+}
+
+static PwReadiness prepare_release(Search *search, const GPtrArray *release)
+{
+    PwReadiness readiness = PW_READY;
+    PW_FOREACH(PwCandidate, candidate, release) {
+        PwReadiness one = pw_candidates_prepare(search->chooser->known, candidate);
+        if (one == PW_FAILED)
+            return one;
+        readiness = MAX(readiness, one);
+    }
+    return readiness;
+}
+
+static void try_release(Search *search, PwSlot *slot, const PwRanked *ranked,
+                        const PwValueSet *allowed)
+{
+    PwProjectVariable *project = slot->project;
+    g_autoptr(GPtrArray) release = release_at(ranked);
+    PwReadiness readiness = prepare_release(search, release);
     if (readiness == PW_FAILED) {
         end_with_fault(search, slot->first);
         return;
     }
-    Decision *decision = g_new(Decision, 1);
-    *decision = (Decision){.slot = slot,
-                           .mark = pw_trail_mark(&search->trail),
-                           .candidates = g_ptr_array_ref(choices.candidates),
-                           .regular = choices.candidates->len};
-    g_ptr_array_add(search->decisions, decision);
-    slot->level = search->decisions->len;
-    if (readiness == PW_READY)
-        try_next_candidate(search, decision);
-}
-
-/* A later dependency can open up what the earlier ones ruled out: a pre-release, a yanked release
- * or another name. */
-static void widen(Decision *decision, const GPtrArray *candidates)
-{
-    PW_FOREACH(PwCandidate, candidate, candidates)
-        if ((candidate->yanked || candidate->real ||
-             pw_version_is_prerelease(candidate->version)) &&
-            !g_ptr_array_find(decision->candidates, candidate, NULL))
-            g_ptr_array_add(decision->candidates, candidate);
-}
-
-/* `dependency` rules out the release that was chosen before it was known. */
-static void handle_clash(Search *search, PwSlot *slot, const PwDependency *dependency)
-{
-    Decision *decision = search->decisions->pdata[slot->level - 1];
-    g_auto(PwChoices) choices = {0};
-    PwReadiness readiness = pw_chooser_choose(search->chooser, slot->dependencies, &choices);
-    bool has_others = readiness == PW_READY && choices.candidates->len;
-    if (readiness == PW_FAILED) {
-        end_with_fault(search, dependency);
-    } else if (has_others && !slot->postponed) {
-        /* As pip does, bend this project before walking the one that caps it back for years. */
-        slot->postponed = true;
-        go_back_to(search, decision);
-        g_ptr_array_set_size(search->decisions, (int)slot->level - 1);
-    } else {
-        if (has_others)
-            widen(decision, choices.candidates);
-        pw_dead_end_blame(&search->dead_end, slot->level);
-        pw_dead_end_blame_dependency(&search->dead_end, dependency);
-        pw_dead_end_keep_dependencies(&search->dead_end, slot->dependencies->pdata,
-                                      slot->dependencies->len, !has_others);
+    if (readiness == PW_PENDING) {
+        pw_prefetch_older(search->chooser, &project->domain, ranked, allowed, project->tried);
     }
-}
-
-static void check_next_dependency(Search *search)
-{
-    PwDependency *dependency = search->trail.dependencies->pdata[search->checked++];
-    PwSlot *slot = pw_trail_slot(&search->trail, dependency);
-    if (!slot->chosen)
+    PwCandidate *candidate =
+        search->installer.takes_best_wheel
+            ? pw_installer_best_file(&search->installer, search->chooser->eval, release)
+            : g_ptr_array_index(release, 0);
+    unsigned value = pw_domain_value(&project->domain, g_ptr_array_index(release, 0));
+    slot->last_tried = value;
+    g_autoptr(GPtrArray) facts = pw_trail_facts_of(&search->trail, slot, candidate, release);
+    if (reopens_capped(search, facts) || !propagate(search) ||
+        !pw_value_set_contains(pw_pubgrub_allowed(project->variable), value))
         return;
-    if (pw_specifier_contains(dependency->requirement->specifier, slot->chosen->version))
-        expand(search, slot, dependency);
-    else
-        handle_clash(search, slot, dependency);
+    pw_pubgrub_decide(search->facts.pubgrub, project->variable, value);
+    pw_trail_decide(&search->trail, slot, candidate, release);
 }
 
-static void jump_back(Search *search)
+/* A yanked release, a pre-release or an alias is a candidate only for some dependencies. So wait
+ * for those of all other projects first, and then rule it out only under the release that led here.
+ */
+static void rule_out(Search *search, PwSlot *slot, const PwQuery *query, const PwRanked *ranked,
+                     const PwFact *narrowest)
 {
-    unsigned level = pw_dead_end_latest_level(&search->dead_end);
-    search->backtracks++;
-    if (level == 0) {
-        end_with_conflict(search);
-    } else if (search->backtracks > PROVISIONAL_BACKTRACKS && is_provisional(search)) {
-        end(search, PW_UNSOLVED_PENDING);
-    } else if (search->backtracks > PW_SOLVER_MAX_BACKTRACKS) {
-        end_at_limit(search);
-    } else {
-        g_ptr_array_set_size(search->decisions, (int)level);
-        Decision *decision = search->decisions->pdata[level - 1];
-        void *pin = (void *)decision->slot->first->pin;
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(search->backtracks_by_pin, pin));
-        g_hash_table_insert(search->backtracks_by_pin, pin, GINT_TO_POINTER(count + 1));
-        pw_dead_end_absorb(&decision->failures, &search->dead_end, level);
-        try_next_candidate(search, decision);
+    bool is_conditional = pw_domain_has_conditional(&slot->project->domain, query->allowed);
+    if (is_conditional && !slot->is_last) {
+        pw_trail_move(&search->trail, slot, PW_TURN_LAST);
+        return;
     }
+    const PwFact *blamed = is_conditional ? narrowest : NULL;
+    for (unsigned i = 0; i < slot->facts->len; i++) {
+        const PwDependency *dependency = g_ptr_array_index(slot->dependencies, i);
+        if ((dependency->hashes && dependency->parent) ||
+            (dependency == slot->first && is_conditional && ranked->are_possible))
+            blamed = g_ptr_array_index(slot->facts, i);
+    }
+    pw_facts_add_unmet(&search->facts, slot->project, query->allowed, slot->dependencies,
+                       ranked->are_possible, blamed);
 }
 
-/* What widen() let in stands only if the dependency that opened it up is still there. */
-static bool is_justified(Search *search, const Decision *decision)
+static void take_turn(Search *search, PwSlot *slot)
 {
-    if (decision->next <= decision->regular)
-        return true;
-    const PwSlot *slot = decision->slot;
-    g_auto(PwChoices) choices = {0};
-    if (pw_chooser_choose(search->chooser, slot->dependencies, &choices) != PW_READY ||
-        g_ptr_array_find(choices.candidates, slot->chosen, NULL))
-        return true;
-    for (unsigned level = 1; level <= search->decisions->len; level++)
-        pw_dead_end_blame(&search->dead_end, level);
-    pw_dead_end_keep_dependencies(&search->dead_end, slot->dependencies->pdata,
-                                  slot->dependencies->len, false);
-    return false;
+    PwProjectVariable *project = slot->project;
+    pw_pubgrub_revisit(search->facts.pubgrub, project->variable);
+    if (!propagate(search) || swaps_with_culprit(search, slot))
+        return;
+    const PwFact *narrowest = NULL;
+    g_autoptr(PwValueSet) matching = matching_values(slot, &narrowest);
+    g_autoptr(PwValueSet) allowed = pw_value_set_copy(pw_pubgrub_allowed(project->variable));
+    PwQuery query = {slot->dependencies, matching, allowed, search->installer.is_uv};
+    g_auto(PwRanked) ranked = {0};
+    PwReadiness readiness = pw_ranking_find(search->chooser, &project->domain, &query, &ranked);
+    if (readiness == PW_FAILED) {
+        end_with_fault(search, slot->first);
+    } else if (readiness == PW_PENDING) {
+        pw_pubgrub_decide_nothing(search->facts.pubgrub);
+        pw_trail_decide(&search->trail, slot, NULL, NULL);
+    } else if (pw_facts_refine(&search->facts, project)) {
+        return;
+    } else if (ranked.position < ranked.candidates->len) {
+        try_release(search, slot, &ranked, allowed);
+    } else {
+        rule_out(search, slot, &query, &ranked, narrowest);
+    }
 }
 
 static void write_picks(Search *search)
 {
-    PW_FOREACH(const Decision, decision, search->decisions) {
-        PwPick *pick = pw_solution_add_pick(search->solution, decision->slot->chosen);
-        const GPtrArray *candidates = decision->candidates;
-        for (unsigned j = decision->next - 1;
-             j < candidates->len && same_release(candidates->pdata[j], pick->candidate); j++)
-            g_ptr_array_add(pick->release, candidates->pdata[j]);
-        for (unsigned j = decision->next - 1;
-             j > 0 && same_release(candidates->pdata[j - 1], pick->candidate); j--)
-            g_ptr_array_add(pick->release, candidates->pdata[j - 1]);
-        PW_FOREACH(const PwDependency, dependency, decision->slot->dependencies)
+    for (unsigned level = 1; level <= search->trail.decisions->len; level++) {
+        const PwSlot *slot = pw_trail_decided_at(&search->trail, level);
+        PwPick *pick = pw_solution_add_pick(search->solution, slot->chosen);
+        g_ptr_array_add(pick->release, slot->chosen);
+        PW_FOREACH(PwCandidate, sibling, slot->release)
+            if (sibling != slot->chosen)
+                g_ptr_array_add(pick->release, sibling);
+        PW_FOREACH(const PwDependency, dependency, slot->dependencies)
             pick->any_version &= !*pw_specifier_text(dependency->requirement->specifier);
     }
     PW_FOREACH(PwDependency, dependency, search->trail.dependencies)
@@ -318,53 +275,53 @@ static void write_picks(Search *search)
                             pw_dependency_ref(dependency));
 }
 
-static void conclude(Search *search)
-{
-    for (unsigned i = 0; i < search->decisions->len; i++)
-        if (!is_justified(search, search->decisions->pdata[i]))
-            return;
-    if (!is_provisional(search))
-        write_picks(search);
-    end(search, PW_SOLVED);
-}
-
 static void take_step(Search *search)
 {
-    if (search->dead_end.levels) {
-        jump_back(search);
-    } else if (search->checked < search->trail.dependencies->len) {
-        check_next_dependency(search);
+    if (!propagate(search) || pw_trail_follow(&search->trail))
+        return;
+    PwSlot *slot = pw_trail_next(&search->trail);
+    if (slot) {
+        take_turn(search, slot);
+    } else if (is_provisional(search)) {
+        end(search, PW_UNSOLVED_PENDING);
     } else {
-        PwSlot *slot = pw_trail_next(&search->trail);
-        if (slot)
-            decide(search, slot);
-        else
-            conclude(search);
+        write_picks(search);
+        end(search, PW_SOLVED);
     }
+}
+
+PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
+                        PwInstaller installer)
+{
+    Search search = {.chooser = chooser,
+                     .installer = installer,
+                     .misses_before = pw_context_misses(chooser->known->context),
+                     .failures_by_pin = g_hash_table_new(NULL, NULL),
+                     .solution = pw_solution_new()};
+    search.solution->toolkit = chooser->toolkit;
+    pw_facts_init(&search.facts, chooser, pins, constraints);
+    search.facts.by_release = installer.takes_best_wheel;
+    pw_trail_init(&search.trail, &search.facts);
+    PW_FOREACH(const PwPin, pin, pins) {
+        PwDependency *root = pw_dependency_for_pin(pin, false);
+        g_ptr_array_add(search.solution->roots, root);
+        pw_trail_add_pin(&search.trail, root);
+    }
+    while (!search.ended)
+        take_step(&search);
+
+    search.solution->steps = pw_pubgrub_steps(search.facts.pubgrub);
+    g_hash_table_unref(search.failures_by_pin);
+    pw_trail_clear(&search.trail);
+    pw_facts_clear(&search.facts);
+    return search.solution;
 }
 
 PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints)
 {
-    Search search = {.chooser = chooser,
-                     .decisions = g_ptr_array_new_with_free_func(free_decision),
-                     .misses_before = pw_context_misses(chooser->known->context),
-                     .backtracks_by_pin = g_hash_table_new(NULL, NULL),
-                     .solution = pw_solution_new()};
-    search.solution->toolkit = chooser->toolkit;
-    pw_trail_init(&search.trail, chooser, constraints);
-    for (unsigned i = 0; i < pins->len; i++) {
-        PwDependency *root = pw_dependency_for_pin(pins->pdata[i], false);
-        g_ptr_array_add(search.solution->roots, pw_dependency_ref(root));
-        pw_trail_add(&search.trail, root);
-    }
-    while (!search.ended)
-        take_step(&search);
-    if (search.solution->status == PW_SOLVED && is_provisional(&search))
-        search.solution->status = PW_UNSOLVED_PENDING;
-
-    g_ptr_array_unref(search.decisions);
-    g_hash_table_unref(search.backtracks_by_pin);
-    pw_dead_end_clear(&search.dead_end);
-    pw_trail_clear(&search.trail);
-    return search.solution;
+    const PwResolveContext *context = chooser->known->context;
+    PwInstaller installer = {.is_uv = context->mode == PW_RESOLVE_AS_UV,
+                             .takes_best_wheel = !pw_context_has_upstream(context),
+                             .system = PW_NEWEST_SYSTEM};
+    return pw_solve_as(chooser, pins, constraints, installer);
 }

@@ -12,25 +12,46 @@ typedef struct {
     const char *extra;
 } Question;
 
+typedef struct {
+    PwTargetSet targets;
+    void *value;
+    GDestroyNotify free_value;
+} Result;
+
+static void clear_result(void *data)
+{
+    const Result *result = data;
+    result->free_value(result->value);
+}
+
+static GHashTable *new_table(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
 PwTargetEval *pw_target_eval_new(const PwTargets *targets)
 {
     PwTargetEval *eval = g_new0(PwTargetEval, 1);
     eval->targets = targets;
     eval->changes_at[0] = pw_targets_all(targets);
-    eval->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    eval->answers = new_table((GDestroyNotify)g_hash_table_unref);
+    eval->results = new_table((GDestroyNotify)g_array_unref);
     return eval;
 }
 
 void pw_target_eval_free(PwTargetEval *eval)
 {
     g_hash_table_unref(eval->answers);
+    g_hash_table_unref(eval->results);
     g_free(eval);
 }
 
 void pw_target_eval_focus(PwTargetEval *eval, PwTargetSet targets, unsigned patch)
 {
-    if (patch != eval->patch)
+    if (patch != eval->patch) {
         g_hash_table_remove_all(eval->answers);
+        g_hash_table_remove_all(eval->results);
+    }
     eval->patch = patch;
     eval->alike = targets;
     eval->focus = pw_target_set_first(targets);
@@ -99,12 +120,16 @@ static bool holds(PwTargetEval *eval, PwTargetSet set)
 static PwMarkerResult ask(PwTargetEval *eval, const Question *question, const char *kind,
                           const char *text)
 {
-    g_autofree char *key = g_strconcat(kind, " ", text, NULL);
-    Answer *answer = g_hash_table_lookup(eval->answers, key);
+    GHashTable *answers = g_hash_table_lookup(eval->answers, kind);
+    if (!answers) {
+        answers = new_table(g_free);
+        g_hash_table_insert(eval->answers, g_strdup(kind), answers);
+    }
+    Answer *answer = g_hash_table_lookup(answers, text);
     if (!answer) {
         answer = g_new(Answer, 1);
         *answer = answer_at(eval->targets, question, eval->patch);
-        g_hash_table_insert(eval->answers, g_steal_pointer(&key), answer);
+        g_hash_table_insert(answers, g_strdup(text), answer);
         if (question->requires_python || (question->marker && strstr(text, "_version")))
             note_changes(eval, question, text);
     }
@@ -136,4 +161,40 @@ PwMarkerResult pw_target_eval_marker(PwTargetEval *eval, const PwMarker *marker,
 {
     Question question = {.marker = marker, .extra = extra};
     return marker ? ask(eval, &question, extra, pw_marker_text(marker)) : PW_MARKER_TRUE;
+}
+
+PwTargetSet pw_target_eval_start_result(PwTargetEval *eval)
+{
+    PwTargetSet alike = eval->alike;
+    eval->alike = pw_targets_all(eval->targets);
+    return alike;
+}
+
+void pw_target_eval_keep_result(PwTargetEval *eval, PwTargetSet started, const char *key,
+                                void *value, GDestroyNotify free_value)
+{
+    Result result = {eval->alike, value, free_value};
+    eval->alike = pw_target_set_intersect(eval->alike, started);
+    if (!value)
+        return;
+    GArray *results = g_hash_table_lookup(eval->results, key);
+    if (!results) {
+        results = g_array_new(false, false, sizeof result);
+        g_array_set_clear_func(results, clear_result);
+        g_hash_table_insert(eval->results, g_strdup(key), results);
+    }
+    g_array_append_val(results, result);
+}
+
+void *pw_target_eval_recall(PwTargetEval *eval, const char *key)
+{
+    const GArray *results = g_hash_table_lookup(eval->results, key);
+    for (unsigned i = 0; results && i < results->len; i++) {
+        const Result *result = &g_array_index(results, Result, i);
+        if (pw_target_set_has(result->targets, eval->focus)) {
+            eval->alike = pw_target_set_intersect(eval->alike, result->targets);
+            return result->value;
+        }
+    }
+    return NULL;
 }

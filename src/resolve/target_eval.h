@@ -17,7 +17,8 @@ typedef struct {
     unsigned focus;    /* the one target that is answered for */
     PwTargetSet alike; /* those that have agreed with it so far */
     PwTargetSet changes_at[PW_PATCH_LIMIT];
-    GHashTable *answers;
+    GHashTable *answers; /* the kind of question to a table from its text to the answer */
+    GHashTable *results; /* see pw_target_eval_recall() */
 } PwTargetEval;
 
 PwTargetEval *pw_target_eval_new(const PwTargets *targets);
@@ -39,3 +40,11 @@ bool pw_target_eval_tags_fit(PwTargetEval *eval, PwFile *file);
 const char *pw_target_eval_python_misfit(PwTargetEval *eval, PwFile *file);
 /* A NULL marker is true. */
 PwMarkerResult pw_target_eval_marker(PwTargetEval *eval, const PwMarker *marker, const char *extra);
+
+/* What was worked out from answers can be kept for all targets that would get the same ones.
+ * Start, ask, and then keep the result, giving back what starting returned. NULL is not kept. */
+PwTargetSet pw_target_eval_start_result(PwTargetEval *eval);
+void pw_target_eval_keep_result(PwTargetEval *eval, PwTargetSet started, const char *key,
+                                void *value, GDestroyNotify free_value);
+/* The result for the target in focus, or NULL. It counts as asking its questions again. */
+void *pw_target_eval_recall(PwTargetEval *eval, const char *key);

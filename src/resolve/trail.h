@@ -1,53 +1,67 @@
-/* The solver's state: the dependencies in force and the release chosen for each project, with undo.
- */
+/* Where a search stands: the file chosen for each project, the dependencies that are in force
+ * because of that, and the project whose turn is next. */
 #pragma once
 
-#include "resolve/chooser.h"
+#include "resolve/facts.h"
 
-typedef struct {
-    GPtrArray
-        *dependencies; /* PwDependency on this project: constraints, then the others as they came */
-    PwDependency *first; /* the first that is no constraint */
-    unsigned level;      /* the decision about it, from 1; 0 while there is none */
-    PwCandidate *chosen; /* NULL if it is undecided, or its candidates are not known yet */
-    GPtrArray *extras;   /* those whose requirements are in force, "" among them */
-    bool postponed;      /* to be decided after the projects that are not */
-} PwSlot;
-
-/* The turns in which projects are decided. */
+/* Projects are decided in this order, and within each kind in the order in which they came. */
 typedef enum {
-    PW_TURN_EXACT,
+    PW_TURN_EARLY, /* its versions keep failing */
+    PW_TURN_EXACT, /* it leaves no choice, and narrows the others' */
     PW_TURN_OPEN,
-    PW_TURN_POSTPONED,
-    PW_TURNS,
+    PW_TURN_LATE, /* it is to give way to others */
+    PW_TURN_LAST, /* it has no candidate, unless a dependency that is still to come admits one */
 } PwTurn;
 
-/* A point to go back to. */
 typedef struct {
-    unsigned dependencies, extras;
-    unsigned cursors[PW_TURNS];
-} PwMark;
+    PwProjectVariable *project;
+    GPtrArray *dependencies; /* PwDependency on it: constraints, then the others as they came */
+    GPtrArray *facts;        /* the PwFact of each */
+    PwDependency *first;     /* the first that is no constraint */
+    unsigned first_position, exact_count;
+
+    unsigned level;      /* of the decision about it, from 1; 0 while there is none */
+    PwCandidate *chosen; /* NULL if its candidates are not known yet */
+    GPtrArray *release;  /* PwCandidate: the files of its release that the target can use */
+    GPtrArray *extras;   /* those whose requirements are in force, "" among them */
+
+    unsigned last_tried; /* a value, or PW_ABSENT */
+    unsigned failures;   /* of its values, since it last changed places with a project */
+    bool is_early, is_last;
+    unsigned late_since; /* 0 unless it is late */
+    GSequenceIter *waiting;
+} PwSlot;
 
 typedef struct {
-    PwChooser *chooser;
-    GHashTable *constraints;
-    GHashTable *slots;       /* project to PwSlot */
-    GPtrArray *dependencies; /* PwDependency, in the order that they came */
+    PwFacts *facts;
+    GPtrArray *slots;
+    GPtrArray *dependencies; /* PwDependency in force, in the order in which they came */
+    GPtrArray *targets;      /* the PwSlot of each */
+    unsigned followed;       /* those before this one have had their extras followed */
     GPtrArray *extended;     /* PwSlot, once for each extra that it gained */
-    unsigned cursors[PW_TURNS];
+    GArray *decisions;
+    GSequence *waiting; /* PwSlot that are needed and undecided */
+    unsigned late_count;
 } PwTrail;
 
-void pw_trail_init(PwTrail *trail, PwChooser *chooser, GHashTable *constraints);
+void pw_trail_init(PwTrail *trail, PwFacts *facts);
 void pw_trail_clear(PwTrail *trail);
 
-PwSlot *pw_trail_slot(PwTrail *trail, const PwDependency *dependency);
-/* Takes `dependency`. */
-void pw_trail_add(PwTrail *trail, PwDependency *dependency);
-/* Adds what the slot's release requires for `via`, extras included. Returns a dependency that can
- * never be mirrored, such as a URL, or NULL. */
-const PwDependency *pw_trail_expand(PwTrail *trail, PwSlot *slot, PwDependency *via);
-/* The project to decide next, or NULL if all are decided. */
-PwSlot *pw_trail_next(PwTrail *trail);
+PwSlot *pw_trail_slot(PwTrail *trail, PwProjectVariable *project);
+void pw_trail_add_pin(PwTrail *trail, PwDependency *root);
+/* The PwFact that would come into force with `candidate`, whose files are `release`. */
+GPtrArray *pw_trail_facts_of(PwTrail *trail, PwSlot *slot, const PwCandidate *candidate,
+                             const GPtrArray *release);
+/* Records a decision. `candidate` and `release` may be NULL. */
+void pw_trail_decide(PwTrail *trail, PwSlot *slot, PwCandidate *candidate, GPtrArray *release);
+/* Follows the extras that new dependencies ask of decided projects. False if there were none. */
+bool pw_trail_follow(PwTrail *trail);
+/* Keeps the first `level` decisions. */
+void pw_trail_undo(PwTrail *trail, unsigned level);
 
-PwMark pw_trail_mark(const PwTrail *trail);
-void pw_trail_undo(PwTrail *trail, const PwMark *mark);
+/* The project of the decision at `level`. */
+PwSlot *pw_trail_decided_at(const PwTrail *trail, unsigned level);
+/* The project to decide next, or NULL if all are decided. */
+PwSlot *pw_trail_next(const PwTrail *trail);
+/* Gives the project an early, a late or the last turn. */
+void pw_trail_move(PwTrail *trail, PwSlot *slot, PwTurn turn);
