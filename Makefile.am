@@ -26,6 +26,7 @@ include src/input/sources.am
 include src/crawl/sources.am
 include src/resolve/sources.am
 include src/pool/sources.am
+include src/inspect/sources.am
 include src/db/sources.am
 include src/site/sources.am
 include src/publish/sources.am

@@ -30,6 +30,8 @@ PW_LIBRARY([libcrypto], [3.0], [libssl-dev])
 PW_LIBRARY([libzip], [1.7], [libzip-dev])
 PW_LIBRARY([libarchive], [3.4], [libarchive-dev])
 PW_LIBRARY([zlib], [1.2], [zlib1g-dev])
+PW_LIBRARY([libelf], [0.186], [libelf-dev])
+PW_LIBRARY([libisal], [2.30], [libisal-dev])
 PW_LIBRARY([sqlite3], [3.37], [libsqlite3-dev])
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AS_IF([test -z "$SCDOC"], [missing="$missing

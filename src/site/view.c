@@ -131,6 +131,9 @@ json_t *pw_view_summary(const PwIndexStatus *status)
     pw_view_take(view, "path", pw_markup_url(index->name));
     pw_view_set(view, "cudnn", pw_summary_library_version(index, "nvidia-cudnn"));
     pw_view_set(view, "nccl", pw_summary_library_version(index, "nvidia-nccl"));
+    pw_view_set(view, "driver", status->gpus ? status->gpus->driver : NULL);
+    pw_view_take(view, "architectures",
+                 status->gpus ? pw_architectures_describe(status->gpus->architectures) : NULL);
     pw_view_take(view, "size", pw_text_size(totals.bytes));
     pw_view_set_count(view, "project_count", totals.projects, "project");
     pw_view_set_count(view, "release_count", totals.releases, "release");

@@ -9,6 +9,7 @@ json_t *pw_view_index(const PwConfig *config, const PwIndexStatus *status);
 
 /* The parts of an index's page. Each adds its keys to `view`. */
 void pw_view_add_releases(json_t *view, const PwIndexStatus *status);
+void pw_view_add_gpus(json_t *view, const PwIndexStatus *status);
 void pw_view_add_space(json_t *view, const PwIndex *index);
 
 /* What both pages say of an index: its name, stage, CUDA, libraries, totals and problem counts. */

@@ -58,6 +58,7 @@ json_t *pw_view_index(const PwConfig *config, const PwIndexStatus *status)
     for (unsigned i = 0; i < status->snapshots->len; i++)
         add_snapshot(view, status->snapshots->pdata[i]);
     json_object_set(view, "latest", json_array_get(json_object_get(view, "snapshots"), 0));
+    pw_view_add_gpus(view, status);
     pw_view_add_space(view, status->index);
     pw_view_add_releases(view, status);
     return view;

@@ -1,0 +1,20 @@
+/* Has wheels read on other threads, stores their facts, and hands them to the gate. */
+#pragma once
+
+#include "db/db.h"
+#include "gate/wheel_set.h"
+#include "pool/pool.h"
+
+typedef struct PwInspector PwInspector;
+
+/* Unless it `stores`, what it reads lasts only as long as it does. */
+PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvents *events);
+void pw_inspector_free(PwInspector *inspector);
+
+/* Has the wheel read as soon as its download ends, while the others still arrive. */
+void pw_inspector_expect(PwInspector *inspector, const PwFilename *name);
+/* Reads those wheels among `files` that have no facts yet and that `pool` has, staged or stored.
+ * One that cannot be read stays without facts. */
+bool pw_inspector_read(PwInspector *inspector, const PwPool *pool, const PwFileArray *files,
+                       GError **error);
+PwFactsSource pw_inspector_source(PwInspector *inspector);
