@@ -91,6 +91,17 @@ It has no @, backslash or control character.
 *stage* (stable)
 	A label: experimental, stable, legacy or deprecated.
 
+*gpus*
+	The GPUs that its pinned and added wheels must run on, such as A100, RTX
+	4090 or sm_120.
+
+*driver*
+	The oldest NVIDIA driver among its machines, such as 535.
+
+*inspect* (yes)
+	Whether its wheels are read, to find libraries that do not load, files that
+	collide, and the GPUs that they run on.
+
 *frozen* (no)
 	Once the index is filled, sync leaves it alone. *block* still applies.
 

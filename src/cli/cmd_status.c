@@ -41,6 +41,16 @@ static json_t *download_sizes(const PwIndexStatus *status)
     return sizes;
 }
 
+static json_t *architecture_names(const GArray *architectures)
+{
+    json_t *names = json_array();
+    g_autofree char *text = pw_architectures_text(architectures);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++)
+        json_array_append_new(names, pw_json_text(*word));
+    return names;
+}
+
 static json_t *index_document(const PwIndexStatus *status)
 {
     const PwIndex *index = status->index;
@@ -56,6 +66,8 @@ static json_t *index_document(const PwIndexStatus *status)
     json_object_set_new(object, "cuda", pw_json_text(cuda));
     json_object_set_new(object, "cudnn", pw_json_text(pw_summary_library_version(index, CUDNN)));
     json_object_set_new(object, "nccl", pw_json_text(pw_summary_library_version(index, NCCL)));
+    json_object_set_new(object, "architectures", architecture_names(status->gpus->architectures));
+    json_object_set_new(object, "driver", pw_json_text(status->gpus->driver));
     json_object_set_new(object, "snapshot", json_integer(index->snapshot));
     json_object_set_new(object, "files", json_integer(totals.files));
     json_object_set_new(object, "bytes", json_integer(totals.bytes));
@@ -97,6 +109,24 @@ static void write_download_sizes(PwCli *cli, const json_t *indexes)
         }
     }
     pw_table_write(table, g_string_append_c(cli->results, '\n'));
+}
+
+static void write_gpus(PwCli *cli, const PwStatus *status)
+{
+    g_autoptr(PwTable) table = pw_table_new();
+    pw_table_row(table, "GPUS", "DRIVER", "ARCHITECTURES", NULL);
+    bool has_rows = false;
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
+        if (!index->gpus->driver && index->gpus->releases->len == 0)
+            continue;
+        has_rows = true;
+        g_autofree char *architectures = pw_architectures_text(index->gpus->architectures);
+        pw_table_row(table, index->index->name, NULL);
+        pw_table_cell(table, index->gpus->driver);
+        pw_table_cell(table, *architectures ? architectures : NULL);
+    }
+    if (has_rows)
+        pw_table_write(table, g_string_append_c(cli->results, '\n'));
 }
 
 static void report_last_sync(PwCli *cli, const PwStatus *status)
@@ -143,6 +173,7 @@ bool pw_command_status(PwCli *cli, GError **error)
                             name, name);
     }
     pw_table_write(table, cli->results);
+    write_gpus(cli, status);
     write_download_sizes(cli, indexes);
     report_last_sync(cli, status);
     return pw_db_check(cli->mirror->db, error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "input/location.h"
 #include "input/values.h"
+#include "model/gpu.h"
 
 #define DEFAULT_PLATFORMS "linux_x86_64 linux_aarch64"
 #define DEFAULT_PYTHONS "3.10 3.11 3.12 3.13 3.14"
@@ -14,6 +15,7 @@ typedef enum {
     SWITCH,
     RATE,
     CUDA,
+    GPUS,
     TARGETS
 } Type;
 
@@ -32,6 +34,11 @@ typedef struct {
 #define UPSTREAM(key, kind, field) "upstream", key, kind, .offset = offsetof(PwUpstream, field)
 #define INDEX(key, kind, field) "index", key, kind, .offset = offsetof(PwIndexConfig, field)
 #define PUBLISH(key, kind, field) "publish", key, kind, .offset = offsetof(PwDestination, field)
+
+static char *check_driver(const char *text, const char *directory G_GNUC_UNUSED, GError **error)
+{
+    return pw_driver_check(text, error) ? g_strdup(text) : NULL;
+}
 
 static const Key keys[] = {
     {MIRROR("root", TEXT, root), .fallback = "public", .convert = pw_location_path},
@@ -61,6 +68,9 @@ static const Key keys[] = {
     {INDEX("keep", NUMBER, keep), .fallback = "all", .range = {1, 1000000, "all"}},
     {INDEX("stage", TEXT, stage), .fallback = "stable", .convert = pw_value_stage},
     {INDEX("frozen", SWITCH, frozen), .fallback = "no"},
+    {INDEX("inspect", SWITCH, inspect), .fallback = "yes"},
+    {INDEX("gpus", GPUS, gpus)},
+    {INDEX("driver", TEXT, driver), .convert = check_driver},
     {"index", "platforms", .type = TARGETS},
     {"index", "pythons", .type = TARGETS},
 
@@ -136,10 +146,22 @@ static bool read_list(const Key *key, const PwIniEntry *entry, char ***list, con
     return true;
 }
 
+static bool read_gpus(const PwIniEntry *entry, GPtrArray **field, GError **error)
+{
+    g_autoptr(GPtrArray) gpus = pw_gpus_new();
+    PW_FOREACH_VALUE(const PwIniText, line, entry->lines)
+        if (!pw_gpus_add(gpus, line->text, error))
+            return fail_in(error, line->place, entry->key);
+    *field = gpus->len > 0 ? g_steal_pointer(&gpus) : NULL;
+    return true;
+}
+
 static bool read_key(const Key *key, const PwIniSection *section, void *field,
                      const char *directory, GError **error)
 {
     const PwIniEntry *entry = pw_ini_find(section, key->name);
+    if (entry && key->type == GPUS)
+        return read_gpus(entry, field, error);
     if (entry)
         return key->type == LIST ? read_list(key, entry, field, directory, error)
                                  : read_single(key, entry, field, directory, error);

@@ -1,6 +1,7 @@
 #include "mirror/status.h"
 
 #include "base/lock.h"
+#include "db/facts.h"
 #include "db/reasons.h"
 #include "db/runs.h"
 #include "mirror/lookup.h"
@@ -43,6 +44,18 @@ static void add_index(PwMirror *mirror, PwStatus *status, const PwIndexRecord *r
     pw_status_add_history(mirror, record->index, RECENT_SNAPSHOTS, 0, index->snapshots);
 }
 
+static void add_gpus(PwMirror *mirror, PwStatus *status)
+{
+    g_autoptr(GHashTable) facts = pw_db_load_gpu_facts(mirror->db);
+    PW_FOREACH(PwIndexStatus, index, status->indexes) {
+        g_autoptr(GPtrArray) reasons = pw_reasons_new();
+        if (g_hash_table_size(facts) > 0)
+            pw_db_load_reasons(mirror->db, index->index->name, reasons);
+        index->gpus = pw_gpu_summary_new(index->index, facts, reasons,
+                                         index->config ? index->config->cuda.major : 0);
+    }
+}
+
 /* A sync with no end on record is still running if it is the last run and the lock is held. */
 static PwRun *find_last_sync(PwMirror *mirror)
 {
@@ -64,6 +77,7 @@ PwStatus *pw_status_gather(PwMirror *mirror, bool for_people)
         if (record->stored && !record->retired &&
             !pw_config_index(mirror->config, record->index->name))
             add_index(mirror, status, record, for_people);
+    add_gpus(mirror, status);
     status->last_sync = find_last_sync(mirror);
     if (status->last_sync)
         pw_db_load_problems(mirror->db, status->last_sync->id, status->problems);

@@ -46,6 +46,8 @@ static void free_index(void *data)
     g_strfreev(index->pins);
     g_clear_pointer(&index->targets, pw_targets_free);
     g_free(index->stage);
+    g_clear_pointer(&index->gpus, g_ptr_array_unref);
+    g_free(index->driver);
     g_free(index);
 }
 

@@ -26,6 +26,9 @@ typedef struct {
     bool dependencies, sdists, frozen;
     unsigned keep; /* 0 for all */
     char *stage;
+    bool inspect;
+    GPtrArray *gpus; /* PwGpu, or NULL */
+    char *driver;    /* or NULL */
 } PwIndexConfig;
 
 typedef struct {

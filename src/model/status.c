@@ -79,6 +79,7 @@ static void free_index_status(void *data)
 {
     PwIndexStatus *index = data;
     g_free(index->last_success);
+    g_clear_pointer(&index->gpus, pw_gpu_summary_free);
     pw_problems_unref(index->problems);
     g_ptr_array_unref(index->reasons);
     g_ptr_array_unref(index->renames);

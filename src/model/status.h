@@ -3,6 +3,7 @@
 
 #include "model/change.h"
 #include "model/config.h"
+#include "model/gpu_summary.h"
 #include "model/problem.h"
 
 /* One step of the chains that explain a release. */
@@ -33,6 +34,7 @@ typedef struct {
     char *last_success;          /* of a sync, or NULL */
     /* What stands open from the last sync of the index. Messages can name local paths and URLs. */
     PwProblems *problems;
+    PwGpuSummary *gpus; /* or NULL */
     /* These three are filled only for the pages for people. */
     GPtrArray *reasons;   /* PwReason, from the last sync */
     GPtrArray *renames;   /* PwRename */

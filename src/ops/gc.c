@@ -1,6 +1,7 @@
 #include "ops/gc.h"
 
 #include "base/clock.h"
+#include "db/facts.h"
 #include "db/files.h"
 #include "db/runs.h"
 #include "mirror/commit.h"
@@ -52,5 +53,6 @@ bool pw_gc(PwMirror *mirror, unsigned days, PwFileArray *deleted, GError **error
     pw_db_begin(mirror->db);
     for (unsigned i = 0; i < deleted->len; i++)
         pw_db_mark_deleted(mirror->db, deleted->pdata[i]);
+    pw_db_prune_facts(mirror->db);
     return pw_db_commit(mirror->db, error) && pw_pool_delete(mirror->pool, deleted, error);
 }

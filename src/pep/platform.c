@@ -157,6 +157,12 @@ const char *pw_platform_text(const PwPlatform *platform)
     return platform->text;
 }
 
+char *pw_platform_glibc(const PwPlatform *platform)
+{
+    const Tag *tag = &platform->tag;
+    return tag->family == MANYLINUX ? g_strdup_printf("%u.%u", tag->major, tag->minor) : NULL;
+}
+
 static bool mac_takes(const Tag *target, const Tag *wheel)
 {
     static const char *const intel[] = {"x86_64", "intel", "fat64", "fat3", "universal", NULL};

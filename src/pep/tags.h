@@ -9,6 +9,8 @@ PwPlatform *pw_platform_parse(const char *text, GError **error);
 void pw_platform_free(PwPlatform *platform);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPlatform, pw_platform_free)
 const char *pw_platform_text(const PwPlatform *platform);
+/* "2.28" for manylinux_2_28; NULL if the platform names no glibc. */
+char *pw_platform_glibc(const PwPlatform *platform);
 
 /* One minor version of CPython. */
 typedef struct {

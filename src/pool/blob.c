@@ -85,6 +85,23 @@ static void settle(PwBlob *blob)
     const PwBlob *twin = blob->error ? NULL : g_hash_table_lookup(pool->by_key, blob->sha256);
     if (!blob->error && (!twin || twin->state != PW_BLOB_READY))
         g_hash_table_replace(pool->by_key, blob->sha256, blob);
+    PwFile file = {.name = blob->expected->name, .sha256 = blob->sha256, .size = blob->size};
+    if (!blob->error && pool->watch)
+        pool->watch(pool, &file, pool->watch_data);
+}
+
+void pw_pool_watch(PwPool *pool, PwPoolWatch watch, void *data)
+{
+    pool->watch = watch;
+    pool->watch_data = data;
+}
+
+char *pw_pool_find_copy(const PwPool *pool, PwFile *file)
+{
+    const PwBlob *blob = g_hash_table_lookup(pool->by_key, file->sha256);
+    if (blob && blob->state == PW_BLOB_READY)
+        return g_strdup(blob->pool_path ?: blob->part.path);
+    return pw_pool_has(pool, file) ? pw_pool_path(pool, file, NULL) : NULL;
 }
 
 static void after_work(void *data)

@@ -22,6 +22,8 @@ struct PwPool {
     bool has_staging, is_scratch;
     PwWorkers *workers;
     PwFlusher *flusher;
+    PwPoolWatch watch; /* or NULL */
+    void *watch_data;
     GPtrArray *blobs;     /* owns every PwBlob of the run */
     GHashTable *by_key;   /* the newest PwBlob for each key */
     GHashTable *readings; /* "KEY/FILENAME" to the PwLink that had its metadata read */

@@ -28,6 +28,11 @@ void pw_pool_read_metadata(PwPool *pool, const PwLinkArray *links, bool will_fet
 void pw_pool_fetch(PwPool *pool, const PwLinkArray *links);
 /* Whether this run has fetched or staged the file. */
 bool pw_pool_is_ready(const PwPool *pool, const PwLink *link);
+/* Has `watch` called, on the main thread, as soon as a file is whole and checked. */
+typedef void (*PwPoolWatch)(const PwPool *pool, PwFile *file, void *data);
+void pw_pool_watch(PwPool *pool, PwPoolWatch watch, void *data);
+/* The path of the file's bytes, staged by this run or stored; NULL if they are neither. */
+char *pw_pool_find_copy(const PwPool *pool, PwFile *file);
 /* Checks a local wheel, every member's CRC too, and stages a copy. */
 PwEntry *pw_pool_stage_local(PwPool *pool, const char *path, GError **error);
 /* Stages an alias wheel. */
