@@ -16,7 +16,7 @@ _pinwheel_options() {
     remove | promote | rollback | retire | publish) echo --dry-run ;;
     yank) echo --dry-run --reason --undo ;;
     verify) echo --repair --upstream ;;
-    gc) echo --dry-run --older-than ;;
+    gc) echo --dry-run --older-than --unknown ;;
     esac
 }
 

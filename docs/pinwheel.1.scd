@@ -81,7 +81,7 @@ with an optional version; without one it means every release in the index.
 
 *gc*
 	Delete files that no index has used for a while.
-	Takes *--dry-run* and *--older-than*.
+	Takes *--dry-run*, *--older-than* and *--unknown*.
 
 *publish* [NAME...]
 	Copy what changed to the [publish] targets. Every command that changes the
@@ -138,10 +138,13 @@ Every command takes the first four.
 	Take the yank back.
 
 *--repair*
-	Mend what is wrong, a lost or damaged database too.
+	Repair what is wrong, a lost or damaged database too.
 
 *--older-than* _DAYS_
 	How long a file must have been unused: 30 by default.
+
+*--unknown*
+	Also delete the files that the database does not know.
 
 # EXIT STATUS
 

@@ -11,13 +11,15 @@ GQuark pw_error_quark(void);
 
 typedef enum {
     PW_ERROR_FAILED,
-    PW_ERROR_USAGE,       /* a bad command line or config */
-    PW_ERROR_LOCKED,      /* another run holds the lock */
-    PW_ERROR_INVALID,     /* the content is bad or past a limit; another try would not help */
-    PW_ERROR_NOT_FOUND,   /* the file or page does not exist */
-    PW_ERROR_UNREACHABLE, /* the host does not answer */
-    PW_ERROR_CORRUPT,     /* the database is damaged */
-    PW_ERROR_STOPPED,     /* SIGINT or SIGTERM */
+    PW_ERROR_USAGE,        /* a bad command line or config */
+    PW_ERROR_LOCKED,       /* another run holds the lock */
+    PW_ERROR_INVALID,      /* the content is bad or past a limit; another try would not help */
+    PW_ERROR_NOT_FOUND,    /* the file or page does not exist */
+    PW_ERROR_UNREACHABLE,  /* the host does not answer */
+    PW_ERROR_CORRUPT,      /* the database is damaged */
+    PW_ERROR_OTHER_MIRROR, /* root and state belong to different mirrors */
+    PW_ERROR_ROOT_BEHIND,  /* root is empty, or older than the database */
+    PW_ERROR_STOPPED,      /* SIGINT or SIGTERM */
 } PwErrorCode;
 
 /* Each returns false, so that a caller can end with `return pw_fail(...)`. */

@@ -3,6 +3,8 @@
 
 #define PW_POOL_FOLDER "packages"
 #define PW_BROWSE_FOLDER "browse"
+#define PW_STATE_FILE "state.json" /* in browse/INDEX */
+#define PW_ID_FILE ".pinwheel-id"
 
 /* The files of an installer's page, in the order in which they are written. They go in its reverse,
  * so the JSON, from which a lost database is rebuilt, is there whenever any is. */

@@ -62,7 +62,13 @@ static const struct {
     [PW_PROBLEM_DAMAGED_PAGE] = {"damaged-page", FAULT},
     [PW_PROBLEM_DAMAGED_DATABASE] = {"damaged-database", WARNING},
     [PW_PROBLEM_REBUILT_DATABASE] = {"rebuilt-database", WARNING},
+    [PW_PROBLEM_OTHER_MIRROR] = {"other-mirror", FAULT},
+    [PW_PROBLEM_ROOT_BEHIND] = {"root-behind", FAULT},
+    [PW_PROBLEM_UNKNOWN_FILE] = {"unknown-file", WARNING},
+    [PW_PROBLEM_NOTHING_DELETED] = {"nothing-deleted", WARNING},
     [PW_PROBLEM_PUBLISH_FAILED] = {"publish-failed", FAULT},
+    [PW_PROBLEM_DESTINATION_AHEAD] = {"destination-ahead", FAULT},
+    [PW_PROBLEM_DESTINATION_BEHIND] = {"destination-behind", FAULT},
     [PW_PROBLEM_NO_INDEXES] = {"no-indexes", WARNING},
     [PW_PROBLEM_LEFT_CONFIG] = {"left-config", WARNING},
     [PW_PROBLEM_UNFINISHED_SYNC] = {"unfinished-sync", FAULT},
@@ -110,6 +116,10 @@ PwProblemCode pw_problem_code_of_error(const GError *error)
         return PW_PROBLEM_LOCKED;
     if (pw_error_is(error, PW_ERROR_STOPPED))
         return PW_PROBLEM_STOPPED;
+    if (pw_error_is(error, PW_ERROR_OTHER_MIRROR))
+        return PW_PROBLEM_OTHER_MIRROR;
+    if (pw_error_is(error, PW_ERROR_ROOT_BEHIND))
+        return PW_PROBLEM_ROOT_BEHIND;
     if (pw_error_is(error, PW_ERROR_CORRUPT))
         return PW_PROBLEM_DAMAGED_DATABASE;
     return pw_error_is(error, PW_ERROR_UNREACHABLE) ? PW_PROBLEM_UNREACHABLE : PW_PROBLEM_FAILED;

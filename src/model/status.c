@@ -92,6 +92,7 @@ PwStatus *pw_status_new(void)
     PwStatus *status = g_new0(PwStatus, 1);
     status->indexes = g_ptr_array_new_with_free_func(free_index_status);
     status->problems = pw_problems_new();
+    status->destinations = g_array_new(false, false, sizeof(PwDestinationStatus));
     return status;
 }
 
@@ -100,6 +101,8 @@ void pw_status_free(PwStatus *status)
     g_ptr_array_unref(status->indexes);
     g_clear_pointer(&status->last_sync, pw_run_free);
     pw_problems_unref(status->problems);
+    g_clear_pointer(&status->running, pw_run_free);
+    g_array_unref(status->destinations);
     g_free(status);
 }
 

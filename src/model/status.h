@@ -51,9 +51,16 @@ typedef struct {
 } PwRun;
 
 typedef struct {
+    const char *name;
+    bool is_behind;
+} PwDestinationStatus;
+
+typedef struct {
     GPtrArray *indexes;   /* PwIndexStatus: the config's, in its order, then the others */
     PwRun *last_sync;     /* the last that ended or was killed, or NULL */
     PwProblems *problems; /* PwProblem of that sync that are about no one index */
+    PwRun *running;       /* the run that holds the lock, or NULL */
+    GArray *destinations; /* PwDestinationStatus, in the config's order */
 } PwStatus;
 
 PwStatus *pw_status_new(void);

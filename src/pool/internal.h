@@ -28,6 +28,7 @@ struct PwPool {
     GHashTable *by_key;   /* the newest PwBlob for each key */
     GHashTable *readings; /* "KEY/FILENAME" to the PwLink that had its metadata read */
     GHashTable *admitted; /* paths under the root */
+    GHashTable *damage;   /* see pw_pool_damage() */
 
     /* For the call in progress. */
     PwSpace space;

@@ -27,6 +27,7 @@ PwPool *pw_pool_new(const PwConfig *config, PwNet *net, const PwEvents *events)
     pool->readings =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)pw_link_unref);
     pool->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    pool->damage = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return pool;
 }
 
@@ -67,6 +68,7 @@ void pw_pool_free(PwPool *pool)
     pw_flusher_free(pool->flusher);
     if (pool->is_scratch)
         pw_fs_remove_tree(pool->staging, NULL);
+    g_hash_table_unref(pool->damage);
     g_hash_table_unref(pool->admitted);
     g_hash_table_unref(pool->readings);
     g_hash_table_unref(pool->by_key);

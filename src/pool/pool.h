@@ -45,13 +45,19 @@ bool pw_pool_admit(PwPool *pool, const PwFileArray *files, GError **error);
  * whole or in part, that this run did not ask for. */
 bool pw_pool_sweep(PwPool *pool, bool abandon_downloads, GError **error);
 
-/* A quick look: the file is in the pool with its size, and a wheel has its metadata. */
+/* What pw_pool_verify() has found wrong, as text, by pw_file_pool_path(). Admitting or deleting a
+ * file clears its entry. The caller may add what earlier runs found. */
+GHashTable *pw_pool_damage(PwPool *pool);
+/* That text, or NULL. */
+const char *pw_pool_known_damage(const PwPool *pool, PwFile *file);
+/* A quick look: the file is in the pool with its size, a wheel has its metadata, and neither is
+ * known to be damaged. */
 bool pw_pool_has(const PwPool *pool, PwFile *file);
 /* Hashes the files and their metadata on all cores. For each file, in order, gives the text of
  * what is wrong with it, or NULL. */
 GPtrArray *pw_pool_verify(PwPool *pool, const PwFileArray *files);
-/* Every file in the pool, with only its name, `sha256`, `size` and, as `upload_time`, its time on
- * disk. What does not fit the pool's layout is not ours, and is left out. */
+/* Every file in the pool, with only its name, `sha256` and `size`. What does not fit the pool's
+ * layout is not ours, and is left out. */
 PwFileArray *pw_pool_list(const PwPool *pool, GError **error);
 /* Fills `metadata` from the pool's copy of it, else from the file itself. */
 bool pw_pool_load_metadata(const PwPool *pool, PwLink *link, GError **error);

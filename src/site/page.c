@@ -101,5 +101,5 @@ bool pw_page_project_exists(const char *root, const char *index, const char *nam
 
 char *pw_page_state_path(const char *root, const char *index)
 {
-    return g_build_filename(root, PW_BROWSE_FOLDER, index, "state.json", NULL);
+    return g_build_filename(root, PW_BROWSE_FOLDER, index, PW_STATE_FILE, NULL);
 }

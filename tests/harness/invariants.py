@@ -110,6 +110,6 @@ def rows_in_database(mirror, index):
 
 
 def temporary_files(mirror):
-    lasting = re.compile(r"|lock|partial/|(pinwheel|cache)\.db(-wal|-shm)?")
+    lasting = re.compile(r"|lock|\.pinwheel-id|partial/|(pinwheel|cache)\.db(-wal|-shm)?")
     in_state = [name for name in read_files(mirror.state) if not lasting.fullmatch(name)]
     return in_state + [str(path) for path in mirror.root.glob(".pinwheel-tmp")]
