@@ -55,6 +55,13 @@ Defaults are in parentheses below.
 *ca_bundle*
 	A PEM file of the certificate authorities to trust.
 
+*client_cert*, *client_key*
+	A PEM client certificate, and its unencrypted key if that is in another file.
+
+*own*
+	Projects for which no upstream is ever asked: names, with the wildcards \*
+	and ?. A pin of one means the wheels that were added.
+
 *netrc*
 	A netrc file with the upstreams' credentials.
 
@@ -75,6 +82,12 @@ It has no @, backslash or control character.
 
 *pins*
 	Pin lists, in pip's requirements format or with | between requirements.
+
+*upstream* (that of [mirror])
+	This index's own upstream. [upstream] sections still apply.
+
+*accelerator* (from the end of NAME)
+	cu130, rocm6.4, xpu, cpu or none. It decides between builds of one version.
 
 *cuda* (13.0 for a NAME that ends in cu130)
 	The index's CUDA version, or none.
@@ -110,14 +123,20 @@ It has no @, backslash or control character.
 
 # [upstream NAME]
 
-The first section that matches a project owns it, and no other upstream is
-asked. Both keys are required.
+The first section without *merge* that matches a project and an index owns the
+project there. *url* and *projects* are required.
 
 *url*
 	As *upstream* above.
 
 *projects*
 	Names, with the wildcards \* and ?.
+
+*indexes* (all)
+	The indexes that it serves, with the same wildcards.
+
+*merge* (no)
+	Its files join those of the project's owner, and do not replace them.
 
 # [renames]
 

@@ -8,7 +8,7 @@ CREATE TABLE IF NOT EXISTS pages (
     etag          TEXT,
     last_modified TEXT,
     content_type  TEXT,
-    found         INTEGER NOT NULL, -- 0 for a 404
+    found         INTEGER NOT NULL, -- 0 for a 404, -1 for a 403
     body          BLOB
 );
 

@@ -246,6 +246,10 @@ BAD = [
     ("[index a]\nsdists = maybe", 2, "yes or no"),
     ("[index a]\nkeep = 0", 2, "all, or"),
     ("[index a]\nstage = beta", 2, "experimental"),
+    ("[index a]\naccelerator = tpu", 2, "rocm6.4"),
+    ("[index a]\ncuda = 12.8\naccelerator = cpu", 3, "disagree"),
+    ("[mirror]\nclient_key = a.key", 2, "client_cert"),
+    ("[mirror]\nown = a b[c]", 2, "wildcards"),
     ("[index a]\ncuda = 13.x", 2, "such as 13.0"),
     ("[index " + "a" * 201 + "]", 1, "limit"),
     *[
@@ -297,7 +301,9 @@ def test_the_search_for_the_config(tmp_path):
 @pytest.mark.parametrize("page", ["configuration.md", "pinwheel.conf.5.scd"])
 def test_the_manual_has_every_key(page):
     text = (SOURCE / "docs" / page).read_text().replace("\\_", "_")
-    keys = set(re.findall(r"(?m)^([a-z_]+) =", FULL))
+    table = (SOURCE / "src/input/keys.c").read_text()
+    keys = set(re.findall(r'\{[A-Z]+\("([a-z_]+)"', table)) | {"platforms", "pythons"}
+    assert set(re.findall(r"(?m)^([a-z_]+) =", FULL)) <= keys
     assert {key for key in keys if not re.search(rf"[`*]{key}[`*]", text)} == set()
 
 

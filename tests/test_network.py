@@ -17,13 +17,6 @@ from harness.upstream import JSON_TYPE, Upstream, status
 SECRET = "s3cr3t"
 
 
-@pytest.fixture
-def keep():
-    """Closes each server that it is given when the test ends."""
-    with contextlib.ExitStack() as stack:
-        yield lambda server: stack.enter_context(contextlib.closing(server))
-
-
 @pytest.fixture(scope="module")
 def authority(tmp_path_factory):
     return Authority(tmp_path_factory.mktemp("authority"))

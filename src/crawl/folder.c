@@ -1,7 +1,6 @@
 #include "crawl/folder.h"
 
 #include "base/fs.h"
-#include "crawl/crawl.h"
 #include "crawl/upstream_page.h"
 #include "pep/name.h"
 
@@ -11,6 +10,7 @@ struct PwFolder {
     char *path;
     GHashTable *filenames;  /* project to a GPtrArray of the names of its loose files */
     GHashTable *subfolders; /* project to the name that its folder has */
+    GPtrArray *pages;       /* PwProject: the links of each page at the top */
 };
 
 static void note_entry(PwFolder *folder, const char *name)
@@ -32,44 +32,6 @@ static void note_entry(PwFolder *folder, const char *name)
     g_ptr_array_add(names, g_strdup(name));
 }
 
-static GPtrArray *list_top(const char *path, GError **error)
-{
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        pw_fail(error, PW_ERROR_UNREACHABLE,
-                "there is no such folder: check the path, and that its drive is mounted");
-        return NULL;
-    }
-    g_autoptr(GError) cause = NULL;
-    GPtrArray *names = pw_fs_list(path, &cause);
-    if (!names)
-        pw_fail(error, PW_ERROR_UNREACHABLE, "%s", cause->message);
-    return names;
-}
-
-PwFolder *pw_folder_open(const char *url, GError **error)
-{
-    g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
-    g_autoptr(GPtrArray) names = list_top(path, error);
-    if (!names)
-        return NULL;
-    PwFolder *folder = g_new(PwFolder, 1);
-    folder->path = g_steal_pointer(&path);
-    folder->filenames =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    folder->subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    PW_FOREACH(char, name, names)
-        note_entry(folder, name);
-    return folder;
-}
-
-void pw_folder_free(PwFolder *folder)
-{
-    g_hash_table_unref(folder->subfolders);
-    g_hash_table_unref(folder->filenames);
-    g_free(folder->path);
-    g_free(folder);
-}
-
 /* False if `path` is no regular file. */
 static bool set_validator(PwLink *link, const char *path)
 {
@@ -87,7 +49,7 @@ static bool set_validator(PwLink *link, const char *path)
 static void set_missing_validators(const PwProject *project)
 {
     PW_FOREACH(PwLink, link, project->links) {
-        if (g_strcmp0(link->validator, "") != 0)
+        if (pw_link_has_digest(link))
             continue;
         g_autofree char *path = g_filename_from_uri(link->url, NULL, NULL);
         if (path)
@@ -108,6 +70,71 @@ static bool read_page(PwProject *project, const char *path, const char *type, GE
     return true;
 }
 
+/* A page that names no file, such as an index's list of projects, is none of links. */
+static bool may_list_files(const char *path)
+{
+    g_autoptr(GBytes) page = pw_fs_read(path, PW_PAGE_MAX_SIZE, NULL);
+    const char *text = page ? g_bytes_get_data(page, NULL) : NULL;
+    return !text || strstr(text, ".whl") || strstr(text, ".tar.gz") || strstr(text, ".zip");
+}
+
+static PwProject *add_page(PwFolder *folder, const PwUpstream *upstream, const char *path)
+{
+    PwProject *page = pw_project_new(&(PwProjectKey){upstream, NULL}, path);
+    g_ptr_array_add(folder->pages, page);
+    read_page(page, path, "text/html", &page->error);
+    return page;
+}
+
+static bool list_folder(PwFolder *folder, const PwUpstream *upstream, GError **error)
+{
+    if (!folder->path || !g_file_test(folder->path, G_FILE_TEST_IS_DIR))
+        return pw_fail(error, PW_ERROR_UNREACHABLE,
+                       "there is no such folder: check the path, and that its drive is mounted");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) names = pw_fs_list(folder->path, &cause);
+    if (!names)
+        return pw_fail(error, PW_ERROR_UNREACHABLE, "%s", cause->message);
+    PW_FOREACH(char, name, names) {
+        note_entry(folder, name);
+        g_autofree char *path =
+            pw_upstream_is_one_page(name) ? g_build_filename(folder->path, name, NULL) : NULL;
+        if (!path || pw_fs_size(path) < 0 || !may_list_files(path))
+            continue;
+        PwProject *page = add_page(folder, upstream, path);
+        if (page->error)
+            pw_problems_add(page->warnings, PW_PROBLEM_BAD_LINK, NULL, NULL,
+                            "%s\nits links are left out", page->error->message);
+    }
+    return true;
+}
+
+PwFolder *pw_folder_open(const PwUpstream *upstream, const char *url, GError **error)
+{
+    g_autoptr(PwFolder) folder = g_new(PwFolder, 1);
+    folder->path = g_filename_from_uri(url, NULL, NULL);
+    folder->filenames =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    folder->subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    folder->pages = g_ptr_array_new_with_free_func((GDestroyNotify)pw_project_free);
+    if (!folder->path || !pw_upstream_is_one_page(url) ||
+        g_file_test(folder->path, G_FILE_TEST_IS_DIR))
+        return list_folder(folder, upstream, error) ? g_steal_pointer(&folder) : NULL;
+    const PwProject *page = add_page(folder, upstream, folder->path);
+    if (page->error)
+        pw_fail(error, PW_ERROR_UNREACHABLE, "%s", page->error->message);
+    return page->error ? NULL : g_steal_pointer(&folder);
+}
+
+void pw_folder_free(PwFolder *folder)
+{
+    g_ptr_array_unref(folder->pages);
+    g_hash_table_unref(folder->subfolders);
+    g_hash_table_unref(folder->filenames);
+    g_free(folder->path);
+    g_free(folder);
+}
+
 static void add_files(PwProject *project, const char *directory, const GPtrArray *names)
 {
     PW_FOREACH(char, name, names) {
@@ -115,37 +142,48 @@ static void add_files(PwProject *project, const char *directory, const GPtrArray
         g_autoptr(PwLink) link = pw_link_new(name, NULL);
         if (!link || !g_str_equal(link->name->project, project->name) || !set_validator(link, path))
             continue;
+        link->source = project->source;
         link->url = g_filename_to_uri(path, NULL, NULL);
         pw_link_array_append(project->links, g_steal_pointer(&link));
     }
 }
 
-static void sort_and_drop_repeats(PwLinkArray *links)
+static void sort_and_drop_repeats(PwProject *project)
 {
-    pw_link_array_sort(links);
-    for (unsigned i = links->len; i > 1; i--)
-        if (pw_filename_compare(links->pdata[i - 2]->name, links->pdata[i - 1]->name) == 0)
-            g_ptr_array_remove_index(&links->untyped, i - 1);
+    g_autoptr(PwLinkArray) all = project->links;
+    project->links = pw_link_array_new();
+    pw_link_array_sort(all);
+    PW_FOREACH(PwLink, link, all)
+        pw_project_add_link(project, link);
+}
+
+/* pip reads only index.html, so an index.json beside it need not be PEP 691's. */
+static bool read_project_page(PwProject *project, const char *json, const char *html,
+                              GError **error)
+{
+    if (pw_fs_size(html) < 0)
+        return read_page(project, json, "application/json", error);
+    return read_page(project, json, "application/json", NULL) ||
+           read_page(project, html, "text/html", error);
 }
 
 bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
 {
-    static const char *const pages[][2] = {{"index.json", "application/json"},
-                                           {"index.html", "text/html"}};
     const char *subfolder = g_hash_table_lookup(folder->subfolders, project->name);
-    if (subfolder) {
-        g_autofree char *directory = g_build_filename(folder->path, subfolder, NULL);
-        for (unsigned i = 0; i < G_N_ELEMENTS(pages); i++) {
-            g_autofree char *path = g_build_filename(directory, pages[i][0], NULL);
-            if (pw_fs_size(path) >= 0)
-                return read_page(project, path, pages[i][1], error);
-        }
+    g_autofree char *directory = subfolder ? g_build_filename(folder->path, subfolder, NULL) : NULL;
+    if (directory && pw_fs_size(directory) < 0) {
+        g_autofree char *json = g_build_filename(directory, "index.json", NULL);
+        g_autofree char *html = g_build_filename(directory, "index.html", NULL);
+        if (pw_fs_size(json) >= 0 || pw_fs_size(html) >= 0)
+            return read_project_page(project, json, html, error);
         g_autoptr(GPtrArray) names = pw_fs_list(directory, error);
         if (!names)
             return false;
         add_files(project, directory, names);
     }
     add_files(project, folder->path, g_hash_table_lookup(folder->filenames, project->name));
-    sort_and_drop_repeats(project->links);
-    return project->links->len > 0 || pw_fail(error, PW_ERROR_NOT_FOUND, "no such project");
+    PW_FOREACH(const PwProject, page, folder->pages)
+        pw_project_take_from(project, page);
+    sort_and_drop_repeats(project);
+    return project->links->len > 0 || pw_fail(error, PW_ERROR_NOT_FOUND, "%s", "");
 }

@@ -1,5 +1,7 @@
 #include "crawl/href.h"
 
+#include "model/config.h"
+
 #define FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED)
 
 GUri *pw_href_parse(GUri *base, const char *text)
@@ -17,9 +19,29 @@ GUri *pw_href_parse(GUri *base, const char *text)
     return joins ? g_steal_pointer(&url) : NULL;
 }
 
-char *pw_href_text(GUri *url)
+char *pw_href_text(GUri *url, bool with_secrets)
 {
-    return g_uri_to_string_partial(url, G_URI_HIDE_USERINFO | G_URI_HIDE_FRAGMENT);
+    GUriHideFlags secrets = G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY;
+    char *text = g_uri_to_string_partial(url, G_URI_HIDE_FRAGMENT | (with_secrets ? 0 : secrets));
+    if (!strchr(g_uri_get_path(url), '+') || !pw_href_is_remote(url))
+        return text;
+    GString *escaped = g_string_new(NULL);
+    const char *path = strchr(strstr(text, "//") + 2, '/'), *end = path + strcspn(path, "?");
+    for (const char *at = text; *at; at++) {
+        if (*at == '+' && at > path && at < end)
+            g_string_append(escaped, "%2B");
+        else
+            g_string_append_c(escaped, *at);
+    }
+    g_free(text);
+    return g_string_free(escaped, false);
+}
+
+bool pw_href_has_secrets(const char *href)
+{
+    const char *slashes = strstr(href, "//");
+    return href[strcspn(href, "?#")] == '?' ||
+           (slashes && slashes[2 + strcspn(slashes + 2, "@/")] == '@');
 }
 
 bool pw_href_is_remote(GUri *url)
@@ -37,16 +59,17 @@ bool pw_href_is_local(GUri *url)
 char *pw_href_filename(const char *href)
 {
     const char *end = href + strcspn(href, "?#");
+    end -= end > href && end[-1] == '/';
     const char *slash = memrchr(href, '/', (size_t)(end - href));
     return g_uri_unescape_segment(slash ? slash + 1 : href, end, NULL);
 }
 
-char *pw_href_index_url(const char *text)
+char *pw_href_upstream_url(const char *text)
 {
     g_autoptr(GUri) url = pw_href_parse(NULL, text);
     if (!url || !(pw_href_is_remote(url) || pw_href_is_local(url)))
         return NULL;
-    g_autofree char *bare =
-        g_uri_to_string_partial(url, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY | G_URI_HIDE_FRAGMENT);
-    return g_strconcat(bare, g_str_has_suffix(bare, "/") ? "" : "/", NULL);
+    g_autofree char *bare = g_uri_to_string_partial(url, G_URI_HIDE_USERINFO | G_URI_HIDE_FRAGMENT);
+    bool is_whole = g_str_has_suffix(bare, "/") || pw_upstream_is_one_page(bare);
+    return g_strconcat(bare, is_whole ? "" : "/", NULL);
 }

@@ -7,11 +7,15 @@
 
 /* `base` may be NULL. NULL if `text` is no URL or is too long. */
 GUri *pw_href_parse(GUri *base, const char *text);
-/* Without credentials and fragment. */
-char *pw_href_text(GUri *url);
+/* Without its fragment, and unless `with_secrets`, without credentials and query. A "+" in a remote
+ * path is escaped, as pip does it, because S3 would read a space. */
+char *pw_href_text(GUri *url, bool with_secrets);
+/* Whether it has credentials or a query. */
+bool pw_href_has_secrets(const char *href);
 bool pw_href_is_remote(GUri *url);
 bool pw_href_is_local(GUri *url);
 /* The last part of a link's path, unescaped; NULL if it cannot be. */
 char *pw_href_filename(const char *href);
-/* An index's URL, ending in "/", without credentials; NULL if it is not http, https or file. */
-char *pw_href_index_url(const char *text);
+/* An upstream's URL without credentials, ending in "/" unless it names one page. NULL if it is not
+ * http, https or file. */
+char *pw_href_upstream_url(const char *text);

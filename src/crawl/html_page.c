@@ -3,7 +3,6 @@
 #include "crawl/html_page.h"
 
 #include "base/clock.h"
-#include "crawl/href.h"
 
 #include <libxml/HTMLparser.h>
 
@@ -41,26 +40,43 @@ static const char *attribute(const xmlChar **attributes, const char *name)
     return NULL;
 }
 
+/* libxml2 2.9 knows only HTML 4's entities, and some generators write these of HTML 5 in a link. */
+static char *expand_entities(const char *href)
+{
+    static const char *const entities[][2] = {
+        {"&plus;", "+"},   {"&sol;", "/"},    {"&lowbar;", "_"}, {"&period;", "."}, {"&num;", "#"},
+        {"&equals;", "="}, {"&percnt;", "%"}, {"&colon;", ":"},  {"&quest;", "?"},
+    };
+    GString *text = g_string_new(NULL);
+    while (*href) {
+        size_t i = *href == '&' ? 0 : G_N_ELEMENTS(entities);
+        while (i < G_N_ELEMENTS(entities) &&
+               strncmp(href, entities[i][0], strlen(entities[i][0])) != 0)
+            i++;
+        bool is_entity = i < G_N_ELEMENTS(entities);
+        g_string_append_c(text, is_entity ? *entities[i][1] : *href);
+        href += is_entity ? strlen(entities[i][0]) : 1;
+    }
+    return g_string_free(text, false);
+}
+
 static void read_anchor(Reader *reader, const xmlChar **attributes)
 {
-    g_autofree char *href = g_strdup(attribute(attributes, "href"));
-    g_autofree char *filename = href ? pw_href_filename(g_strstrip(href)) : NULL;
-    if (!filename)
+    const char *href = attribute(attributes, "href");
+    if (!href)
         return;
+    g_autofree char *expanded = strchr(href, '&') ? expand_entities(href) : NULL;
     const char *metadata = attribute(attributes, "data-core-metadata");
     if (!metadata)
         metadata = attribute(attributes, "data-dist-info-metadata");
     PwRawLink link = {
-        .filename = filename,
-        .href = href,
+        .href = expanded ?: href,
         .requires_python = attribute(attributes, "data-requires-python"),
         .upload_time = attribute(attributes, "data-upload-time"),
         .yanked = attribute(attributes, "data-yanked"),
         .size = -1,
         .offers_metadata = metadata && *metadata && g_ascii_strcasecmp(metadata, "false") != 0,
     };
-    const char *fragment = strchr(href, '#');
-    pw_hashes_add_text(&link.hashes, fragment ? fragment + 1 : NULL);
     pw_hashes_add_text(&link.metadata_hashes, metadata);
     pw_listing_add(reader->listing, &link, &reader->error);
 }
@@ -68,7 +84,7 @@ static void read_anchor(Reader *reader, const xmlChar **attributes)
 static void read_meta(Reader *reader, const char *name, const char *content)
 {
     if (g_strcmp0(name, "pypi:repository-version") == 0)
-        reader->declares_api = pw_listing_check_version(content, &reader->error);
+        reader->declares_api = pw_listing_check_version(reader->listing, content, &reader->error);
     else if (g_strcmp0(name, "pypi:project-status") == 0)
         pw_listing_set_status(reader->listing, content, NULL);
     else if (g_strcmp0(name, "pypi:project-status-reason") == 0)

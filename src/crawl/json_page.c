@@ -98,15 +98,16 @@ static bool read_items(Reader *reader, const char *brackets, ItemFunc read_item,
 static void read_hashes(PwHashes *hashes, json_t *object)
 {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        pw_hashes_add(hashes, json_object_iter_key(at),
-                      json_string_value(json_object_iter_value(at)));
+        if (!json_is_null(json_object_iter_value(at)))
+            pw_hashes_add(hashes, json_object_iter_key(at),
+                          json_string_value(json_object_iter_value(at)));
 }
 
 static const char *yank_reason(const json_t *yanked)
 {
     if (json_string_length(yanked) > 0)
         return json_string_value(yanked);
-    return json_is_true(yanked) ? "" : NULL;
+    return json_is_true(yanked) || json_number_value(yanked) != 0 ? "" : NULL;
 }
 
 static gint64 file_size(const json_t *size)
@@ -117,8 +118,12 @@ static gint64 file_size(const json_t *size)
 
 static json_t *metadata_offer(const json_t *entry)
 {
-    json_t *offer = json_object_get(entry, "core-metadata");
-    return offer ? offer : json_object_get(entry, "dist-info-metadata");
+    static const char *const names[] = {"core-metadata", "dist-info-metadata",
+                                        "data-dist-info-metadata"};
+    json_t *offer = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && (!offer || json_is_null(offer)); i++)
+        offer = json_object_get(entry, names[i]);
+    return offer;
 }
 
 static bool read_file(Reader *reader, GError **error)
@@ -136,14 +141,11 @@ static bool read_file(Reader *reader, GError **error)
         .size = file_size(json_object_get(entry, "size")),
         .offers_metadata = json_is_true(metadata) || json_is_object(metadata),
     };
-    if (!link.filename || !link.href) {
-        pw_listing_warn(reader->listing, "refused an entry that has no filename or no url");
+    if (!link.href) {
+        pw_listing_warn(reader->listing, "refused an entry that has no url");
         return true;
     }
     read_hashes(&link.hashes, json_object_get(entry, "hashes"));
-    const char *fragment = strchr(link.href, '#');
-    if (fragment && !link.hashes.algorithm)
-        pw_hashes_add_text(&link.hashes, fragment + 1);
     read_hashes(&link.metadata_hashes, metadata);
     return pw_listing_add(reader->listing, &link, error);
 }
@@ -153,7 +155,8 @@ static bool read_meta(Reader *reader, GError **error)
     g_autoptr(json_t) meta = load_value(reader, error);
     pw_listing_set_status(reader->listing, pw_json_get_text(meta, "project-status"),
                           pw_json_get_text(meta, "project-status-reason"));
-    return meta && pw_listing_check_version(pw_json_get_text(meta, "api-version"), error);
+    return meta &&
+           pw_listing_check_version(reader->listing, pw_json_get_text(meta, "api-version"), error);
 }
 
 static bool read_status(Reader *reader, GError **error)

@@ -8,14 +8,15 @@
 /* A long <base> is repeated in every link, so the page's size alone does not bound them. */
 #define MOST_URL_BYTES (128 * 1024 * 1024)
 #define LONGEST_QUOTE 200
+#define NEWEST_API_MINOR 4
 
 struct PwListing {
-    const char *project;
+    PwProject *project;
     GUri *page, *base;
     PwLinkArray *links; /* their URLs are as written until the finish */
-    GPtrArray *warnings;
+    PwProblems *warnings;
     unsigned warning_count;
-    bool has_distributions, quarantined;
+    bool has_distributions, has_secrets, quarantined;
     char *status_reason;
 };
 
@@ -42,7 +43,7 @@ static size_t algorithm_rank(const char *name)
 void pw_hashes_add(PwHashes *hashes, const char *algorithm, const char *value)
 {
     size_t rank = algorithm_rank(algorithm);
-    if (rank == G_N_ELEMENTS(algorithms))
+    if (rank == G_N_ELEMENTS(algorithms) || (value && !*value))
         return;
     size_t digits = algorithms[rank].digits;
     if (!value || strspn(value, "0123456789abcdefABCDEF") != digits || value[digits]) {
@@ -56,7 +57,7 @@ void pw_hashes_add(PwHashes *hashes, const char *algorithm, const char *value)
 
 void pw_hashes_add_text(PwHashes *hashes, const char *text)
 {
-    g_autofree char *copy = g_strdup(text);
+    g_autofree char *copy = g_uri_unescape_string(text, NULL) ?: g_strdup(text);
     for (char *rest = copy, *value; (value = strsep(&rest, "&"));) {
         const char *algorithm = strsep(&value, "=");
         if (value)
@@ -69,7 +70,7 @@ static char *sha256_of(const PwHashes *hashes)
     return g_strcmp0(hashes->algorithm, "sha256") == 0 ? g_strdup(hashes->hex) : NULL;
 }
 
-PwListing *pw_listing_new(const char *project, const char *page_url, GError **error)
+PwListing *pw_listing_new(PwProject *project, const char *page_url, GError **error)
 {
     GUri *page = pw_href_parse(NULL, page_url);
     if (!page) {
@@ -80,7 +81,7 @@ PwListing *pw_listing_new(const char *project, const char *page_url, GError **er
     listing->project = project;
     listing->page = page;
     listing->links = pw_link_array_new();
-    listing->warnings = g_ptr_array_new_with_free_func(g_free);
+    listing->warnings = pw_problems_new();
     return listing;
 }
 
@@ -89,19 +90,26 @@ void pw_listing_free(PwListing *listing)
     g_uri_unref(listing->page);
     g_clear_pointer(&listing->base, g_uri_unref);
     pw_link_array_unref(listing->links);
-    g_ptr_array_unref(listing->warnings);
+    pw_problems_unref(listing->warnings);
     g_free(listing->status_reason);
     g_free(listing);
 }
 
-void pw_listing_warn(PwListing *listing, const char *format, ...)
+G_GNUC_PRINTF(3, 4)
+static void warn(PwListing *listing, const char *project, const char *format, ...)
 {
     if (++listing->warning_count > PW_PAGE_MAX_WARNINGS)
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(listing->warnings, g_strdup_vprintf(format, arguments));
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    pw_problems_add(listing->warnings, PW_PROBLEM_BAD_LINK, NULL, project, "%s", text);
+}
+
+void pw_listing_warn(PwListing *listing, const char *text)
+{
+    warn(listing, listing->project->name, "%s", text);
 }
 
 /* Upstream's text, fit for one line of a message. */
@@ -133,7 +141,7 @@ static void refuse_path(PwListing *listing, const char *filename)
     /* It may be a whole URL, with a password before its host. */
     const char *at = strrchr(filename, '@');
     g_autofree char *shown = quote(at ? at + 1 : filename);
-    pw_listing_warn(listing, "refused the filename \"%s\": it is a path", shown);
+    warn(listing, listing->project->name, "refused the filename \"%s\": it is a path", shown);
 }
 
 static void describe_file(PwLink *link, const PwRawLink *raw)
@@ -141,17 +149,18 @@ static void describe_file(PwLink *link, const PwRawLink *raw)
     const PwHashes *hashes = &raw->hashes;
     gint64 uploaded = raw->upload_time ? pw_clock_parse(raw->upload_time) : -1;
     link->url = g_strndup(raw->href, strcspn(raw->href, "#"));
-    link->size = raw->size;
+    link->size = raw->size > 0 ? raw->size : -1;
     link->sha256 = sha256_of(hashes);
-    if (!link->sha256)
-        link->validator = hashes->algorithm ? g_strconcat(hashes->algorithm, "=", hashes->hex, NULL)
-                                            : g_strdup("");
+    if (!link->sha256 && hashes->algorithm)
+        link->validator = g_strconcat(hashes->algorithm, "=", hashes->hex, NULL);
     if (raw->requires_python && *raw->requires_python)
         link->requires_python = g_strdup(raw->requires_python);
     link->upload_time = uploaded >= 0 ? pw_clock_format(uploaded) : NULL;
     link->yanked = g_strdup(raw->yanked);
     link->offers_metadata = raw->offers_metadata && !raw->metadata_hashes.malformed;
     link->metadata_sha256 = link->offers_metadata ? sha256_of(&raw->metadata_hashes) : NULL;
+    if (!hashes->algorithm)
+        pw_link_set_page_validator(link);
 }
 
 static PwLink *judge_link(PwListing *listing, const PwRawLink *raw)
@@ -161,25 +170,49 @@ static PwLink *judge_link(PwListing *listing, const PwRawLink *raw)
         return NULL;
     }
     g_autoptr(PwLink) link = pw_link_new(raw->filename, NULL);
-    if (!link || !g_str_equal(link->name->project, listing->project))
+    const char *wanted = listing->project->name;
+    if (!link || (wanted && !g_str_equal(link->name->project, wanted)))
         return NULL;
     if (raw->hashes.malformed) {
-        pw_listing_warn(listing, "refused the link to %s: its %s is malformed", raw->filename,
-                        raw->hashes.malformed);
+        warn(listing, link->name->project, "refused the link to %s: its %s is malformed",
+             raw->filename, raw->hashes.malformed);
         return NULL;
     }
     if (raw->metadata_hashes.malformed)
-        pw_listing_warn(listing, "refused the metadata offered for %s: its %s is malformed",
-                        raw->filename, raw->metadata_hashes.malformed);
+        warn(listing, link->name->project,
+             "refused the metadata offered for %s: its %s is malformed", raw->filename,
+             raw->metadata_hashes.malformed);
+    link->source = listing->project->source;
     describe_file(link, raw);
     return g_steal_pointer(&link);
 }
 
-bool pw_listing_add(PwListing *listing, const PwRawLink *raw, GError **error)
+/* As browsers and both installers read it: without line breaks, tabs and the spaces around it. */
+static char *clean_href(const char *href)
 {
-    bool wanted = is_wheel_or_sdist(raw->filename);
-    listing->has_distributions |= wanted || is_legacy_distribution(raw->filename);
-    PwLink *link = wanted ? judge_link(listing, raw) : NULL;
+    char *clean = g_strstrip(g_strdup(href)), *end = clean;
+    for (const char *at = clean; *at; at++)
+        if (*at != '\n' && *at != '\r' && *at != '\t')
+            *end++ = *at;
+    *end = '\0';
+    return clean;
+}
+
+bool pw_listing_add(PwListing *listing, const PwRawLink *written, GError **error)
+{
+    g_autofree char *href = clean_href(written->href);
+    g_autofree char *in_href = written->filename ? NULL : pw_href_filename(href);
+    PwRawLink raw = *written;
+    raw.href = href;
+    raw.filename = written->filename ?: in_href ?: "";
+    const char *fragment = raw.hashes.algorithm ? NULL : strchr(href, '#');
+    pw_hashes_add_text(&raw.hashes, fragment ? fragment + 1 : NULL);
+
+    bool wanted = is_wheel_or_sdist(raw.filename);
+    bool is_distribution = wanted || is_legacy_distribution(raw.filename);
+    listing->has_distributions |= is_distribution;
+    listing->has_secrets |= is_distribution && pw_href_has_secrets(href);
+    PwLink *link = wanted ? judge_link(listing, &raw) : NULL;
     if (link)
         pw_link_array_append(listing->links, link);
     return listing->links->len <= PW_PAGE_MAX_FILES ||
@@ -196,6 +229,7 @@ void pw_listing_set_base(PwListing *listing, const char *href)
 {
     if (listing->base)
         return;
+    listing->has_secrets |= pw_href_has_secrets(href);
     GUri *base = pw_href_parse(listing->page, href);
     listing->base = base ? base : g_uri_ref(listing->page);
 }
@@ -227,68 +261,69 @@ static bool resolve_link(PwListing *listing, PwLink *link)
         pw_href_parse(listing->base ? listing->base : listing->page, link->url);
     const char *objection = objection_to(listing, target);
     if (objection) {
-        pw_listing_warn(listing, "refused the link to %s: %s", link->name->text, objection);
+        warn(listing, link->name->project, "refused the link to %s: %s", link->name->text,
+             objection);
         return false;
     }
     g_free(link->url);
-    link->url = pw_href_text(target);
+    link->url = pw_href_text(target, false);
+    if (pw_href_is_remote(target) && (g_uri_get_userinfo(target) || g_uri_get_query(target)))
+        link->secret_url = pw_href_text(target, true);
     return true;
-}
-
-/* Of the links to one filename the first counts, unless only a later one has a SHA-256. */
-static void keep_one(PwListing *listing, PwLinkArray *kept, PwLink *link)
-{
-    PwLink *last = kept->len ? kept->pdata[kept->len - 1] : NULL;
-    if (last && g_str_equal(last->name->text, link->name->text)) {
-        if (last->sha256 && link->sha256 && !g_str_equal(last->sha256, link->sha256))
-            pw_listing_warn(listing, "refused a second link to %s: it has another sha256",
-                            link->name->text);
-        if (last->sha256 || !link->sha256)
-            return;
-        g_ptr_array_remove_index(&kept->untyped, kept->len - 1);
-    }
-    pw_link_array_append(kept, pw_link_ref(link));
 }
 
 static void hand_over_warnings(const PwListing *listing, PwProject *project)
 {
     const char *reason = listing->status_reason;
-    if (listing->quarantined)
+    if (listing->quarantined && project->name)
         pw_problems_add(
             project->warnings, PW_PROBLEM_QUARANTINED, NULL, project->name,
             "upstream has quarantined %s%s%s; if it is harmful, add it to the `block` list",
             project->name, reason ? ": " : "", reason ? reason : "");
-    PW_FOREACH(const char, text, listing->warnings)
-        pw_problems_add(project->warnings, PW_PROBLEM_BAD_LINK, NULL, project->name, "%s", text);
+    pw_problems_add_all(project->warnings, listing->warnings, NULL);
     if (listing->warning_count > PW_PAGE_MAX_WARNINGS)
         pw_problems_add(project->warnings, PW_PROBLEM_BAD_LINK, NULL, project->name,
-                        "the page of %s has %u more such faults", project->name,
+                        "the page of %s has %u more such faults", project->name ?: "links",
                         listing->warning_count - PW_PAGE_MAX_WARNINGS);
 }
 
-bool pw_listing_finish(PwListing *listing, PwProject *project, GError **error)
+bool pw_listing_finish(PwListing *listing, GError **error)
 {
+    PwProject *project = listing->project;
     size_t url_bytes = 0;
     pw_link_array_sort(listing->links); /* stable, so the page's order decides among equals */
     PW_FOREACH(PwLink, link, listing->links) {
-        if (resolve_link(listing, link))
-            keep_one(listing, project->links, link);
-        url_bytes += strlen(link->url);
+        if (resolve_link(listing, link) && !pw_project_add_link(project, link))
+            warn(listing, link->name->project, "refused a second link to %s: it has another sha256",
+                 link->name->text);
+        url_bytes += strlen(pw_link_address(link));
         if (url_bytes > MOST_URL_BYTES) {
             g_ptr_array_set_size(&project->links->untyped, 0);
+            g_ptr_array_set_size(&project->variants->untyped, 0);
             return pw_fail(error, PW_ERROR_INVALID,
                            "the page's links add up to more than the limit of 128 MiB");
         }
     }
+    project->has_secrets = listing->has_secrets;
     hand_over_warnings(listing, project);
     return true;
 }
 
-bool pw_listing_check_version(const char *version, GError **error)
+bool pw_listing_check_version(PwListing *listing, const char *version, GError **error)
 {
-    if (!version || g_ascii_strtoull(version, NULL, 10) <= 1)
+    char *rest = NULL;
+    guint64 major = version ? g_ascii_strtoull(version, &rest, 10) : 0;
+    if (major == 0 ||
+        (major == 1 && (*rest != '.' || g_ascii_strtoull(rest + 1, NULL, 10) <= NEWEST_API_MINOR)))
         return true;
     g_autofree char *shown = quote(version);
+    if (major == 1) {
+        pw_problems_add(listing->warnings, PW_PROBLEM_NEWER_API, NULL, NULL,
+                        "upstream %s has version %s of the index API, and pinwheel knows 1.%d\n"
+                        "what is new in it is ignored; look for a newer pinwheel",
+                        listing->project->upstream, shown, NEWEST_API_MINOR);
+        return true;
+    }
     return pw_fail(error, PW_ERROR_INVALID,
                    "the page has version %s of the index API, and pinwheel reads 1.x: "
                    "look for a newer pinwheel",

@@ -10,14 +10,15 @@ typedef struct {
     const char *malformed; /* the algorithm of a value that is no digest, or NULL */
 } PwHashes;
 
-/* An unknown algorithm is ignored. `value` is NULL if it was no text. */
+/* An unknown algorithm and an empty value are ignored. `value` is NULL if it was no text. */
 void pw_hashes_add(PwHashes *hashes, const char *algorithm, const char *value);
 /* Reads "sha256=HEX", and several such with "&" between them. `text` may be NULL. */
 void pw_hashes_add_text(PwHashes *hashes, const char *text);
 
-/* One link as written. Only `filename` and `href` are never NULL. */
+/* One link as written. Only `href` is never NULL. */
 typedef struct {
-    const char *filename, *href;
+    const char *filename; /* NULL for the one that `href` ends in */
+    const char *href;
     const char *requires_python, *upload_time, *yanked;
     gint64 size; /* or -1 */
     bool offers_metadata;
@@ -26,7 +27,7 @@ typedef struct {
 
 typedef struct PwListing PwListing;
 
-PwListing *pw_listing_new(const char *project, const char *page_url, GError **error);
+PwListing *pw_listing_new(PwProject *project, const char *page_url, GError **error);
 void pw_listing_free(PwListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwListing, pw_listing_free)
 
@@ -38,9 +39,9 @@ bool pw_listing_has_distributions(const PwListing *listing);
 void pw_listing_set_base(PwListing *listing, const char *href);
 /* PEP 792. Either may be NULL, which leaves what is known. */
 void pw_listing_set_status(PwListing *listing, const char *status, const char *reason);
-void pw_listing_warn(PwListing *listing, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Resolves the links, and hands files and warnings to `project`. */
-bool pw_listing_finish(PwListing *listing, PwProject *project, GError **error);
-
-/* PEP 629: fails for a major version after ours. `version` may be NULL. */
-bool pw_listing_check_version(const char *version, GError **error);
+/* Of a fault in the page as a whole. */
+void pw_listing_warn(PwListing *listing, const char *text);
+/* PEP 629: fails for a later major version, and warns of a later minor. `version` may be NULL. */
+bool pw_listing_check_version(PwListing *listing, const char *version, GError **error);
+/* Resolves the links, and hands them and the warnings to the project. */
+bool pw_listing_finish(PwListing *listing, GError **error);

@@ -59,9 +59,12 @@ PwPageCopy *pw_cache_load_page(const char *url, void *cache)
         return NULL;
     const void *body = sqlite3_column_blob(rows.statement, 5);
     size_t size = (size_t)sqlite3_column_bytes(rows.statement, 5);
-    PwPageCopy copy = {pw_rows_copy(&rows, 0), pw_rows_copy(&rows, 1), pw_rows_copy(&rows, 2),
+    PwPageCopy copy = {pw_rows_copy(&rows, 0),
+                       pw_rows_copy(&rows, 1),
+                       pw_rows_copy(&rows, 2),
                        pw_rows_copy(&rows, 3),
-                       pw_rows_number(&rows, 4) ? g_bytes_new(body, size) : NULL};
+                       pw_rows_number(&rows, 4) > 0 ? g_bytes_new(body, size) : NULL,
+                       pw_rows_number(&rows, 4) < 0};
     return g_memdup2(&copy, sizeof copy);
 }
 
@@ -69,12 +72,12 @@ void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache)
 {
     pw_sql_run(in_transaction(cache), "REPLACE INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
                "tttttib", url, copy->final_url, copy->etag, copy->last_modified, copy->content_type,
-               copy->body != NULL, copy->body);
+               copy->body ? 1 : -copy->is_forbidden, copy->body);
 }
 
 static char *identify(const PwLink *link)
 {
-    return link->validator ? g_strjoin(" ", link->url, link->validator, NULL)
+    return link->validator ? g_strjoin(" ", link->name->text, link->url, link->validator, NULL)
                            : g_strjoin(" ", link->name->text, link->sha256, NULL);
 }
 
@@ -99,9 +102,8 @@ bool pw_cache_load_metadata(PwCache *cache, PwLink *link)
 void pw_cache_store_metadata(PwCache *cache, const PwLink *link)
 {
     const GError *error = link->error;
-    /* Where upstream says nothing of the bytes, it could repair the file and we would never know.
-     */
-    if (error ? !pw_error_is(error, PW_ERROR_INVALID) || g_strcmp0(link->validator, "") == 0
+    /* Without a digest, upstream could repair the file and we might never know. */
+    if (error ? !pw_error_is(error, PW_ERROR_INVALID) || !pw_link_has_digest(link)
               : !link->metadata)
         return;
     g_autofree char *identity = identify(link);

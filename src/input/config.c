@@ -30,12 +30,20 @@ static bool check_state(const PwConfig *config, const PwIniSection *section, GEr
                        config->state, config->root);
 }
 
+static bool check_client_key(const PwNetConfig *net, const PwIniSection *section, GError **error)
+{
+    return !net->client_key || net->client_cert ||
+           pw_ini_fail(error, pw_ini_find(section, "client_key")->place,
+                       "client_key needs its certificate; name that in client_cert");
+}
+
 static bool read_mirror(Reader *reader, const PwIniSection *section, GError **error)
 {
     if (!pw_keys_read(section, reader->config, reader->config->directory, error))
         return false;
     g_autoptr(PwTargets) targets = pw_keys_read_targets(section, NULL, reader->targets, error);
-    return targets && check_state(reader->config, section, error);
+    return targets && check_state(reader->config, section, error) &&
+           check_client_key(&reader->config->net, section, error);
 }
 
 static bool read_upstream(Reader *reader, const PwIniSection *section, GError **error)
@@ -46,6 +54,41 @@ static bool read_upstream(Reader *reader, const PwIniSection *section, GError **
     return pw_keys_read(section, upstream, reader->config->directory, error);
 }
 
+/* A key overrides the name, and `cuda = none` leaves any other accelerator as it is. */
+static bool settle_accelerator(PwIndexConfig *index, const PwIniSection *section, GError **error)
+{
+    const PwIniEntry *key = pw_ini_find(section, "accelerator");
+    bool has_cuda_key = pw_ini_find(section, "cuda") != NULL;
+    PwAccelerator named = key ? index->accelerator : pw_accelerator_of_index(index->name);
+    bool is_cuda = named.kind == PW_ACCELERATOR_CUDA;
+    PwCuda cuda = is_cuda ? (PwCuda){named.major, named.minor} : (PwCuda){0};
+    if (key && has_cuda_key && (cuda.major != index->cuda.major || cuda.minor != index->cuda.minor))
+        return pw_ini_fail(error, key->place, "accelerator and cuda disagree; keep one of them");
+    index->cuda = has_cuda_key ? index->cuda : cuda;
+    index->accelerator = is_cuda ? (PwAccelerator){0} : named;
+    return true;
+}
+
+/* Indexes with the same `upstream` share one, so that each of its pages is read once. */
+static void find_upstreams(PwConfig *config, PwIndexConfig *index)
+{
+    PwUpstream *own = NULL;
+    index->upstreams = pw_upstreams_borrowing();
+    PW_FOREACH(PwUpstream, upstream, config->upstreams) {
+        if (upstream->name && pw_upstream_serves_index(upstream, index->name))
+            pw_upstreams_append(index->upstreams, upstream);
+        else if (!upstream->name && g_strcmp0(upstream->url, index->upstream_url) == 0)
+            own = upstream;
+    }
+    if (!own && index->upstream_url) {
+        own = g_new0(PwUpstream, 1);
+        own->url = g_strdup(index->upstream_url);
+        g_ptr_array_add(config->upstreams, own);
+    }
+    if (own)
+        pw_upstreams_append(index->upstreams, own);
+}
+
 static bool read_index(Reader *reader, const PwIniSection *section, GError **error)
 {
     if (!pw_location_check_index_name(section->name, error))
@@ -53,9 +96,10 @@ static bool read_index(Reader *reader, const PwIniSection *section, GError **err
     PwIndexConfig *index = g_new0(PwIndexConfig, 1);
     g_ptr_array_add(reader->config->indexes, index);
     index->name = g_strdup(section->name);
-    index->cuda = pw_value_cuda_of_name(index->name);
-    if (!pw_keys_read(section, index, reader->config->directory, error))
+    if (!pw_keys_read(section, index, reader->config->directory, error) ||
+        !settle_accelerator(index, section, error))
         return false;
+    find_upstreams(reader->config, index);
     g_auto(PwTargetNames) names = {0};
     index->targets = pw_keys_read_targets(section, reader->targets, &names, error);
     return index->targets != NULL;

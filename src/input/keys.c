@@ -16,6 +16,7 @@ typedef enum {
     RATE,
     CUDA,
     GPUS,
+    ACCELERATOR,
     TARGETS
 } Type;
 
@@ -53,6 +54,9 @@ static const Key keys[] = {
     {MIRROR("rate_limit", RATE, net.rate_limit)},
     {MIRROR("proxy", TEXT, net.proxy), .convert = pw_location_proxy},
     {MIRROR("ca_bundle", TEXT, net.ca_bundle), .convert = pw_location_path},
+    {MIRROR("client_cert", TEXT, net.client_cert), .convert = pw_location_path},
+    {MIRROR("client_key", TEXT, net.client_key), .convert = pw_location_path},
+    {MIRROR("own", LIST, own), .convert = pw_value_pattern},
     {MIRROR("netrc", TEXT, net.netrc), .convert = pw_location_path},
     {MIRROR("block", TEXT, block), .convert = pw_location_path},
     {MIRROR("metrics", TEXT, metrics), .convert = pw_location_path},
@@ -60,9 +64,13 @@ static const Key keys[] = {
 
     {UPSTREAM("url", TEXT, url), .convert = pw_location_upstream, .required = true},
     {UPSTREAM("projects", LIST, projects), .convert = pw_value_pattern, .required = true},
+    {UPSTREAM("indexes", LIST, indexes), .convert = pw_value_text},
+    {UPSTREAM("merge", SWITCH, merge), .fallback = "no"},
 
     {INDEX("pins", LIST, pins), .convert = pw_location_path},
+    {INDEX("upstream", TEXT, upstream_url), .convert = pw_location_upstream},
     {INDEX("cuda", CUDA, cuda)},
+    {INDEX("accelerator", ACCELERATOR, accelerator)},
     {INDEX("dependencies", SWITCH, dependencies), .fallback = "yes"},
     {INDEX("sdists", SWITCH, sdists), .fallback = "no"},
     {INDEX("keep", NUMBER, keep), .fallback = "all", .range = {1, 1000000, "all"}},
@@ -107,6 +115,8 @@ static bool store(const Key *key, const char *text, void *field, const char *dir
         return pw_value_rate(text, field, error);
     case CUDA:
         return pw_value_cuda(text, field, error);
+    case ACCELERATOR:
+        return pw_value_accelerator(text, field, error);
     default:
         *(char **)field = key->convert(text, directory, error);
         return *(char **)field != NULL;

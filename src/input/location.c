@@ -1,6 +1,7 @@
 #include "input/location.h"
 
 #include "base/text.h"
+#include "model/config.h"
 #include "model/layout.h"
 
 #include <limits.h>
@@ -34,7 +35,8 @@ static const char *url_fault(const char *text, GUri *url)
     if (!host || !*host || strchr(host, '@') || strpbrk(text, " \t"))
         return "this is no valid URL\n"
                "write a space as %20, and in a password @ / ? # % as %40 %2F %3F %23 %25";
-    if (g_uri_get_query(url) || g_uri_get_fragment(url))
+    if ((g_uri_get_query(url) && !pw_upstream_is_one_page(g_uri_get_path(url))) ||
+        g_uri_get_fragment(url))
         return "the URL cannot have a '?' or a '#'; in a password, write them as %3F and %23";
     return NULL;
 }

@@ -77,15 +77,17 @@ bool pw_value_cuda(const char *text, PwCuda *cuda, GError **error)
            pw_scan_expected(error, "a major and a minor version such as 13.0, or none", text);
 }
 
-PwCuda pw_value_cuda_of_name(const char *name)
+bool pw_value_accelerator(const char *text, PwAccelerator *accelerator, GError **error)
 {
-    const char *end = name + strlen(name), *digits = end;
-    while (digits > name && g_ascii_isdigit(digits[-1]))
-        digits--;
-    PwCuda cuda = {0};
-    if (end - digits >= 3 && digits - name >= 2 && g_ascii_strncasecmp(digits - 2, "cu", 2) == 0)
-        pw_cuda_parse(digits, &cuda, NULL);
-    return cuda;
+    *accelerator = (PwAccelerator){0};
+    return g_ascii_strcasecmp(text, "none") == 0 || pw_accelerator_parse(text, accelerator) ||
+           pw_scan_expected(error, "a label such as cu130, rocm6.4, xpu or cpu; or none", text);
+}
+
+char *pw_value_text(const char *text, const char *directory G_GNUC_UNUSED,
+                    GError **error G_GNUC_UNUSED)
+{
+    return g_strdup(text);
 }
 
 char *pw_value_stage(const char *text, const char *directory G_GNUC_UNUSED, GError **error)

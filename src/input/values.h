@@ -13,9 +13,9 @@ bool pw_value_switch(const char *text, bool *on, GError **error);
 /* "20M", "20 MB/s" or "25MiB", as bytes a second; "none" is 0. */
 bool pw_value_rate(const char *text, gint64 *rate, GError **error);
 bool pw_value_cuda(const char *text, PwCuda *cuda, GError **error);
-/* The CUDA of an index name that ends like "cu130", else none. */
-PwCuda pw_value_cuda_of_name(const char *name);
+bool pw_value_accelerator(const char *text, PwAccelerator *accelerator, GError **error);
 
 /* These have the shape of the converters in input/location.h. */
+char *pw_value_text(const char *text, const char *directory, GError **error);
 char *pw_value_stage(const char *text, const char *directory, GError **error);
 char *pw_value_pattern(const char *text, const char *directory, GError **error);

@@ -7,7 +7,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* libcurl passes over a netrc file that it cannot read, and the upstream's 401 would not say so. */
+/* In a row. The upstream then refuses its links however new they are. */
+#define MOST_FAILED_RENEWALS 3
+
+/* Otherwise only the upstream's 401 would show it, and that would not say why. */
 static void check_netrc(PwMirror *mirror)
 {
     const char *path = mirror->config->net.netrc;
@@ -17,10 +20,26 @@ static void check_netrc(PwMirror *mirror)
                         g_strerror(errno));
 }
 
+/* After a typing error, a private project would be asked of the public upstream. */
+static void check_sections(PwMirror *mirror)
+{
+    PW_FOREACH(const PwUpstream, section, mirror->config->upstreams) {
+        bool is_used = !section->name || !*section->indexes;
+        PW_FOREACH(const PwIndexConfig, index, mirror->config->indexes)
+            is_used = is_used || pw_upstream_serves_index(section, index->name);
+        if (!is_used)
+            pw_problems_add(mirror->problems, PW_PROBLEM_UNUSED_UPSTREAM, NULL, NULL,
+                            "[upstream %s] is never asked: its `indexes` match no index\n"
+                            "correct them, or remove the section",
+                            section->name);
+    }
+}
+
 PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
 {
     if (!offline)
         check_netrc(mirror);
+    check_sections(mirror);
     PwPool *pool = pw_mirror_writes(mirror) ? mirror->pool
                                             : pw_pool_new_scratch(mirror->config, NULL, mirror->net,
                                                                   mirror->opening.events, error);
@@ -37,7 +56,7 @@ PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
                            .pooled = g_hash_table_new(NULL, NULL),
                            .pool = pool};
     fetcher->pages = (PwPageCache){pw_cache_load_page, pw_cache_store_page, fetcher->cache};
-    fetcher->crawler = pw_crawler_new(mirror->config, mirror->net, &fetcher->pages, offline);
+    fetcher->crawler = pw_crawler_new(mirror->net, &fetcher->pages, offline);
     return fetcher;
 }
 
@@ -80,8 +99,55 @@ static void read_pages(PwFetcher *fetcher)
 {
     g_autoptr(GPtrArray) projects =
         pw_crawler_read(fetcher->crawler, fetcher->catalogue->wanted_pages);
-    for (unsigned i = 0; i < projects->len; i++)
-        pw_catalogue_add(fetcher->catalogue, projects->pdata[i]);
+    PW_FOREACH(PwProject, project, projects)
+        pw_catalogue_add(fetcher->catalogue, project);
+}
+
+static void fetch_metadata(PwFetcher *fetcher, const PwLinkArray *links)
+{
+    pw_pool_read_metadata(fetcher->pool, links, pw_mirror_writes(fetcher->mirror));
+}
+
+static void fetch_files(PwFetcher *fetcher, const PwLinkArray *links)
+{
+    pw_pool_fetch(fetcher->pool, links);
+}
+
+typedef void (*FetchFunc)(PwFetcher *fetcher, const PwLinkArray *links);
+
+/* Whether any of the links could be fetched from a new address. */
+static bool renew_and_fetch(PwFetcher *fetcher, const PwLinkArray *links, FetchFunc fetch)
+{
+    g_autoptr(PwLinkArray) renewed = pw_crawler_renew(fetcher->crawler, links);
+    if (renewed->len == 0)
+        return false;
+    pw_cache_save(fetcher->cache);
+    fetch(fetcher, renewed);
+    PW_FOREACH(const PwLink, link, renewed)
+        if (!link->error)
+            return true;
+    return false;
+}
+
+/* Signed links expire while they wait. They are renewed for as long as a round brings anything, and
+ * then one at a time, for those that do not outlast the reading of all the pages. */
+static void fetch_and_renew(PwFetcher *fetcher, const PwLinkArray *links, FetchFunc fetch)
+{
+    if (links->len == 0)
+        return;
+    /* Not while the network is waited on: another command may want to write to the cache. */
+    pw_cache_save(fetcher->cache);
+    fetch(fetcher, links);
+    while (renew_and_fetch(fetcher, links, fetch))
+        continue;
+    unsigned failures = 0;
+    PW_FOREACH(PwLink, link, links) {
+        if (!link->was_refused || !link->secret_url || failures == MOST_FAILED_RENEWALS)
+            continue;
+        g_autoptr(PwLinkArray) one = pw_link_array_borrowing();
+        pw_link_array_append(one, link);
+        failures = renew_and_fetch(fetcher, one, fetch) ? 0 : failures + 1;
+    }
 }
 
 static void read_metadata(PwFetcher *fetcher)
@@ -92,11 +158,9 @@ static void read_metadata(PwFetcher *fetcher)
         if (!is_pooled(fetcher, link) && !link->metadata &&
             !pw_cache_load_metadata(fetcher->cache, link))
             pw_link_array_append(unknown, link);
-    /* Not while the network is waited on: another command may want to write to the cache. */
-    pw_cache_save(fetcher->cache);
-    pw_pool_read_metadata(fetcher->pool, unknown, pw_mirror_writes(fetcher->mirror));
-    for (unsigned i = 0; i < unknown->len; i++)
-        pw_cache_store_metadata(fetcher->cache, unknown->pdata[i]);
+    fetch_and_renew(fetcher, unknown, fetch_metadata);
+    PW_FOREACH(const PwLink, link, unknown)
+        pw_cache_store_metadata(fetcher->cache, link);
 }
 
 bool pw_fetcher_fetch_wanted(PwFetcher *fetcher, GError **error)
@@ -119,7 +183,7 @@ bool pw_fetcher_download(PwFetcher *fetcher, const PwLinkArray *links)
         pw_link_array_append(missing, link);
         g_ptr_array_add(shown, g_strdup(link->metadata ? link->metadata->headers : NULL));
     }
-    pw_pool_fetch(fetcher->pool, missing);
+    fetch_and_renew(fetcher, missing, fetch_files);
     bool surprised = false;
     for (unsigned i = 0; i < missing->len; i++) {
         const PwLink *link = missing->pdata[i];

@@ -1,7 +1,6 @@
 #include "mirror/restore.h"
 
 #include "base/stop.h"
-#include "base/text.h"
 #include "model/alias.h"
 
 /* Upstream may have moved the file since. Its hash is checked wherever it comes from. */
@@ -13,7 +12,7 @@ static PwLink *link_for(const PwResolveContext *context, PwEntry *entry)
     const PwLink *listed = project ? pw_link_array_find(project->links, entry->name) : NULL;
     PwLink *link = pw_link_for_file(entry->file);
     if (listed && (!listed->sha256 || g_str_equal(listed->sha256, link->sha256)))
-        pw_text_set(&link->url, listed->url);
+        pw_link_take_address(link, listed);
     return link;
 }
 

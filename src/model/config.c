@@ -31,12 +31,45 @@ static void clear_upstream(PwUpstream *upstream)
     g_free(upstream->name);
     g_free(upstream->url);
     g_strfreev(upstream->projects);
+    g_strfreev(upstream->indexes);
 }
 
-static void free_upstream(void *data)
+void pw_upstream_free(PwUpstream *upstream)
 {
-    clear_upstream(data);
-    g_free(data);
+    clear_upstream(upstream);
+    g_free(upstream);
+}
+
+bool pw_upstream_is_one_page(const char *url)
+{
+    g_autofree char *path = g_ascii_strdown(url, (gssize)strcspn(url, "?"));
+    return g_str_has_suffix(path, ".html") || g_str_has_suffix(path, ".htm");
+}
+
+static bool matches_any(char *const *patterns, const char *name)
+{
+    while (patterns && *patterns && !g_pattern_match_simple(*patterns, name))
+        patterns++;
+    return patterns && *patterns;
+}
+
+bool pw_upstream_serves_index(const PwUpstream *section, const char *index)
+{
+    return !*section->indexes || matches_any(section->indexes, index);
+}
+
+bool pw_upstream_names_project(const PwUpstream *upstream, const char *project)
+{
+    for (char **pattern = upstream->projects; pattern && *pattern; pattern++)
+        if ((*pattern)[strspn(*pattern, "*")] && g_pattern_match_simple(*pattern, project))
+            return true;
+    return false;
+}
+
+PwAccelerator pw_index_accelerator(const PwIndexConfig *index)
+{
+    PwAccelerator cuda = {PW_ACCELERATOR_CUDA, index->cuda.major, index->cuda.minor, true};
+    return cuda.major ? cuda : index->accelerator;
 }
 
 static void free_index(void *data)
@@ -44,6 +77,8 @@ static void free_index(void *data)
     PwIndexConfig *index = data;
     g_free(index->name);
     g_strfreev(index->pins);
+    g_free(index->upstream_url);
+    g_clear_pointer(&index->upstreams, pw_upstreams_unref);
     g_clear_pointer(&index->targets, pw_targets_free);
     g_free(index->stage);
     g_clear_pointer(&index->gpus, g_ptr_array_unref);
@@ -62,7 +97,7 @@ static void free_destination(void *data)
 PwConfig *pw_config_new(void)
 {
     PwConfig *config = g_new0(PwConfig, 1);
-    config->upstreams = g_ptr_array_new_with_free_func(free_upstream);
+    config->upstreams = g_ptr_array_new_with_free_func((GDestroyNotify)pw_upstream_free);
     config->indexes = g_ptr_array_new_with_free_func(free_index);
     config->renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     config->destinations = g_ptr_array_new_with_free_func(free_destination);
@@ -71,13 +106,14 @@ PwConfig *pw_config_new(void)
 
 void pw_config_free(PwConfig *config)
 {
-    char *texts[] = {config->path,       config->directory, config->root,
-                     config->state,      config->block,     config->metrics,
-                     config->public_url, config->net.proxy, config->net.ca_bundle,
-                     config->net.netrc};
+    char *texts[] = {config->path,       config->directory,       config->root,
+                     config->state,      config->block,           config->metrics,
+                     config->public_url, config->net.proxy,       config->net.ca_bundle,
+                     config->net.netrc,  config->net.client_cert, config->net.client_key};
     for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     clear_upstream(&config->upstream);
+    g_strfreev(config->own);
     g_ptr_array_unref(config->upstreams);
     g_ptr_array_unref(config->indexes);
     g_hash_table_unref(config->renames);
@@ -93,11 +129,24 @@ const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name)
     return NULL;
 }
 
-const PwUpstream *pw_config_upstream(const PwConfig *config, const char *project)
+PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *index,
+                                 const char *project)
 {
-    PW_FOREACH(const PwUpstream, upstream, config->upstreams)
-        for (char **pattern = upstream->projects; *pattern; pattern++)
-            if (g_pattern_match_simple(*pattern, project))
-                return upstream;
-    return &config->upstream;
+    PwUpstreams *found = pw_upstreams_borrowing();
+    if (matches_any(config->own, project))
+        return found;
+    const PwUpstream *owner = NULL;
+    PW_FOREACH(PwUpstream, upstream,
+               index->upstreams ? &index->upstreams->untyped : config->upstreams) {
+        bool serves =
+            index->upstreams || (upstream->name && pw_upstream_serves_index(upstream, index->name));
+        if (!serves || (upstream->name && !matches_any(upstream->projects, project)))
+            continue;
+        if (upstream->merge)
+            pw_upstreams_append(found, upstream);
+        else if (!owner)
+            owner = upstream;
+    }
+    g_ptr_array_insert(&found->untyped, 0, (void *)(owner ?: &config->upstream));
+    return found;
 }

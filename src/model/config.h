@@ -1,6 +1,8 @@
 /* The settings, checked and with their defaults filled in. Paths are absolute. */
 #pragma once
 
+#include "base/array.h"
+#include "model/accelerator.h"
 #include "model/target.h"
 
 typedef struct {
@@ -13,16 +15,31 @@ bool pw_cuda_parse(const char *text, PwCuda *cuda, GError **error);
 char *pw_cuda_text(PwCuda cuda);
 
 typedef struct {
-    char *name;      /* NULL for the one in [mirror] */
+    char *name;      /* NULL for one that is no section: that of [mirror] or of an index */
     char *url;       /* http(s), perhaps with credentials, or file; a folder is a file URL too */
-    char **projects; /* normalised glob patterns; NULL for the one in [mirror] */
+    char **projects; /* a section's normalised glob patterns */
+    char **indexes;  /* a section's glob patterns; none for every index */
+    bool merge;
 } PwUpstream;
+
+void pw_upstream_free(PwUpstream *upstream);
+PW_DEFINE_ARRAY(PwUpstreams, pw_upstreams, PwUpstream, pw_upstream_free)
+/* Whether an upstream's URL names one page of links: ".../releases.html". */
+bool pw_upstream_is_one_page(const char *url);
+bool pw_upstream_serves_index(const PwUpstream *section, const char *index);
+/* Whether it is a section with a pattern for the project that is more than a bare "*". */
+bool pw_upstream_names_project(const PwUpstream *upstream, const char *project);
 
 typedef struct {
     char *name;
     char **pins; /* paths; never NULL */
     PwTargets *targets;
+    char *upstream_url; /* or NULL */
+    /* The sections that serve it and then its own upstream, borrowed; NULL if it has left the
+     * config. */
+    PwUpstreams *upstreams;
     PwCuda cuda;
+    PwAccelerator accelerator; /* counts only if it has no CUDA; see pw_index_accelerator() */
     bool dependencies, sdists, frozen;
     unsigned keep; /* 0 for all */
     char *stage;
@@ -31,6 +48,8 @@ typedef struct {
     char *driver;    /* or NULL */
 } PwIndexConfig;
 
+PwAccelerator pw_index_accelerator(const PwIndexConfig *index);
+
 typedef struct {
     char *name;
     char *to; /* an absolute path for a folder, else an rclone destination */
@@ -38,9 +57,9 @@ typedef struct {
 
 typedef struct {
     unsigned jobs, retries;
-    unsigned timeout;                /* seconds without progress */
-    gint64 rate_limit;               /* bytes a second over all connections; 0 for none */
-    char *proxy, *ca_bundle, *netrc; /* each may be NULL */
+    unsigned timeout;  /* seconds without progress */
+    gint64 rate_limit; /* bytes a second over all connections; 0 for none */
+    char *proxy, *ca_bundle, *netrc, *client_cert, *client_key; /* each may be NULL */
 } PwNetConfig;
 
 typedef struct {
@@ -51,7 +70,8 @@ typedef struct {
     char *public_url;      /* where the root is served, without a final "/"; or NULL */
     PwNetConfig net;
     PwUpstream upstream;     /* its url is NULL if neither the config nor the build gives one */
-    GPtrArray *upstreams;    /* PwUpstream, in the config's order */
+    GPtrArray *upstreams;    /* PwUpstream: the sections in their order, then those of indexes */
+    char **own;              /* normalised glob patterns, or NULL */
     GPtrArray *indexes;      /* PwIndexConfig, in the config's order */
     GHashTable *renames;     /* old name to new, normalised, with no cycles */
     GPtrArray *destinations; /* PwDestination */
@@ -64,5 +84,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwConfig, pw_config_free)
 
 /* NULL if there is none of that name. */
 const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name);
-/* The one upstream that owns the project. */
-const PwUpstream *pw_config_upstream(const PwConfig *config, const char *project);
+/* Those that the index asks for the project: its owner, and then any that are merged with that.
+ * None for an `own` project. The array borrows them. */
+PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *index,
+                                 const char *project);

@@ -1,5 +1,7 @@
 #include "model/link.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 PwLink *pw_link_new(const char *filename, GError **error)
@@ -38,6 +40,7 @@ static void clear_link(void *data)
     PwLink *link = data;
     pw_filename_unref(link->name);
     g_free(link->url);
+    g_free(link->secret_url);
     g_free(link->sha256);
     g_free(link->validator);
     g_free(link->requires_python);
@@ -51,6 +54,34 @@ static void clear_link(void *data)
 void pw_link_unref(PwLink *link)
 {
     g_atomic_rc_box_release_full(link, clear_link);
+}
+
+const char *pw_link_address(const PwLink *link)
+{
+    return link->secret_url ?: link->url;
+}
+
+void pw_link_take_address(PwLink *link, const PwLink *listed)
+{
+    link->source = listed->source;
+    pw_text_set(&link->url, listed->url);
+    pw_text_set(&link->secret_url, listed->secret_url);
+}
+
+bool pw_link_has_digest(const PwLink *link)
+{
+    const char *validator = link->validator ?: "";
+    return link->sha256 || (*validator && !g_str_has_prefix(validator, "mtime=") &&
+                            !g_str_has_prefix(validator, "page="));
+}
+
+void pw_link_set_page_validator(PwLink *link)
+{
+    g_free(link->validator);
+    link->validator =
+        link->metadata_sha256 || link->upload_time
+            ? g_strdup_printf("page=%s,%s", link->metadata_sha256 ?: "", link->upload_time ?: "")
+            : g_strdup("");
 }
 
 PwFileFields pw_link_file(const PwLink *link)

@@ -1,15 +1,20 @@
 /* A file as an upstream lists it, with what fetching it has shown so far. Reference-counted. */
 #pragma once
 
+#include "model/config.h"
 #include "model/file.h"
 
 typedef struct {
     PwFilename *name;
-    char *url;    /* with no credentials and no fragment */
-    char *sha256; /* NULL until known */
-    gint64 size;  /* -1 until known */
+    const PwUpstream *source; /* that listed it, or NULL */
+    char *url;        /* with no credentials, query or fragment, so it may be shown and stored */
+    char *secret_url; /* with its credentials and query, which may be a signature; NULL if it has
+                         none */
+    char *sha256;     /* NULL until known */
+    gint64 size;      /* -1 until known */
     /* NULL if upstream gave a SHA-256. Else what it gave to tell versions of the bytes apart:
-     * "md5=HEX" or another digest, "mtime=TIME,size=BYTES" for a file on disk, or "". */
+     * "md5=HEX" or another digest, "mtime=TIME,size=BYTES" for a file on disk,
+     * "page=METADATA_SHA256,UPLOAD_TIME" if the page gives either, or "". */
     char *validator;
     char *requires_python; /* the page's, else the metadata's; or NULL */
     char *upload_time;     /* ISO 8601 in UTC, or NULL */
@@ -21,6 +26,7 @@ typedef struct {
     /* Why it could not be read or fetched. PW_ERROR_INVALID rules the file out; any other code
      * fails the pins that need it. The message names the file, unless the host is unreachable. */
     GError *error;
+    bool was_refused; /* the error is one that an expired signature would cause */
 } PwLink;
 
 PwLink *pw_link_new(const char *filename, GError **error);
@@ -30,6 +36,15 @@ PwLink *pw_link_ref(const PwLink *link);
 void pw_link_unref(PwLink *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwLink, pw_link_unref)
 PW_DEFINE_ARRAY(PwLinkArray, pw_link_array, PwLink, pw_link_unref)
+
+/* The URL to request. */
+const char *pw_link_address(const PwLink *link);
+/* Makes `link` lead where `listed` does, with the same upstream's login. */
+void pw_link_take_address(PwLink *link, const PwLink *listed);
+/* Whether there is a digest to check the bytes against. */
+bool pw_link_has_digest(const PwLink *link);
+/* Gives a link that has no digest the validator that its page's other facts make. */
+void pw_link_set_page_validator(PwLink *link);
 
 /* What is known of the file so far. It borrows from the link, and lasts until that changes. */
 PwFileFields pw_link_file(const PwLink *link);

@@ -79,6 +79,12 @@ PwFault pw_attempt_fault(const PwTransfer *transfer, long status)
     return is_unasked ? PW_FAULT_REFUSED : pw_fault_of_status(status);
 }
 
+/* Gateways that allow no ranges say so in many ways. The whole file may still be had. */
+static bool refuses_range(long status)
+{
+    return status == 400 || status == 403 || status == 405 || status == 416 || status == 501;
+}
+
 void pw_attempt_read_head(PwTransfer *transfer)
 {
     PwAttempt *attempt = transfer->attempt;
@@ -86,7 +92,7 @@ void pw_attempt_read_head(PwTransfer *transfer)
     if (transfer->load == PW_LOAD_LIGHT)
         transfer->host->multiplexes =
             pw_attempt_number(attempt, CURLINFO_HTTP_VERSION) >= CURL_HTTP_VERSION_2_0;
-    if (attempt->is_ranged && (status == 400 || status == 416 || status == 501))
+    if (attempt->is_ranged && refuses_range(status))
         attempt->state = PW_ATTEMPT_BAD_RANGE;
     else if (pw_attempt_fault(transfer, status) != PW_FAULT_NONE)
         attempt->state = PW_ATTEMPT_DISCARDING;

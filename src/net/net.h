@@ -28,6 +28,7 @@ typedef struct {
     size_t limit;                     /* on the body, after decompression */
     bool has_hash; /* the caller checks the bytes, so a redirect may lead from https to http */
     PwFreshness freshness;
+    double delay; /* seconds to wait before the first try */
 } PwRequest;
 
 typedef struct {

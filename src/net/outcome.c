@@ -33,9 +33,19 @@ static PwOutcome judge_connection(const PwAttempt *attempt, CURLcode result)
     return fault(PW_FAULT_NO_CONNECTION, true, g_strdup(reason));
 }
 
-static const char *status_meaning(long status, bool has_login)
+/* Servers that miss a client certificate often just hang up, and nginx answers 400. */
+static const char *certificate_hint(const PwTransfer *transfer)
 {
-    if ((status == 401 || status == 403) && has_login)
+    bool may_be_cause = transfer->url->is_https && !transfer->net->route.client_cert &&
+                        transfer->host->successes == 0;
+    return may_be_cause ? "; if it wants a client certificate, set `client_cert`" : "";
+}
+
+static const char *status_meaning(const PwTransfer *transfer, long status)
+{
+    if ((status == 400 || status == 403) && strchr(transfer->url->text, '?'))
+        return "access denied; if the link is signed, its signature is wrong or has expired";
+    if ((status == 401 || status == 403) && transfer->has_login)
         return "access denied; check the credentials in the upstream's URL or in `netrc`";
     if (status == 401 || status == 403)
         return "access denied, and no credentials were sent; if this host needs some, put them in "
@@ -56,7 +66,8 @@ static PwOutcome judge_status(const PwTransfer *transfer)
     PwFault kind = pw_attempt_fault(transfer, status);
     PwOutcome outcome =
         fault(kind, kind == PW_FAULT_BUSY,
-              g_strdup_printf("HTTP %ld, %s", status, status_meaning(status, transfer->has_login)));
+              g_strdup_printf("HTTP %ld, %s%s", status, status_meaning(transfer, status),
+                              status == 400 ? certificate_hint(transfer) : ""));
     if (kind == PW_FAULT_BUSY)
         outcome.failure.retry_after = MAX(pw_attempt_offset(attempt, CURLINFO_RETRY_AFTER), 0);
     if (status / 100 == 3)
@@ -115,8 +126,8 @@ PwOutcome pw_attempt_outcome(PwTransfer *transfer, CURLcode result)
                                      "`client_cert`",
                                      curl_reason(attempt, result)));
     if (attempt->state == PW_ATTEMPT_SENT)
-        return fault(
-            PW_FAULT_CUT, true,
-            g_strdup_printf("cut short before a reply (%s)", curl_reason(attempt, result)));
+        return fault(PW_FAULT_CUT, true,
+                     g_strdup_printf("cut short before a reply (%s)%s",
+                                     curl_reason(attempt, result), certificate_hint(transfer)));
     return judge_connection(attempt, result);
 }

@@ -115,7 +115,7 @@ static void end_backoffs(PwNet *net, const GError *stop)
     gint64 now = g_get_monotonic_time();
     for (GList *link = net->backing_off.head, *next; link; link = next) {
         PwTransfer *transfer = link->data;
-        const GError *error = stop ?: transfer->retrying_host->down;
+        const GError *error = stop ?: (transfer->retrying_host ?: transfer->host)->down;
         next = link->next;
         if (now < transfer->retry_at && !error && transfer->sink)
             continue;

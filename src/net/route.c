@@ -39,7 +39,9 @@ PwRoute pw_route_new(const PwNetConfig *config, const PwEvents *events)
         .proxy = config->proxy ?: variable("PIP_PROXY"),
         .http_proxy = g_getenv("http_proxy") ? NULL : variable("HTTP_PROXY"),
         .no_proxy = variable("no_proxy") ?: variable("NO_PROXY"),
-        .client_cert = path_variable(NAMES("PIP_CLIENT_CERT", "SSL_CLIENT_CERT"), events),
+        .client_cert = config->client_cert
+                           ?: path_variable(NAMES("PIP_CLIENT_CERT", "SSL_CLIENT_CERT"), events),
+        .client_key = config->client_key,
         .netrc = config->netrc ?: path_variable(NAMES("NETRC"), events),
     };
     find_authorities(&route, config, events);

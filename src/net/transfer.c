@@ -39,7 +39,9 @@ PwTransfer *pw_net_stream(PwNet *net, const PwRequest *request, PwLoad load, con
         return transfer;
     }
     transfer->host = pw_host_find(net->hosts, transfer->first_url->origin);
-    g_queue_push_tail_link(&transfer->host->first_tries, &transfer->link);
+    transfer->retry_at = g_get_monotonic_time() + (gint64)(request->delay * G_USEC_PER_SEC);
+    g_queue_push_tail_link(request->delay > 0 ? &net->backing_off : &transfer->host->first_tries,
+                           &transfer->link);
     return transfer;
 }
 

@@ -11,7 +11,8 @@ char *pw_blob_key(const PwLink *link)
 {
     if (link->sha256)
         return g_strdup(link->sha256);
-    g_autofree char *text = g_strconcat(link->url ?: "", "\n", link->validator, NULL);
+    g_autofree char *text = g_strconcat(link->url ?: "", "\n", link->validator ?: "",
+                                        link->secret_url ? link->name->text : NULL, NULL);
     return pw_sha256(text, strlen(text));
 }
 
@@ -20,7 +21,8 @@ PwBlob *pw_blob_find(const PwPool *pool, const PwLink *link)
     g_autofree char *key = pw_blob_key(link);
     PwBlob *blob = g_hash_table_lookup(pool->by_key, key);
     if (blob && blob->state == PW_BLOB_FAILED &&
-        (g_strcmp0(blob->expected->url, link->url) != 0 || blob->expected->size != link->size))
+        (g_strcmp0(pw_link_address(blob->expected), pw_link_address(link)) != 0 ||
+         blob->expected->source != link->source || blob->expected->size != link->size))
         return NULL;
     return blob;
 }
@@ -50,6 +52,7 @@ static PwBlob *new_blob(PwPool *pool, const PwLink *link)
     blob->pool = pool;
     PwFile file = pw_link_file(link);
     blob->expected = pw_link_for_file(&file);
+    pw_link_take_address(blob->expected, link);
     blob->key = pw_blob_key(link);
     blob->part.path = g_strconcat(pool->staging, "/", blob->key, NULL);
     blob->part.other_algorithm = link->sha256 ? NULL : validator_algorithm(link->validator);
@@ -104,14 +107,29 @@ char *pw_pool_find_copy(const PwPool *pool, PwFile *file)
     return pw_pool_has(pool, file) ? pw_pool_path(pool, file, NULL) : NULL;
 }
 
+static bool has_digest(const PwBlob *blob)
+{
+    return pw_link_has_digest(blob->expected);
+}
+
+/* Why a corrupt copy is worth fetching again, or NULL. */
+static const char *reason_to_retry(const PwBlob *blob)
+{
+    if (blob->is_multipart && blob->bad_copies == 0)
+        return "its parts do not add up";
+    bool has_tries = blob->bad_copies < blob->pool->config->net.retries;
+    return blob->may_be_bad_transfer && has_tries ? "it came damaged" : NULL;
+}
+
 static void after_work(void *data)
 {
     PwBlob *blob = data;
-    if (blob->is_corrupt && blob->is_multipart && !blob->has_started_again) {
-        pw_events_note(blob->pool->events, "%s: its parts do not add up; starting again",
-                       blob->expected->name->text);
+    const char *reason = blob->is_corrupt ? reason_to_retry(blob) : NULL;
+    if (reason) {
+        pw_events_note(blob->pool->events, "%s: %s; starting again", blob->expected->name->text,
+                       reason);
         g_clear_error(&blob->error);
-        blob->has_started_again = true;
+        blob->bad_copies++;
         blob->is_corrupt = blob->has_leftover = false;
         obtain(blob);
     } else if (blob->error || blob->sha256) {
@@ -132,18 +150,16 @@ static void after_download(const PwDownloadResult *result, void *data)
     PwBlob *blob = data;
     blob->size = result->size;
     blob->is_multipart = result->is_multipart && !result->error;
+    blob->was_refused = result->was_refused;
+    /* A body of no stated size that has outgrown the disk would only do so again. */
+    blob->may_be_bad_transfer = !has_digest(blob) && (!result->error || blob->expected->size >= 0);
     blob->error = result->error ? g_error_copy(result->error) : NULL;
     if (!result->error)
         hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_check);
-    else if (result->is_refused)
+    else if (result->has_wrong_size)
         hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_discard);
     else
         settle(blob);
-}
-
-static bool has_digest(const PwBlob *blob)
-{
-    return blob->expected->sha256 || blob->part.other_algorithm;
 }
 
 static PwDownloadOrder begin_receiving(PwBlob *blob)
@@ -151,8 +167,8 @@ static PwDownloadOrder begin_receiving(PwBlob *blob)
     blob->state = PW_BLOB_RECEIVING;
     blob->pool->progress.files_total += !blob->is_counted;
     blob->is_counted = true;
-    return (PwDownloadOrder){blob->expected,     has_digest(blob), &blob->part, &blob->lane,
-                             blob->has_leftover, after_download,   blob};
+    return (PwDownloadOrder){blob->expected,     has_digest(blob), &blob->part,    &blob->lane,
+                             blob->has_leftover, blob->bad_copies, after_download, blob};
 }
 
 static bool make_staging(PwPool *pool, GError **error)
@@ -166,7 +182,7 @@ static bool make_room(PwBlob *blob)
     struct stat info;
     bool is_there = blob->has_leftover && stat(blob->part.path, &info) == 0;
     return make_staging(blob->pool, &blob->error) &&
-           (blob->expected->size < 0 || blob->has_started_again ||
+           (blob->expected->size < 0 || blob->bad_copies > 0 ||
             pw_space_take(&blob->pool->space, blob->expected->size,
                           is_there ? info.st_blocks * 512 : 0, &blob->error));
 }

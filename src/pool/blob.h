@@ -23,11 +23,13 @@ typedef struct {
     char *key;
     PwPart part;
     PwLane lane;
-    bool has_leftover;      /* the staging area has bytes of an earlier run */
-    bool is_multipart;      /* from several replies or runs */
-    bool has_started_again; /* after the pieces did not add up */
-    bool is_corrupt;        /* the staged bytes were wrong, and are gone */
-    bool is_counted;        /* in the pool's progress */
+    bool has_leftover;        /* the staging area has bytes of an earlier run */
+    bool is_multipart;        /* from several replies or runs */
+    unsigned bad_copies;      /* how many corrupt ones it has been fetched again after */
+    bool is_corrupt;          /* the staged bytes were wrong, and are gone */
+    bool may_be_bad_transfer; /* no digest says that upstream's own copy is the wrong one */
+    bool was_refused;         /* as for a PwLink */
+    bool is_counted;          /* in the pool's progress */
 
     gint64 size;
     char *sha256, *metadata_sha256;

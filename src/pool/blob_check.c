@@ -27,11 +27,11 @@ static bool is_as_expected(const PwBlob *blob, const char *sha256, const char *o
     const PwLink *expected = blob->expected;
     if (expected->sha256 && !g_str_equal(expected->sha256, sha256))
         return fail_digest(error, "sha256", sha256, expected->sha256);
-    const char *stamped = other ? strchr(expected->validator, '=') + 1 : NULL;
-    if (stamped && g_ascii_strcasecmp(stamped, other) != 0) {
+    const char *stated = other ? strchr(expected->validator, '=') + 1 : NULL;
+    if (stated && g_ascii_strcasecmp(stated, other) != 0) {
         g_autofree char *algorithm =
             g_strconcat("no sha256 given, and ", blob->part.other_algorithm, NULL);
-        return fail_digest(error, algorithm, other, stamped);
+        return fail_digest(error, algorithm, other, stated);
     }
     return expected->size < 0 || blob->size == expected->size ||
            pw_download_fail_size(error, expected->size, blob->size > expected->size);
@@ -66,14 +66,30 @@ static void read_contents(PwBlob *blob, char *sha256)
     g_clear_pointer(&contents->text, g_bytes_unref);
 }
 
-/* With no digest to go by, a wheel's own CRCs are the only proof that its pieces fit. */
-static bool needs_crc_check(const PwBlob *blob, const char *other)
+/* With no digest to go by, only the archive itself can show a bad transfer. That is no reason to
+ * rule the file out, since an older release would then stand in. */
+static bool check_intact(const PwBlob *blob, GError **error)
 {
     const PwLink *expected = blob->expected;
-    /* Only a wheel that is given to `add` has no upstream's word about its bytes. */
-    bool is_added = !expected->validator;
-    return pw_filename_is_wheel(expected->name) && !expected->sha256 && !other &&
-           (blob->is_multipart || is_added);
+    if (pw_link_has_digest(expected))
+        return true;
+    bool is_wheel = pw_filename_is_wheel(expected->name);
+    /* Only a file that is given to `add` has no upstream's word about its bytes. */
+    if (!expected->validator)
+        return !is_wheel || pw_wheel_check_intact(blob->part.path, true, error);
+    /* A file on disk may be half written, but has not crossed a network. */
+    bool is_remote = blob->state != PW_BLOB_COPYING;
+    g_autoptr(GError) damage = NULL;
+    if (is_wheel ? pw_wheel_check_intact(blob->part.path, is_remote, &damage)
+                 : pw_sdist_check_intact(blob->part.path, &damage))
+        return true;
+    if (!pw_error_is(damage, PW_ERROR_INVALID))
+        return pw_fail_with(error, g_steal_pointer(&damage));
+    return pw_fail(error, PW_ERROR_FAILED,
+                   "upstream gives no hash, and the %" G_GINT64_FORMAT
+                   " bytes that came are damaged "
+                   "(%s); it was not published. If this lasts, tell the upstream",
+                   blob->size, damage->message);
 }
 
 void pw_blob_check(void *data)
@@ -82,8 +98,7 @@ void pw_blob_check(void *data)
     g_autofree char *sha256 = NULL, *other = NULL;
     if (!pw_part_finish(&blob->part, blob->size, &sha256, &other, &blob->error))
         return;
-    if (is_as_expected(blob, sha256, other, &blob->error) &&
-        (!needs_crc_check(blob, other) || pw_wheel_check_members(blob->part.path, &blob->error)))
+    if (is_as_expected(blob, sha256, other, &blob->error) && check_intact(blob, &blob->error))
         read_contents(blob, g_steal_pointer(&sha256));
     else if (!pw_error_is(blob->error, PW_ERROR_STOPPED))
         pw_blob_discard(blob);

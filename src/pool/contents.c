@@ -9,6 +9,7 @@ void pw_contents_clear(PwContents *contents)
 {
     g_clear_pointer(&contents->metadata, pw_metadata_unref);
     g_clear_pointer(&contents->text, g_bytes_unref);
+    g_clear_error(&contents->defect);
     g_clear_pointer(&contents->dist_info, g_free);
 }
 
@@ -23,7 +24,7 @@ bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *
     zip_source_t *source = small ? zip_source_buffer_create(g_bytes_get_data(small, NULL),
                                                             g_bytes_get_size(small), 0, NULL)
                                  : zip_source_file_create(path, 0, -1, NULL);
-    return source ? pw_contents_read_wheel(contents, source, error)
+    return source ? pw_contents_read_wheel(contents, source, true, error)
                   : pw_fail_errno(error, "cannot read %s", path);
 }
 

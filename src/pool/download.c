@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "net/retry.h"
 #include "pool/span.h"
 
 typedef struct {
@@ -59,8 +60,8 @@ static bool learn_size(PwDownload *download, gint64 size, GError **error)
     PwPool *pool = download->pool;
     gint64 stated = download->order.expected->size;
     if (stated >= 0) {
-        download->is_refused = size >= 0 && size != stated;
-        return !download->is_refused || pw_download_fail_size(error, stated, size > stated);
+        download->has_wrong_size = size >= 0 && size != stated;
+        return !download->has_wrong_size || pw_download_fail_size(error, stated, size > stated);
     }
     gint64 booked = MAX(download->size, 0), growth = MAX(size, 0) - booked;
     const PwSpan *last = g_queue_peek_tail(&download->spans);
@@ -116,10 +117,11 @@ static bool on_body(const char *bytes, size_t size, void *data, GError **error)
     PwDownload *download = span->download;
     gint64 room = (span->end < 0 ? download->limit : span->end) - span->position;
     bool overflows = (gint64)size > room;
-    download->is_refused = download->is_refused || (overflows && span->end == download->size);
-    if (download->is_refused && download->size >= 0)
+    download->has_wrong_size =
+        download->has_wrong_size || (overflows && span->end == download->size);
+    if (download->has_wrong_size && download->size >= 0)
         return pw_download_fail_size(error, download->size, true);
-    if (download->is_refused) {
+    if (download->has_wrong_size) {
         g_autofree char *limit = pw_text_size(download->limit);
         return pw_fail(error, PW_ERROR_FAILED,
                        "it has no stated size, and runs past the limit of %s that free space sets",
@@ -149,7 +151,8 @@ static void end_download(PwDownload *download, gint64 size, const GError *error)
     pool->waiting--;
     pool->progress.bytes_done += MAX(download->size < 0 ? size : download->size, 0);
     pool->progress.bytes_total += download->size < 0 ? MAX(size, 0) : 0;
-    PwDownloadResult result = {size, download->is_multipart, download->is_refused, error};
+    PwDownloadResult result = {size, download->is_multipart, download->has_wrong_size,
+                               error && download->was_refused, error};
     download->order.done(&result, download->order.data);
     g_free(download->validator);
     g_free(download);
@@ -163,15 +166,24 @@ static bool has_transfers(const PwDownload *download)
     return false;
 }
 
+/* Stores answer an expired signature with 400, 401, 403 or 410, and a few with 404. */
+static bool may_have_expired(const PwLink *link, long status)
+{
+    return status == 400 || status == 401 || status == 403 || status == 410 ||
+           (status == 404 && link->secret_url);
+}
+
 static void on_done(const GError *error, void *data)
 {
     PwSpan *span = data;
     PwDownload *download = span->download;
     gint64 size = download->size < 0 ? span->position : download->size;
+    download->was_refused =
+        may_have_expired(download->order.expected, pw_transfer_status(span->transfer));
     span->transfer = NULL;
     pw_span_flush(span);
     if (download->order.part->has_failed ||
-        (error && (download->is_refused || !has_transfers(download)))) {
+        (error && (download->has_wrong_size || !has_transfers(download)))) {
         end_download(download, size, error);
         return;
     }
@@ -192,9 +204,17 @@ void pw_span_start(PwSpan *span)
 {
     const PwDownload *download = span->download;
     bool is_small = download->size >= 0 && download->size <= PW_SMALL_FILE_SIZE;
-    span->transfer =
-        pw_net_stream(download->pool->net, &(PwRequest){.url = download->order.expected->url},
-                      is_small ? PW_LOAD_LIGHT : PW_LOAD_BULK, &sink, span);
+    const PwDownloadOrder *order = &download->order;
+    PwRequest request = {.url = pw_link_address(order->expected),
+                         .upstream = order->expected->source,
+                         .has_hash = order->has_digest};
+    if (order->bad_copies > 0) {
+        PwFailure failure = {.fault = PW_FAULT_CUT, .count = order->bad_copies};
+        request.freshness = PW_FRESHNESS_RELOADED;
+        request.delay = pw_retry_delay(&failure, order->bad_copies, g_random_double());
+    }
+    span->transfer = pw_net_stream(download->pool->net, &request,
+                                   is_small ? PW_LOAD_LIGHT : PW_LOAD_BULK, &sink, span);
 }
 
 static PwDownload *new_download(PwPool *pool, const PwDownloadOrder *order)

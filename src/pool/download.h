@@ -7,8 +7,9 @@
 
 typedef struct {
     gint64 size;
-    bool is_multipart; /* from more than one reply, so a mismatch may be our own fault */
-    bool is_refused;   /* the bytes so far are not worth keeping */
+    bool is_multipart;   /* from more than one reply, so a mismatch may be our own fault */
+    bool has_wrong_size; /* so the bytes so far are not worth keeping */
+    bool was_refused;    /* as for a PwLink */
     const GError *error;
 } PwDownloadResult;
 
@@ -17,7 +18,8 @@ typedef struct {
     bool has_digest; /* else only a validator shows that two replies belong together */
     PwPart *part;
     PwLane *lane;
-    bool has_leftover; /* the part has bytes of an earlier run */
+    bool has_leftover;   /* the part has bytes of an earlier run */
+    unsigned bad_copies; /* how often it has come damaged in this run */
     /* Writes may still be waiting in the lane. */
     void (*done)(const PwDownloadResult *result, void *data);
     void *data;

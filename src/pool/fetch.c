@@ -6,6 +6,7 @@
 
 static bool take_result(PwLink *link, const PwBlob *blob, GError **error)
 {
+    link->was_refused = blob->was_refused;
     if (blob->error)
         return pw_fail_with(error, g_error_copy(blob->error));
     if (link->size >= 0 && link->size != blob->size)
@@ -15,6 +16,9 @@ static bool take_result(PwLink *link, const PwBlob *blob, GError **error)
                        blob->expected->name->text);
     if (!pw_contents_apply(&blob->contents, link, error))
         return false;
+    /* What is in the pool already stays usable, whatever a later release learns to refuse. */
+    if (blob->contents.defect && !blob->pool_path)
+        return pw_fail_with(error, g_error_copy(blob->contents.defect));
     link->size = blob->size;
     pw_text_set(&link->sha256, blob->sha256);
     pw_text_set(&link->metadata_sha256, blob->metadata_sha256);

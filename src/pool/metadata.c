@@ -1,5 +1,5 @@
 /* The cheapest way to each file's metadata. Every way that fails leads to the next, and the last
- * is the whole file, whose verdict is final. */
+ * is the whole file, which has the last word. */
 #include "base/fs.h"
 #include "pool/blob.h"
 #include "pool/peek.h"
@@ -37,14 +37,18 @@ static void on_offered(const PwReply *reply, void *data)
 
 static void ask_for_offered(PwPool *pool, PwLink *link, bool will_fetch)
 {
-    int path_length = (int)strcspn(link->url, "?");
+    const char *address = pw_link_address(link);
+    int path_length = (int)strcspn(address, "?");
     g_autofree char *url =
-        g_strdup_printf("%.*s.metadata%s", path_length, link->url, link->url + path_length);
+        g_strdup_printf("%.*s.metadata%s", path_length, address, address + path_length);
+    PwRequest request = {.url = url,
+                         .upstream = link->source,
+                         .limit = PW_METADATA_MAX_SIZE,
+                         .has_hash = link->metadata_sha256 != NULL};
     Reading *reading = g_new(Reading, 1);
     *reading = (Reading){pool, link, will_fetch};
     pool->waiting++;
-    pw_net_get(pool->net, &(PwRequest){.url = url, .limit = PW_METADATA_MAX_SIZE}, on_offered,
-               reading);
+    pw_net_get(pool->net, &request, on_offered, reading);
 }
 
 static bool read_from_disk(const PwPool *pool, PwLink *link)
@@ -68,7 +72,8 @@ static void start_reading(PwPool *pool, PwLink *link, bool will_fetch)
         return;
     }
     g_autofree char *key = reading_key(link);
-    if (pw_blob_find(pool, link) || g_hash_table_contains(pool->readings, key))
+    const PwLink *reader = g_hash_table_lookup(pool->readings, key);
+    if (pw_blob_find(pool, link) || (reader && reader != link))
         return;
     g_hash_table_insert(pool->readings, g_steal_pointer(&key), pw_link_ref(link));
     if (read_from_disk(pool, link))
@@ -103,11 +108,11 @@ void pw_pool_read_metadata(PwPool *pool, const PwLinkArray *links, bool will_fet
             start_reading(pool, link, will_fetch);
     pw_pool_run(pool);
     g_autoptr(PwLinkArray) rest = pw_link_array_borrowing();
-    for (unsigned i = 0; i < links->len; i++) {
-        if (is_open(links->pdata[i]))
-            share_reading(pool, links->pdata[i]);
-        if (is_open(links->pdata[i]))
-            pw_link_array_append(rest, links->pdata[i]);
+    PW_FOREACH(PwLink, link, links) {
+        if (is_open(link))
+            share_reading(pool, link);
+        if (is_open(link))
+            pw_link_array_append(rest, link);
     }
     pw_pool_fetch(pool, rest);
     if (will_fetch)

@@ -99,8 +99,10 @@ static void ask(Peek *peek, PwExtent range)
     peek->requests++;
     peek->asked += range.end - range.start;
     peek->body = g_byte_array_new();
-    peek->transfer = pw_net_stream(peek->pool->net, &(PwRequest){.url = peek->link->url},
-                                   PW_LOAD_LIGHT, &sink, peek);
+    PwRequest request = {.url = pw_link_address(peek->link),
+                         .upstream = peek->link->source,
+                         .has_hash = pw_link_has_digest(peek->link)};
+    peek->transfer = pw_net_stream(peek->pool->net, &request, PW_LOAD_LIGHT, &sink, peek);
 }
 
 void pw_peek_start(PwPool *pool, PwLink *link, bool will_fetch)

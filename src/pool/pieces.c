@@ -100,7 +100,7 @@ bool pw_pieces_read_wheel(PwPieces *pieces, gint64 size, PwContents *contents, P
     pieces->position = 0;
     pieces->wanted = (PwExtent){0};
     zip_source_t *source = zip_source_function_create(serve, pieces, NULL);
-    bool is_read = source && pw_contents_read_wheel(contents, source, NULL);
+    bool is_read = source && pw_contents_read_wheel(contents, source, false, NULL);
     *wanted = pieces->wanted;
     return is_read && wanted->end == 0;
 }

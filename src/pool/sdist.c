@@ -39,7 +39,8 @@ static bool read_pkg_info(PwContents *contents, Archive *archive, GError **error
     return size == 0 || fail_archive(archive, error);
 }
 
-bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **error)
+/* As far as PKG-INFO, or without `contents` to the end. */
+static bool read_archive(PwContents *contents, const char *path, GError **error)
 {
     g_auto(PwFd) fd = pw_fs_open(path, O_RDONLY, error);
     if (fd < 0)
@@ -56,8 +57,25 @@ bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **err
            result == ARCHIVE_WARN) {
         if (!pw_stop_check(error))
             return false;
-        if (is_pkg_info(archive_entry_pathname(entry) ?: ""))
+        char buffer[READ_SIZE];
+        la_ssize_t size = 0;
+        while (!contents && (size = archive_read_data(archive, buffer, sizeof buffer)) > 0 &&
+               !pw_stop_requested())
+            continue;
+        if (size < 0)
+            return fail_archive(archive, error);
+        if (contents && is_pkg_info(archive_entry_pathname(entry) ?: ""))
             return read_pkg_info(contents, archive, error);
     }
     return result == ARCHIVE_EOF || fail_archive(archive, error);
+}
+
+bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **error)
+{
+    return read_archive(contents, path, error);
+}
+
+bool pw_sdist_check_intact(const char *path, GError **error)
+{
+    return read_archive(NULL, path, error);
 }

@@ -10,7 +10,8 @@ typedef struct {
     gint64 size;  /* -1 until known */
     gint64 limit; /* on a body of unknown size */
     char *validator;
-    bool has_bytes, is_multipart, is_refused;
+    bool has_bytes, is_multipart, has_wrong_size;
+    bool was_refused; /* the last transfer that ended */
     bool may_resume, may_split;
     bool is_receiving; /* and so in the pool's list, by `link` */
     GList link;

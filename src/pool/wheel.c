@@ -47,15 +47,15 @@ static bool read_member(zip_t *zip, zip_int64_t index, GString *text, GError **e
         if (!pw_stop_check(error))
             return false;
         if (text && g_string_append_len(text, buffer, size)->len > PW_METADATA_MAX_SIZE)
-            return pw_fail(error, PW_ERROR_INVALID, "its METADATA is past the limit of %d MiB",
-                           PW_METADATA_MAX_SIZE >> 20);
+            return pw_fail(error, PW_ERROR_INVALID, "%.200s is past the limit of %d MiB",
+                           member_name(zip, index), PW_METADATA_MAX_SIZE >> 20);
     }
     return size == 0 || fail_zip(error, zip_file_get_error(member), member_name(zip, index));
 }
 
 typedef struct {
-    zip_int64_t metadata; /* its index, or -1 */
-    bool has_wheel;
+    zip_int64_t metadata, wheel; /* their indexes, or -1 */
+    bool has_record;
 } Found;
 
 /* Of two members with one name the last counts, as it does for pip. */
@@ -74,34 +74,97 @@ static bool find_dist_info(zip_t *zip, char **folder, Found *found, GError **err
             *folder = g_steal_pointer(&top);
         if (g_str_equal(name + length, "/METADATA"))
             found->metadata = i;
-        found->has_wheel = found->has_wheel || g_str_equal(name + length, "/WHEEL");
+        if (g_str_equal(name + length, "/WHEEL"))
+            found->wheel = i;
+        found->has_record |= g_str_equal(name + length, "/RECORD");
     }
     return *folder || pw_fail(error, PW_ERROR_INVALID, "it has no " DIST_INFO " folder");
 }
 
-bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, GError **error)
+static bool check_wheel_version(zip_t *zip, zip_int64_t index, GError **error)
+{
+    static const char field[] = "\nWheel-Version:";
+    g_autoptr(GString) text = g_string_new("\n");
+    if (!read_member(zip, index, text, error))
+        return false;
+    const char *line = strcasestr(text->str, field);
+    if (!line)
+        return pw_fail(error, PW_ERROR_INVALID, "its WHEEL has no Wheel-Version");
+    line += strlen(field);
+    g_autofree char *version = g_strstrip(g_strndup(line, strcspn(line, "\r\n")));
+    if (!g_ascii_isdigit(*version) || version[strspn(version, "0123456789.")])
+        return pw_fail(error, PW_ERROR_INVALID, "its Wheel-Version is no number");
+    return g_ascii_strtoull(version, NULL, 10) <= 1 ||
+           pw_fail(error, PW_ERROR_INVALID,
+                   "its Wheel-Version is %.20s, and installers take only 1.x", version);
+}
+
+static bool leaves_its_folder(const char *path)
+{
+    int depth = *path == '/' ? -1 : 0;
+    for (; *path && depth >= 0; path += strspn(path, "/")) {
+        size_t length = strcspn(path, "/");
+        bool is_dots = length <= 2 && strspn(path, ".") == length;
+        depth += is_dots ? 1 - (int)length : 1;
+        path += length;
+    }
+    return depth < 0;
+}
+
+/* NAME.data/SCHEME/PATH goes to PATH within the scheme's folder, and the rest to site-packages. */
+static bool check_destination(const char *member, GError **error)
+{
+    static const char *const schemes[] = {"/purelib/", "/platlib/", "/headers/", "/scripts/",
+                                          "/data/"};
+    const char *top_end = member + strcspn(member, "/");
+    const char *suffix = top_end - MIN((size_t)(top_end - member), strlen(".data"));
+    const char *path = g_str_has_prefix(suffix, ".data") ? NULL : member;
+    for (size_t i = 0; !path && i < G_N_ELEMENTS(schemes); i++)
+        if (g_str_has_prefix(top_end, schemes[i]))
+            path = top_end + strlen(schemes[i]);
+    if (g_str_has_suffix(member, "/") || (path && !leaves_its_folder(path)))
+        return true;
+    return pw_fail(error, PW_ERROR_INVALID, "its member %.200s %s", member,
+                   path ? "would be installed outside the environment"
+                        : "is in no part of .data that installers know");
+}
+
+static bool check_installable(zip_t *zip, const Found *found, GError **error)
+{
+    if (!found->has_record)
+        return pw_fail(error, PW_ERROR_INVALID, "it has no RECORD");
+    for (zip_int64_t i = 0, count = zip_get_num_entries(zip, 0); i < count; i++)
+        if (!check_destination(member_name(zip, i), error))
+            return false;
+    return check_wheel_version(zip, found->wheel, error);
+}
+
+bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, bool has_all,
+                            GError **error)
 {
     g_autoptr(zip_t) zip = open_zip(source, error);
-    Found found = {.metadata = -1};
+    Found found = {.metadata = -1, .wheel = -1};
     if (!zip || !find_dist_info(zip, &contents->dist_info, &found, error))
         return false;
-    if (found.metadata < 0 || !found.has_wheel)
+    if (found.metadata < 0 || found.wheel < 0)
         return pw_fail(error, PW_ERROR_INVALID, "it has no %.200s/%s", contents->dist_info,
                        found.metadata < 0 ? "METADATA" : "WHEEL");
     g_autoptr(GString) text = g_string_new(NULL);
     if (!read_member(zip, found.metadata, text, error))
         return false;
+    if (has_all)
+        check_installable(zip, &found, &contents->defect);
     contents->text = g_string_free_to_bytes(g_steal_pointer(&text));
     return pw_contents_parse(contents, contents->text, error);
 }
 
-bool pw_wheel_check_members(const char *path, GError **error)
+bool pw_wheel_check_intact(const char *path, bool checks_members, GError **error)
 {
     zip_source_t *source = zip_source_file_create(path, 0, -1, NULL);
     if (!source)
         return pw_fail_errno(error, "cannot read %s", path);
     g_autoptr(zip_t) zip = open_zip(source, error);
-    for (zip_int64_t i = 0; zip && i < zip_get_num_entries(zip, 0); i++)
+    for (zip_int64_t i = 0; zip && checks_members && i < zip_get_num_entries(zip, 0); i++)
         if (!read_member(zip, i, NULL, error))
             return false;
     return zip != NULL;

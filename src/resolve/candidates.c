@@ -205,12 +205,22 @@ PwCandidate *pw_candidates_alias(PwCandidates *known, const char *project,
     return alias;
 }
 
+/* A file that was stored without the page's facts can still be compared with them. */
+static bool agrees_with_page(const PwLink *link, PwFile *published)
+{
+    return g_strcmp0(published->validator, "") == 0 && g_str_has_prefix(link->validator, "page=") &&
+           (!link->metadata_sha256 ||
+            g_strcmp0(link->metadata_sha256, published->metadata_sha256) == 0) &&
+           (!link->upload_time || g_strcmp0(link->upload_time, published->upload_time) == 0);
+}
+
 PwReadiness pw_link_matches_published(const PwLink *link, PwFile *published)
 {
     if (link->sha256)
         return g_str_equal(link->sha256, published->sha256) ? PW_READY : PW_FAILED;
     bool same_size = link->size < 0 || link->size == published->size;
-    return same_size && g_strcmp0(link->validator, published->validator) == 0 ? PW_READY
+    bool same_validator = g_strcmp0(link->validator, published->validator) == 0;
+    return same_size && (same_validator || agrees_with_page(link, published)) ? PW_READY
                                                                               : PW_PENDING;
 }
 

@@ -1,17 +1,5 @@
 #include "resolve/catalogue.h"
 
-static guint hash_key(const void *data)
-{
-    const PwProjectKey *key = data;
-    return g_direct_hash(key->source) ^ g_str_hash(key->name);
-}
-
-static gboolean keys_are_equal(const void *left, const void *right)
-{
-    const PwProjectKey *a = left, *b = right;
-    return a->source == b->source && g_str_equal(a->name, b->name);
-}
-
 static void free_key(void *data)
 {
     g_free(((PwProjectKey *)data)->name);
@@ -33,7 +21,9 @@ static void free_project(void *project)
 PwCatalogue *pw_catalogue_new(void)
 {
     PwCatalogue *catalogue = g_new0(PwCatalogue, 1);
-    catalogue->projects = g_hash_table_new_full(hash_key, keys_are_equal, free_key, free_project);
+    catalogue->projects =
+        g_hash_table_new_full(pw_project_key_hash, pw_project_key_equal, free_key, free_project);
+    catalogue->merged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_project);
     catalogue->wanted_pages = g_ptr_array_new();
     catalogue->wanted_metadata = pw_link_array_borrowing();
     catalogue->wanted_hashes = pw_link_array_borrowing();
@@ -44,6 +34,7 @@ PwCatalogue *pw_catalogue_new(void)
 void pw_catalogue_free(PwCatalogue *catalogue)
 {
     g_hash_table_unref(catalogue->projects);
+    g_hash_table_unref(catalogue->merged);
     g_ptr_array_unref(catalogue->wanted_pages);
     pw_link_array_unref(catalogue->wanted_metadata);
     pw_link_array_unref(catalogue->wanted_hashes);
@@ -68,6 +59,106 @@ const PwProject *pw_catalogue_project(PwCatalogue *catalogue, const PwUpstream *
     }
     catalogue->misses += !project;
     return project;
+}
+
+/* A published file stays with the link that it came from. Else the accelerator decides. */
+static unsigned rank_link(const PwLink *link, const PwIndexConfig *config, const PwIndex *published)
+{
+    PwEntry *entry = pw_index_find(published, link->name);
+    if (entry && g_strcmp0(entry->file->url, link->url) == 0)
+        return G_MAXUINT;
+    return pw_accelerator_rank(pw_accelerator_of_file(link->name, link->url),
+                               pw_index_accelerator(config));
+}
+
+static bool have_other_bytes(const PwLink *a, const PwLink *b)
+{
+    return a->source != b->source && a->sha256 && b->sha256 && !g_str_equal(a->sha256, b->sha256) &&
+           pw_accelerator_equal(pw_accelerator_of_file(a->name, a->url),
+                                pw_accelerator_of_file(b->name, b->url));
+}
+
+/* Among equals the first wins, and `all` has the owner's first. */
+static void keep_best_links(PwProject *merged, PwLinkArray *all, const PwIndexConfig *config,
+                            const PwIndex *published)
+{
+    pw_link_array_sort(all);
+    for (unsigned i = 0; i < all->len;) {
+        const PwLink *best = all->pdata[i];
+        while (++i < all->len && g_str_equal(all->pdata[i]->name->text, best->name->text)) {
+            const PwLink *other = all->pdata[i];
+            bool is_better =
+                rank_link(other, config, published) > rank_link(best, config, published);
+            if (have_other_bytes(best, other))
+                pw_problems_add(merged->warnings, PW_PROBLEM_BAD_LINK, NULL, merged->name,
+                                "merged upstreams give %s two sha256\n%s is taken, and not %s",
+                                best->name->text, (is_better ? other : best)->url,
+                                (is_better ? best : other)->url);
+            best = is_better ? other : best;
+        }
+        pw_link_array_append(merged->links, pw_link_ref(best));
+    }
+}
+
+/* The first failure, since the project may have more there; else absence, if all lack it. */
+static GError *merge_errors(const GPtrArray *parts)
+{
+    g_autoptr(GString) absences = g_string_new(NULL);
+    bool is_absent = true;
+    PW_FOREACH(const PwProject, part, parts) {
+        if (part->error && !pw_error_is(part->error, PW_ERROR_NOT_FOUND))
+            return g_error_copy(part->error);
+        is_absent = is_absent && part->error;
+        if (part->error)
+            g_string_append_printf(absences, "%s%s", absences->len ? "; " : "",
+                                   part->error->message);
+    }
+    return is_absent ? g_error_new_literal(PW_ERROR, PW_ERROR_NOT_FOUND, absences->str) : NULL;
+}
+
+static PwProject *merge_projects(const GPtrArray *parts, const PwIndexConfig *config,
+                                 const PwIndex *published, const char *name)
+{
+    const PwProject *owner = parts->len ? parts->pdata[0] : NULL;
+    PwProject *merged = pw_project_new(&(PwProjectKey){owner ? owner->source : NULL, (char *)name},
+                                       owner ? owner->upstream : "(none)");
+    if (!owner) {
+        pw_fail(&merged->error, PW_ERROR_NOT_FOUND,
+                "%s is in `own`, so no upstream is asked, and no wheel that was added to %s "
+                "matches; give one to `pinwheel add`",
+                name, config->name);
+        return merged;
+    }
+    merged->error = merge_errors(parts);
+    g_autoptr(PwLinkArray) all = pw_link_array_borrowing();
+    PW_FOREACH(const PwProject, part, merged->error ? NULL : parts) {
+        g_ptr_array_extend(&all->untyped, &part->links->untyped, NULL, NULL);
+        g_ptr_array_extend(&all->untyped, &part->variants->untyped, NULL, NULL);
+        pw_problems_add_all(merged->warnings, part->warnings, NULL);
+    }
+    keep_best_links(merged, all, config, published);
+    return merged;
+}
+
+const PwProject *pw_catalogue_project_for(PwCatalogue *catalogue, const PwConfig *mirror,
+                                          const PwIndexConfig *config, const PwIndex *published,
+                                          const char *name)
+{
+    g_autoptr(PwUpstreams) sources = pw_config_upstreams(mirror, config, name);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    const PwProject *part = NULL;
+    PW_FOREACH(const PwUpstream, source, sources)
+        if ((part = pw_catalogue_project(catalogue, source, name)))
+            g_ptr_array_add(parts, (void *)part);
+    if (parts->len < sources->len)
+        return NULL;
+    if (part && parts->len == 1 && part->variants->len == 0)
+        return part;
+    g_autofree char *key = g_strconcat(config->name, "/", name, NULL);
+    if (!g_hash_table_contains(catalogue->merged, key))
+        g_hash_table_insert(catalogue->merged, g_strdup(key),
+                            merge_projects(parts, config, published, name));
+    return g_hash_table_lookup(catalogue->merged, key);
 }
 
 static void want_link(PwCatalogue *catalogue, PwLinkArray *wanted, PwLink *link)

@@ -2,10 +2,12 @@
  * I/O: its caller fetches what is wanted in one batch and asks again. */
 #pragma once
 
+#include "model/index.h"
 #include "model/project.h"
 
 typedef struct {
     GHashTable *projects;         /* PwProjectKey to PwProject, or to NULL while it is wanted */
+    GHashTable *merged;           /* "INDEX/NAME" to a PwProject that is made for one index */
     GPtrArray *wanted_pages;      /* PwProjectKey */
     PwLinkArray *wanted_metadata; /* each to get its metadata or an error */
     PwLinkArray *wanted_hashes;   /* each to get its SHA-256 or an error */
@@ -22,6 +24,10 @@ void pw_catalogue_add(PwCatalogue *catalogue, PwProject *project);
 /* NULL, and a want, if its page has not been read. */
 const PwProject *pw_catalogue_project(PwCatalogue *catalogue, const PwUpstream *source,
                                       const char *name);
+/* The same, from all the upstreams that the index asks, with one link for each filename. */
+const PwProject *pw_catalogue_project_for(PwCatalogue *catalogue, const PwConfig *mirror,
+                                          const PwIndexConfig *config, const PwIndex *published,
+                                          const char *name);
 void pw_catalogue_want_metadata(PwCatalogue *catalogue, PwLink *link);
 void pw_catalogue_want_hash(PwCatalogue *catalogue, PwLink *link);
 void pw_catalogue_clear_wants(PwCatalogue *catalogue);

@@ -7,8 +7,8 @@ bool pw_context_has_upstream(const PwResolveContext *context)
 
 const PwProject *pw_context_project(const PwResolveContext *context, const char *name)
 {
-    return pw_catalogue_project(context->catalogue, pw_config_upstream(context->mirror, name),
-                                name);
+    return pw_catalogue_project_for(context->catalogue, context->mirror, context->config,
+                                    context->published, name);
 }
 
 unsigned pw_context_misses(const PwResolveContext *context)

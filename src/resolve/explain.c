@@ -75,9 +75,7 @@ static const char *describe_missing(PwChooser *chooser, const PwRequirement *req
     if (!pw_context_has_upstream(known->context))
         return pw_candidates_text(known, "the index has nothing that meets %s", requirement->text);
     if (available && available->upstream->error && !(renamed && renamed->candidates->len))
-        return pw_candidates_text(known, "%s is not on the upstream %s%s", available->project,
-                                  available->upstream->upstream,
-                                  strstr(available->upstream->upstream, "file://") ? "" : " (404)");
+        return pw_candidates_text(known, "%s", available->upstream->error->message);
     const PwVersion *exact = pw_specifier_exact(requirement->specifier);
     const char *wanted = pw_specifier_text(requirement->specifier);
     if (!*wanted)

@@ -55,7 +55,7 @@ class Handler(BaseHTTPRequestHandler):
         upstream = self.server.upstream
         self.record = Request(self.command, unquote(urlsplit(self.path).path), self.headers)
         upstream.requests.append(self.record)
-        (upstream.take_fault(self.record.path) or Handler.answer)(self)
+        (upstream.take_fault(self.record.path) or type(self).answer)(self)
 
     do_HEAD = do_GET
 

@@ -83,7 +83,7 @@ def wheel(name, version, requires=(), *, tag="py3-none-any", python=None, summar
     return Dist(normalize(name), version, filename, buffer.getvalue(), metadata, python)
 
 
-def sdist(name, version, requires=(), *, static=True):
+def sdist(name, version, requires=(), *, static=True, payload=0):
     stem = f"{normalize(name).replace('-', '_')}-{version}"
     headers = () if static else ["Dynamic: Requires-Dist"]
     info = make_metadata(name, version, requires, headers=headers)
@@ -92,4 +92,8 @@ def sdist(name, version, requires=(), *, static=True):
         member = tarfile.TarInfo(f"{stem}/PKG-INFO")
         member.size = len(info)
         archive.addfile(member, io.BytesIO(info))
+        if payload:
+            member = tarfile.TarInfo(f"{stem}/payload.bin")
+            member.size = payload
+            archive.addfile(member, io.BytesIO(random.Random(stem).randbytes(payload)))
     return Dist(normalize(name), version, f"{stem}.tar.gz", buffer.getvalue(), None)

@@ -7,7 +7,7 @@ static void assert_unusable(const char *url, const char *words)
     config->upstream.url = g_strdup(url);
     config->net.jobs = 1;
     g_autoptr(PwNet) net = pw_net_new(config, true, NULL);
-    g_autoptr(PwCrawler) crawler = pw_crawler_new(config, net, NULL, true);
+    g_autoptr(PwCrawler) crawler = pw_crawler_new(net, NULL, true);
     PwProjectKey key = {&config->upstream, "a"};
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_ptr_array_add(keys, &key);

@@ -96,9 +96,10 @@ static void test_links_are_resolved(void)
         {"<a href=' /" WHEEL "?x=1&amp;y=2&z=3#egg=a '>",
          "https://index.example/" WHEEL "?x=1&y=2&z=3"},
         {"<a href='//files.example/" WHEEL "'>", "https://files.example/" WHEEL},
-        {"<a href='HTTP://me:secret@[::1]:81/" WHEEL "'>", "http://[::1]:81/" WHEEL},
+        {"<a href='HTTP://me:secret@[::1]:81/" WHEEL "'>", "http://me:secret@[::1]:81/" WHEEL},
         {"<a href='a-1%2Bcu130-py3-none-any.whl'>", PAGE_URL "a-1%2Bcu130-py3-none-any.whl"},
-        {"<a href='a-1+cu130-py3-none-any.whl'>", PAGE_URL "a-1+cu130-py3-none-any.whl"},
+        {"<a href='a-1+cu130-py3-none-any.whl?a+b'>", PAGE_URL "a-1%2Bcu130-py3-none-any.whl?a+b"},
+        {"<a href='x&sol;\n" WHEEL "'>", PAGE_URL "x/" WHEEL},
         {"<a href='x y/\xc3\xa9/" WHEEL "'>", PAGE_URL "x%20y/%C3%A9/" WHEEL},
         {"<base href='/b/'><base href='/c/'><a href=" WHEEL ">", "https://index.example/b/" WHEEL},
         {"<a href=" WHEEL "></a><base href='//b.example/'>", "https://b.example/" WHEEL},
@@ -108,7 +109,8 @@ static void test_links_are_resolved(void)
     };
     for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PwLink) link = only_file(HTML, cases[i][0]);
-        g_assert_cmpstr(link->url, ==, cases[i][1]);
+        g_assert_cmpstr(pw_link_address(link), ==, cases[i][1]);
+        g_assert_null(strpbrk(link->url, "?@"));
     }
 }
 
@@ -117,6 +119,22 @@ static void test_no_credentials_are_inherited(void)
     g_autoptr(PwProject) project =
         read_at("https://me:secret@index.example/a/", HTML, "<a href=" WHEEL ">");
     g_assert_cmpstr(project->links->pdata[0]->url, ==, "https://index.example/a/" WHEEL);
+}
+
+static void test_secrets_are_cut_from_a_page(void)
+{
+    static const char *const cases[][2] = {
+        {"<a href='//me:secret@x/a.whl?s&#61;secret&amp;t=secret#md5=0'>",
+         "<a href='//x/a.whl#md5=0'>"},
+        {"<a href=a.whl?secret>a</a>", "<a href=a.whl>a</a>"},
+        {"[\"h:\\/\\/secret@x\\/a?s\\u003dse\\/cret\", \"why?\\\"\"]",
+         "[\"h:\\/\\/x\\/a\", \"why\\\"\"]"},
+    };
+    for (unsigned i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GBytes) page = g_bytes_new_static(cases[i][0], strlen(cases[i][0]));
+        g_autoptr(GBytes) cut = pw_upstream_page_without_secrets(page);
+        g_assert_cmpstr(g_bytes_get_data(cut, NULL), ==, cases[i][1]);
+    }
 }
 
 static void test_sparse_links(void)
@@ -136,6 +154,17 @@ static void test_sparse_links(void)
     g_assert_cmpstr(json->validator, ==, "");
     g_assert_cmpint(json->size, ==, 5000000000);
     g_assert_true(!json->yanked && !json->offers_metadata);
+}
+
+static void test_what_a_page_leaves_empty_is_unknown(void)
+{
+    g_autoptr(PwLink) link = only_file(
+        JSON, FILES("{\"url\":\"" WHEEL "/\",\"size\":0,\"yanked\":1,\"core-metadata\":null,"
+                    "\"dist-info-metadata\":true,\"hashes\":{\"sha256\":null,\"md5\":\"\"}}"));
+    g_assert_cmpint(link->size, ==, -1);
+    g_assert_true(link->yanked && link->offers_metadata && !pw_link_has_digest(link));
+    g_autoptr(PwLink) escaped = only_file(HTML, "<a href='" WHEEL "#sha256%3D" SHA "'>");
+    g_assert_cmpstr(escaped->sha256, ==, SHA);
 }
 
 static void test_other_links_are_skipped(void)
@@ -160,7 +189,7 @@ static void test_refusals(void)
     assert_warns(JSON, FILES("{\"filename\":\"//me:secret@x/" WHEEL "\",\"url\":\"x\"}"), 0,
                  "path");
     assert_warns(JSON, FILES(ENTRY(",\"hashes\":{\"sha256\":\"../" SHA "\"}")), 0, "malformed");
-    assert_warns(JSON, FILES("7," ENTRY("")), 1, "no filename");
+    assert_warns(JSON, FILES("7," ENTRY("")), 1, "no url");
 }
 
 static void test_repeated_filenames(void)
@@ -187,13 +216,14 @@ static void test_warnings_are_bounded(void)
 static void test_status_and_version(void)
 {
     assert_warns(HTML,
-                 "<meta name=pypi:repository-version content=1.99>"
+                 "<meta name=pypi:repository-version content=1.4>"
                  "<meta name=pypi:project-status-reason content='mal\nware'>"
                  "<meta name=pypi:project-status content=quarantined>",
                  0, "quarantined a: mal ware");
     assert_warns(JSON, "{\"files\":[],\"project-status\":{\"status\":\"quarantined\"}}", 0,
                  "quarantined");
     assert_count(JSON, "{\"files\":[],\"project-status\":{\"status\":\"archived\"}}", 0);
+    assert_warns(HTML, "<meta name=pypi:repository-version content=1.99>", 0, "1.99");
     assert_fails(HTML, "<meta name=pypi:repository-version content=2.0><a href=" WHEEL ">", "2.0");
     assert_fails(JSON, "{\"files\":{},\"meta\":{\"api-version\":\"10.1\"}}", "10.1");
 }
@@ -274,7 +304,9 @@ int main(int argc, char **argv)
     g_test_add_func("/page/both-formats-say-the-same", test_both_formats_say_the_same);
     g_test_add_func("/page/links-are-resolved", test_links_are_resolved);
     g_test_add_func("/page/no-credentials-are-inherited", test_no_credentials_are_inherited);
+    g_test_add_func("/page/secrets-are-cut", test_secrets_are_cut_from_a_page);
     g_test_add_func("/page/sparse-links", test_sparse_links);
+    g_test_add_func("/page/empty-is-unknown", test_what_a_page_leaves_empty_is_unknown);
     g_test_add_func("/page/other-links-are-skipped", test_other_links_are_skipped);
     g_test_add_func("/page/refusals", test_refusals);
     g_test_add_func("/page/repeated-filenames", test_repeated_filenames);

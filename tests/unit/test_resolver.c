@@ -132,7 +132,7 @@ static PwProject *read_page(const Case *test, const PwProjectKey *key)
         pw_link_array_append(project->links, link);
     }
     if (!project->links->len)
-        pw_fail(&project->error, PW_ERROR_NOT_FOUND, "404");
+        pw_project_fail(project, &(GError){PW_ERROR, PW_ERROR_NOT_FOUND, "404"});
     return project;
 }
 
