@@ -41,6 +41,14 @@ GPtrArray *pw_dependency_array_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)pw_dependency_unref);
 }
 
+bool pw_dependencies_pin_exactly(const GPtrArray *dependencies)
+{
+    PW_FOREACH(const PwDependency, dependency, dependencies)
+        if (!dependency->parent && pw_specifier_exact(dependency->requirement->specifier))
+            return true;
+    return false;
+}
+
 void pw_dependency_append_step(GString *text, const PwDependency *dependency,
                                void *data G_GNUC_UNUSED)
 {

@@ -23,6 +23,8 @@ PwDependency *pw_dependency_ref(PwDependency *dependency);
 void pw_dependency_unref(PwDependency *dependency);
 /* An empty array that owns its dependencies. */
 GPtrArray *pw_dependency_array_new(void);
+/* Whether a pin or a constraint among them gives an exact version. */
+bool pw_dependencies_pin_exactly(const GPtrArray *dependencies);
 
 /* Words one step of a chain. The first one, a pin or a constraint, has no parent. */
 typedef void PwStepWriter(GString *text, const PwDependency *dependency, void *data);

@@ -34,10 +34,11 @@ typedef struct {
     GHashTable *constraints;
     bool by_release; /* one file stands for its release, even if its siblings need other things */
     PwPubGrub *pubgrub;
-    GHashTable *only;         /* project to the PwFile that a pin asks for */
-    GHashTable *projects;     /* name to PwProjectVariable */
-    GHashTable *requirements; /* PwCandidate to its facts */
-    GPtrArray *all;           /* PwFact */
+    GHashTable *only;              /* project to the PwFile that a pin asks for */
+    GHashTable *projects;          /* name to PwProjectVariable */
+    GHashTable *requirements;      /* PwCandidate to its facts */
+    unsigned walked, walked_files; /* the projects with several files tried, and those files */
+    GPtrArray *all;                /* PwFact */
 } PwFacts;
 
 /* `constraints` maps a project to a GPtrArray of PwPin. */

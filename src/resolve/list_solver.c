@@ -1,22 +1,30 @@
 #include "resolve/list_solver.h"
 
 #include "base/groups.h"
-#include "resolve/solver.h"
-#include "resolve/toolkit.h"
+#include "resolve/explain.h"
+#include "resolve/pin_set.h"
 
 /* One pin on the target in hand. */
 typedef struct {
     PwPinResult *result;
-    const PwSolution *alone; /* NULL until it is solved by itself */
-    bool is_solvable;        /* it installs together with some others, and so by itself too */
+    bool is_solvable; /* it installs together with some others, and so by itself too */
     bool is_met;
+    /* For one of several versions of a project: why it does not go with the list's other pins. */
+    const PwSolution *conflict;
 } PinState;
 
+PW_DEFINE_ARRAY(PinStates, pin_states, PinState, g_free)
+
+/* A set of pins that has had its search. */
 typedef struct {
-    PwListResult *result;
-    PwChooser *chooser;
-    const PwPin *toolkit;
-    GHashTable *followed; /* PwFile whose own requirements have had a search */
+    const PwSolution *solution;
+    bool is_accepted;
+    const PwSolution *conflict; /* among the wheels that an installer prefers, or NULL */
+} Attempt;
+
+typedef struct {
+    PwPinSetSolver solver;
+    GHashTable *attempts; /* GBytes with the addresses of PinState, to an Attempt */
 } Pass;
 
 static void clear_pin(void *data)
@@ -79,129 +87,69 @@ void pw_pin_failures_add(GArray *failures, PwExplanation explanation, bool is_fa
     g_array_append_val(failures, failure);
 }
 
-static const PwPin *find_toolkit_pin(const GPtrArray *pins, const PwPin *otherwise)
+static const PwPin *pin_of(const PinState *state)
 {
-    PW_FOREACH(const PwPin, pin, pins)
-        if (g_str_equal(pin->requirement->project, PW_TOOLKIT_PROJECT))
-            return pin;
-    return otherwise;
+    return state->result->pin;
 }
 
-/* `also` is one more pin, or NULL. */
-static const PwSolution *solve(Pass *pass, const GPtrArray *states, const PwPin *also)
+static GPtrArray *pins_of(const PinStates *states)
 {
-    g_autoptr(GPtrArray) pins = g_ptr_array_sized_new(states->len + 1);
+    GPtrArray *pins = g_ptr_array_sized_new(states->len);
     PW_FOREACH(const PinState, state, states)
-        g_ptr_array_add(pins, (void *)state->result->pin);
-    if (also)
-        g_ptr_array_add(pins, (void *)also);
-    pass->chooser->toolkit = find_toolkit_pin(pins, pass->toolkit);
-    PwSolution *solution = pw_solve(pass->chooser, pins, pass->result->constraints);
-    g_ptr_array_add(pass->result->solutions, solution);
-    return solution;
+        g_ptr_array_add(pins, (void *)pin_of(state));
+    return pins;
 }
 
-static GPtrArray *array_of(PinState *state)
+static PinStates *just(PinState *state)
 {
-    GPtrArray *states = g_ptr_array_new();
-    g_ptr_array_add(states, state);
+    PinStates *states = pin_states_borrowing();
+    pin_states_append(states, state);
     return states;
+}
+
+/* The first half for 0, and the second for 1. */
+static PinStates *half_of(const PinStates *states, unsigned which)
+{
+    PinStates *half = pin_states_borrowing();
+    for (unsigned i = which * states->len / 2; i < (which + 1) * states->len / 2; i++)
+        pin_states_append(half, states->pdata[i]);
+    return half;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const PwPinResult *a = (*(PinState *const *)left)->result;
+    const PwPinResult *b = (*(PinState *const *)right)->result;
+    return (a > b) - (a < b);
+}
+
+/* In the order of the list, since an earlier pin gets its newest release first. */
+static PinStates *joined(const PinStates *a, const PinStates *b)
+{
+    PinStates *both = pin_states_borrowing();
+    g_ptr_array_extend(&both->untyped, (GPtrArray *)&a->untyped, NULL, NULL);
+    g_ptr_array_extend(&both->untyped, (GPtrArray *)&b->untyped, NULL, NULL);
+    g_ptr_array_sort(&both->untyped, compare_lines);
+    return both;
+}
+
+static Attempt *attempt(Pass *pass, const PinStates *states)
+{
+    g_autoptr(GBytes) key = g_bytes_new(states->pdata, states->len * sizeof(void *));
+    Attempt *known = g_hash_table_lookup(pass->attempts, key);
+    if (known)
+        return known;
+    g_autoptr(GPtrArray) pins = pins_of(states);
+    known = g_new(Attempt, 1);
+    *known = (Attempt){.solution = pw_pin_set_solve(&pass->solver, pins)};
+    g_hash_table_insert(pass->attempts, g_steal_pointer(&key), known);
+    return known;
 }
 
 static const PwSolution *solve_alone(Pass *pass, PinState *state)
 {
-    if (!state->alone) {
-        g_autoptr(GPtrArray) states = array_of(state);
-        state->alone = solve(pass, states, NULL);
-    }
-    return state->alone;
-}
-
-static void accept(Pass *pass, const GPtrArray *states, const PwSolution *solution);
-
-/* Two files of one release can need different things, and an installer may pick either. */
-static void follow_sibling(Pass *pass, const GPtrArray *states, PwFile *file)
-{
-    PwPin *pin = pw_pin_for_file(file, NULL);
-    g_ptr_array_add(pass->result->file_pins, pin);
-    const PwSolution *solution = solve(pass, states, pin);
-    if (solution->status == PW_SOLVED) {
-        accept(pass, states, solution);
-    } else if (solution->status != PW_UNSOLVED_PENDING) {
-        PwCandidates *known = pass->chooser->known;
-        g_hash_table_add(pass->result->left_out, (void *)file);
-        pw_candidates_warn(
-            known, PW_PROBLEM_WHEEL_LEFT_OUT, file->name->project,
-            pw_candidates_text(known,
-                               "%s is left out: it needs other things than the rest of "
-                               "its release, and they cannot be had\n%s%s",
-                               file->name->text, solution->explanation.headline,
-                               solution->explanation.ends_in_targets ? " it" : ""));
-    }
-}
-
-static void accept(Pass *pass, const GPtrArray *states, const PwSolution *solution)
-{
-    for (unsigned i = 0; i < states->len; i++) {
-        PinState *state = states->pdata[i];
-        PwPinSolution one = {solution, solution->roots->pdata[i]};
-        g_array_append_val(state->result->solutions, one);
-        state->is_met = true;
-    }
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, solution->picks);
-    for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);)
-        for (unsigned i = 1; i < pick->release->len; i++) {
-            PwFile *file = ((PwCandidate *)pick->release->pdata[i])->file;
-            if ((pw_filename_is_wheel(file->name) || file->metadata->is_static) &&
-                !pw_metadata_same_requirements(file->metadata, pick->candidate->file->metadata) &&
-                g_hash_table_add(pass->followed, (void *)file))
-                follow_sibling(pass, states, file);
-        }
-}
-
-static void accept_alone(Pass *pass, PinState *state)
-{
-    g_autoptr(GPtrArray) states = array_of(state);
-    g_hash_table_remove_all(pass->followed);
-    if (solve_alone(pass, state)->status == PW_SOLVED)
-        accept(pass, states, state->alone);
-}
-
-static bool has_yanked_pick(const PwSolution *solution)
-{
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, solution->picks);
-    for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);)
-        if (pick->candidate->yanked)
-            return true;
-    return false;
-}
-
-static bool reaches_yanked(const PwSolution *solution, const PwDependency *root)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) dependencies = pw_solution_reach(solution, root, seen);
-    for (unsigned i = 0; i < dependencies->len; i++)
-        if (pw_solution_pick(solution, dependencies->pdata[i])->candidate->yanked)
-            return true;
-    return false;
-}
-
-static const PwSolution *accept_together(Pass *pass, const GPtrArray *states)
-{
-    const PwSolution *solution = solve(pass, states, NULL);
-    if (states->len == 1)
-        ((PinState *)states->pdata[0])->alone = solution;
-    if (solution->status != PW_SOLVED)
-        return solution;
-    accept(pass, states, solution);
-    /* One pin can admit a yanked release that another, installed by itself, would be refused. */
-    bool has_yanked = states->len > 1 && has_yanked_pick(solution);
-    for (unsigned i = 0; has_yanked && i < states->len; i++)
-        if (reaches_yanked(solution, solution->roots->pdata[i]))
-            accept_alone(pass, states->pdata[i]);
-    return solution;
+    g_autoptr(PinStates) states = just(state);
+    return attempt(pass, states)->solution;
 }
 
 static bool is_settled(const PwSolution *solution)
@@ -209,81 +157,238 @@ static bool is_settled(const PwSolution *solution)
     return solution->status == PW_SOLVED || solution->status == PW_UNSOLVED_PENDING;
 }
 
-static GPtrArray *those_pinned_once(const Pass *pass, const GPtrArray *states)
+/* Such a release may owe its place to another pin, and be refused without that one. */
+static bool is_by_exception(const PwPick *pick)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) repeated = g_hash_table_new(NULL, NULL);
-    PW_FOREACH(PinState, state, states) {
-        const PwRequirement *requirement = state->result->pin->requirement;
-        g_autofree char *family = pw_chooser_family(pass->chooser, requirement->project);
-        PinState *first = g_hash_table_lookup(firsts, family);
-        if (first) {
-            g_hash_table_add(repeated, first);
-            g_hash_table_add(repeated, state);
-        } else {
-            g_hash_table_insert(firsts, g_steal_pointer(&family), state);
-        }
-    }
-    GPtrArray *once = g_ptr_array_new();
-    for (unsigned i = 0; i < states->len; i++)
-        if (!g_hash_table_contains(repeated, states->pdata[i]))
-            g_ptr_array_add(once, states->pdata[i]);
-    return once;
+    return pick->candidate->yanked || pick->stands_in;
 }
 
-/* Halves `entries` until the parts install, so that one bad pin in a long lock file does not cost
- * a search for each of the others. False while the catalogue has wants. */
-static bool find_solvable(Pass *pass, void **states, unsigned count, bool is_known_to_fail)
+static bool is_exceptional(const PwPick *pick)
 {
-    if (count < 2)
-        return true;
-    g_autoptr(GPtrArray) part = g_ptr_array_sized_new(count);
-    for (unsigned i = 0; i < count; i++)
-        g_ptr_array_add(part, states[i]);
-    const PwSolution *solution = is_known_to_fail ? NULL : solve(pass, part, NULL);
-    if (solution && is_settled(solution) && !has_yanked_pick(solution)) {
-        for (unsigned i = 0; i < count; i++)
-            ((PinState *)states[i])->is_solvable = true;
-        return solution->status == PW_SOLVED;
+    return is_by_exception(pick) || pw_pick_has_unlike_wheels(pick);
+}
+
+static bool any_pick(const PwSolution *solution, bool (*test)(const PwPick *))
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, solution->picks);
+    for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);)
+        if (test(pick))
+            return true;
+    return false;
+}
+
+static bool reaches(const PwSolution *solution, const PwDependency *root,
+                    bool (*test)(const PwPick *))
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) dependencies = pw_solution_reach(solution, root, seen);
+    PW_FOREACH(const PwDependency, dependency, dependencies)
+        if (test(pw_solution_pick(solution, dependency)))
+            return true;
+    return false;
+}
+
+static void accept_alone(Pass *pass, PinState *state);
+
+/* Solves the pins together, and if that works gives each its part of every solution. */
+static const PwSolution *accept(Pass *pass, const PinStates *states)
+{
+    Attempt *joint = attempt(pass, states);
+    if (joint->solution->status != PW_SOLVED || joint->is_accepted)
+        return joint->solution;
+    joint->is_accepted = true;
+    g_autoptr(GPtrArray) pins = pins_of(states);
+    PwVariants variants = pw_pin_set_variants(&pass->solver, pins, joint->solution);
+    g_autoptr(GPtrArray) solutions = variants.solutions;
+    joint->conflict = states->len > 1 ? variants.conflict : NULL;
+    /* Whoever cannot install the pins together may still install one. */
+    bool (*is_doubtful)(const PwPick *) = variants.has_gaps ? is_exceptional : is_by_exception;
+    PW_FOREACH(const PwSolution, solution, solutions) {
+        bool has_doubts = states->len > 1 && any_pick(solution, is_doubtful);
+        for (unsigned i = 0; i < states->len; i++) {
+            PinState *state = states->pdata[i];
+            PwPinSolution one = {solution, g_ptr_array_index(solution->roots, i)};
+            g_array_append_val(state->result->solutions, one);
+            state->is_met = true;
+            if (has_doubts && reaches(solution, one.root, is_doubtful))
+                accept_alone(pass, state);
+        }
     }
-    bool is_final = find_solvable(pass, states, count / 2, false);
-    return find_solvable(pass, states + count / 2, count - count / 2, false) && is_final;
+    return joint->solution;
+}
+
+static void accept_alone(Pass *pass, PinState *state)
+{
+    g_autoptr(PinStates) states = just(state);
+    accept(pass, states);
+}
+
+/* PinStates for each project, under whatever name it is pinned, in the order of the list. */
+static GPtrArray *group_by_family(const Pass *pass, const PinStates *states)
+{
+    GPtrArray *families = g_ptr_array_new_with_free_func((GDestroyNotify)pin_states_unref);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PW_FOREACH(PinState, state, states) {
+        g_autofree char *name =
+            pw_chooser_family(pass->solver.chooser, pin_of(state)->requirement->project);
+        PinStates *family = g_hash_table_lookup(by_name, name);
+        if (!family) {
+            family = pin_states_borrowing();
+            g_ptr_array_add(families, family);
+            g_hash_table_insert(by_name, g_steal_pointer(&name), family);
+        }
+        pin_states_append(family, state);
+    }
+    return families;
+}
+
+/* PinStates with the first pin of each of `families`, then with the second, and so on. */
+static GPtrArray *make_layers(const GPtrArray *families)
+{
+    GPtrArray *layers = g_ptr_array_new_with_free_func((GDestroyNotify)pin_states_unref);
+    PW_FOREACH(const PinStates, family, families)
+        for (unsigned i = 0; i < family->len; i++) {
+            if (i == layers->len)
+                g_ptr_array_add(layers, pin_states_borrowing());
+            pin_states_append(g_ptr_array_index(layers, i), family->pdata[i]);
+        }
+    PW_FOREACH(PinStates, layer, layers)
+        g_ptr_array_sort(&layer->untyped, compare_lines);
+    return layers;
+}
+
+/* Halves the pins until the parts install, so that one bad pin in a long lock file does not cost a
+ * search for each of the others. False while the catalogue has wants. */
+static bool find_solvable(Pass *pass, const PinStates *states)
+{
+    const PwSolution *solution = attempt(pass, states)->solution;
+    if (states->len == 1 || (is_settled(solution) && !any_pick(solution, is_by_exception))) {
+        PW_FOREACH(PinState, state, states)
+            state->is_solvable = solution->status == PW_SOLVED;
+        return solution->status != PW_UNSOLVED_PENDING;
+    }
+    g_autoptr(PinStates) first = half_of(states, 0);
+    g_autoptr(PinStates) second = half_of(states, 1);
+    bool is_final = find_solvable(pass, first);
+    return find_solvable(pass, second) && is_final;
 }
 
 /* Those that install by themselves; NULL while the catalogue has wants. */
-static GPtrArray *those_that_install(Pass *pass, const GPtrArray *states)
+static PinStates *those_that_install(Pass *pass, const PinStates *states)
 {
-    g_autoptr(GPtrArray) once = those_pinned_once(pass, states);
-    bool is_final = find_solvable(pass, once->pdata, once->len, once->len == states->len);
-    g_autoptr(GPtrArray) solvable = g_ptr_array_new();
-    PW_FOREACH(PinState, state, states) {
-        PwSolveStatus status = state->is_solvable ? PW_SOLVED : solve_alone(pass, state)->status;
-        is_final = is_final && status != PW_UNSOLVED_PENDING;
-        if (status == PW_SOLVED)
-            g_ptr_array_add(solvable, state);
-    }
-    return is_final ? g_steal_pointer(&solvable) : NULL;
+    g_autoptr(GPtrArray) families = group_by_family(pass, states);
+    g_autoptr(GPtrArray) layers = make_layers(families);
+    bool is_final = true;
+    PW_FOREACH(const PinStates, layer, layers)
+        is_final &= find_solvable(pass, layer);
+    PinStates *solvable = is_final ? pin_states_borrowing() : NULL;
+    PW_FOREACH(PinState, state, states)
+        if (solvable && state->is_solvable)
+            pin_states_append(solvable, state);
+    return solvable;
 }
 
-/* Tries all the pins together; then those that install at all; then those whose project is pinned
- * once. What is left goes by itself. Returns the conflict that split them, or NULL. */
-static const PwSolution *solve_pins(Pass *pass, const GPtrArray *states)
+/* Whether one release can meet all these pins of one project. */
+static bool are_compatible(Pass *pass, const PinStates *family)
 {
-    const PwSolution *joint = accept_together(pass, states);
-    if (is_settled(joint))
-        return NULL;
-    g_autoptr(GPtrArray) solvable = those_that_install(pass, states);
+    if (family->len == 1)
+        return true;
+    g_autoptr(GPtrArray) dependencies = pw_dependency_array_new();
+    PW_FOREACH(const PinState, state, family) {
+        if (pin_of(state)->only)
+            return false;
+        g_ptr_array_add(dependencies, pw_dependency_for_pin(pin_of(state), false));
+    }
+    return pw_explain_has_candidates(pass->solver.chooser, dependencies);
+}
+
+/* `taken`, and as many of `others` as install with it. */
+static PinStates *with_companions(Pass *pass, const PinStates *taken, const PinStates *others)
+{
+    g_autoptr(PinStates) all = joined(taken, others);
+    if (is_settled(attempt(pass, all)->solution))
+        return g_steal_pointer(&all);
+    if (others->len < 2)
+        return pin_states_ref(taken);
+    g_autoptr(PinStates) first = half_of(others, 0);
+    g_autoptr(PinStates) second = half_of(others, 1);
+    g_autoptr(PinStates) more = with_companions(pass, taken, first);
+    return with_companions(pass, more, second);
+}
+
+/* `versions` has one of the several versions of some projects. Each is to install with the `common`
+ * pins, or with as many of them as it can, and if possible they all install together. */
+static void accept_versions(Pass *pass, const PinStates *versions, const PinStates *common)
+{
+    g_autoptr(PinStates) all = joined(versions, common);
+    const PwSolution *solution = accept(pass, all);
+    if (is_settled(solution))
+        return;
+    if (versions->len == 1) {
+        versions->pdata[0]->conflict = solution;
+        g_autoptr(PinStates) most = with_companions(pass, versions, common);
+        accept(pass, most);
+        return;
+    }
+    for (unsigned which = 0; which < 2; which++) {
+        g_autoptr(PinStates) half = half_of(versions, which);
+        accept_versions(pass, half, common);
+    }
+}
+
+/* Several versions of a project are a conflict only if none of them goes with the other pins. */
+static const PwSolution *accept_families(Pass *pass, const GPtrArray *families,
+                                         const PinStates *common)
+{
+    g_autoptr(GPtrArray) layers = make_layers(families);
+    PW_FOREACH(const PinStates, layer, layers)
+        accept_versions(pass, layer, common);
+    const PwSolution *conflict = NULL;
+    PW_FOREACH(const PinStates, family, families) {
+        bool all_conflict = true;
+        PW_FOREACH(PinState, state, family) {
+            all_conflict &= state->conflict != NULL;
+            /* A pin that floats beside exact ones is there to bring the newest release. */
+            if (!pw_specifier_exact(pin_of(state)->requirement->specifier))
+                accept_alone(pass, state);
+        }
+        conflict = conflict || !all_conflict ? conflict : family->pdata[0]->conflict;
+    }
+    return conflict;
+}
+
+/* Tries all the pins together; then those that install at all, with one version of each project at
+ * a time. What is left goes by itself. Returns the conflict that split them, or NULL. */
+static const PwSolution *solve_pins(Pass *pass, const PinStates *states)
+{
+    if (is_settled(accept(pass, states)))
+        return attempt(pass, states)->conflict;
+    g_autoptr(PinStates) solvable = those_that_install(pass, states);
     if (!solvable)
         return NULL;
-    if (solvable->len < states->len)
-        joint = accept_together(pass, solvable);
-    g_autoptr(GPtrArray) once = is_settled(joint) ? NULL : those_pinned_once(pass, solvable);
-    if (once && once->len < solvable->len)
-        joint = accept_together(pass, once);
-    for (unsigned i = 0; i < solvable->len && joint->status != PW_UNSOLVED_PENDING; i++)
-        if (!((PinState *)solvable->pdata[i])->is_met)
-            accept_alone(pass, solvable->pdata[i]);
-    return is_settled(joint) ? NULL : joint;
+    g_autoptr(GPtrArray) families = group_by_family(pass, solvable);
+    g_autoptr(GPtrArray) several = g_ptr_array_new();
+    g_autoptr(PinStates) common = pin_states_borrowing();
+    PW_FOREACH(PinStates, family, families)
+        if (are_compatible(pass, family))
+            g_ptr_array_extend(&common->untyped, &family->untyped, NULL, NULL);
+        else
+            g_ptr_array_add(several, family);
+    g_ptr_array_sort(&common->untyped, compare_lines);
+
+    const PwSolution *joint = attempt(pass, common)->solution;
+    if (joint->status == PW_UNSOLVED_PENDING)
+        return NULL;
+    g_autoptr(PinStates) none = pin_states_borrowing();
+    bool is_solved = joint->status == PW_SOLVED;
+    const PwSolution *conflict = accept_families(pass, several, is_solved ? common : none);
+    if (is_solved && (conflict || !several->len))
+        accept(pass, common);
+    PW_FOREACH(PinState, state, solvable)
+        if (!state->is_met && !is_solved)
+            accept_alone(pass, state);
+    return !is_solved ? joint : conflict ? conflict : attempt(pass, common)->conflict;
 }
 
 static bool applies(PwChooser *chooser, PwPinResult *result)
@@ -304,36 +409,43 @@ static bool applies(PwChooser *chooser, PwPinResult *result)
     return marker == PW_MARKER_TRUE;
 }
 
-static void record(const PinState *state, PwTargetSet targets)
+static void record(const PinState *state, const PwSolution *alone, PwTargetSet targets)
 {
     PwPinResult *result = state->result;
-    const PwSolution *alone = state->alone;
     result->wanted = pw_target_set_union(result->wanted, targets);
     if (state->is_met)
         result->met = pw_target_set_union(result->met, targets);
     result->lacking = state->is_met ? pw_target_set_minus(result->lacking, targets)
                                     : pw_target_set_union(result->lacking, targets);
-    if (!state->is_met && alone && !is_settled(alone))
+    if (alone && !is_settled(alone))
         pw_pin_failures_add(result->failures, alone->explanation,
                             alone->status == PW_UNSOLVED_FAULT, targets);
 }
 
 void pw_list_solve(PwListResult *result, PwChooser *chooser)
 {
-    g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < result->pins->len; i++) {
-        PinState state = {.result = &g_array_index(result->pins, PwPinResult, i)};
-        if (applies(chooser, state.result))
-            g_ptr_array_add(states, g_memdup2(&state, sizeof state));
-    }
-    g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
-    const PwPin *toolkit = find_toolkit_pin(result->list->constraints, chooser->index_toolkit);
-    Pass pass = {result, chooser, find_toolkit_pin(result->list->pins, toolkit), followed};
+    g_autoptr(PinStates) states = pin_states_new();
+    PW_FOREACH_VALUE(PwPinResult, pin, result->pins)
+        if (applies(chooser, pin))
+            pin_states_append(states, g_memdup2(&(PinState){.result = pin}, sizeof(PinState)));
+    g_autoptr(GHashTable) attempts =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+    const PwPin *toolkit = pw_pin_set_toolkit(result->list->constraints, chooser->index_toolkit);
+    Pass pass = {{.chooser = chooser,
+                  .constraints = result->constraints,
+                  .toolkit = pw_pin_set_toolkit(result->list->pins, toolkit),
+                  .solutions = result->solutions,
+                  .file_pins = result->file_pins,
+                  .left_out = result->left_out},
+                 attempts};
     chooser->prereleases = result->list->prereleases;
+    unsigned misses = pw_context_misses(chooser->known->context);
     const PwSolution *conflict = solve_pins(&pass, states);
+    if (pw_context_misses(chooser->known->context) != misses)
+        return;
 
-    for (unsigned i = 0; i < states->len; i++)
-        record(states->pdata[i], chooser->eval->alike);
+    PW_FOREACH(PinState, state, states)
+        record(state, state->is_met ? NULL : solve_alone(&pass, state), chooser->eval->alike);
     if (conflict)
         pw_pin_failures_add(result->failures, conflict->explanation,
                             conflict->status == PW_UNSOLVED_FAULT, chooser->eval->alike);

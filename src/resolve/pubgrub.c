@@ -26,19 +26,18 @@ struct PwVariable {
     bool is_queued;
 };
 
+/* An incompatibility to come back to when a level is undone. */
 typedef struct {
-    PwVariable *variable;
+    PwVariable *variable; /* whose active list gets it back; NULL if it is to be fresh again */
     Incompatibility *incompatibility;
 } SetAside;
 
 struct PwPubGrub {
     GPtrArray *variables, *incompatibilities;
-    GPtrArray *assigned; /* PwVariable, once for each assignment, in their order */
-    /* For each level, a GArray of SetAside or NULL: what cannot apply while that level stands.
-     * Without this, each version tried would look again at all those before it. */
-    GPtrArray *set_aside;
-    GQueue changed; /* PwVariable whose incompatibilities are to be looked at */
-    GQueue fresh;   /* Incompatibility that have not been looked at */
+    GPtrArray *assigned;  /* PwVariable, once for each assignment, in their order */
+    GPtrArray *set_aside; /* for each level, a GArray of SetAside or NULL */
+    GQueue changed;       /* PwVariable whose incompatibilities are to be looked at */
+    GQueue fresh;         /* Incompatibility that have not been looked at */
     guint64 steps;
     Incompatibility *failure; /* the one without terms, once it is derived */
 };
@@ -190,6 +189,7 @@ static void assign(PwPubGrub *pubgrub, PwVariable *variable, PwValueSet *allowed
 void pw_pubgrub_decide_nothing(PwPubGrub *pubgrub)
 {
     g_ptr_array_add(pubgrub->set_aside, NULL);
+    pubgrub->steps++;
 }
 
 void pw_pubgrub_decide(PwPubGrub *pubgrub, PwVariable *variable, unsigned value)
@@ -211,7 +211,10 @@ void pw_pubgrub_backtrack(PwPubGrub *pubgrub, unsigned level)
         const GArray *set_aside = g_ptr_array_index(pubgrub->set_aside, undone);
         for (unsigned i = 0; set_aside && i < set_aside->len; i++) {
             const SetAside *one = &g_array_index(set_aside, SetAside, i);
-            g_ptr_array_add(one->variable->active, one->incompatibility);
+            if (one->variable)
+                g_ptr_array_add(one->variable->active, one->incompatibility);
+            else
+                g_queue_push_tail(&pubgrub->fresh, one->incompatibility);
         }
     }
     g_ptr_array_set_size(pubgrub->set_aside, (int)level + 1);
@@ -353,16 +356,30 @@ static Standing examine(PwPubGrub *pubgrub, Incompatibility *incompatibility,
     return HARMLESS;
 }
 
-static void set_aside(PwPubGrub *pubgrub, PwVariable *variable, unsigned position,
-                      const PwTerm *false_term)
+/* Level 0 is never undone. */
+static void set_aside(PwPubGrub *pubgrub, unsigned level, SetAside one)
 {
-    unsigned level = first_that(false_term, is_disjoint)->level;
     GArray **array = (GArray **)&g_ptr_array_index(pubgrub->set_aside, level);
-    SetAside one = {variable, g_ptr_array_steal_index_fast(variable->active, position)};
     if (level && !*array)
         *array = g_array_new(false, false, sizeof one);
     if (level)
         g_array_append_val(*array, one);
+}
+
+/* A fact that comes late leads to a conclusion that is undone too soon. It is drawn again
+ * each time that the search has come half the way back, so it soon reaches its own level. */
+static Standing examine_fresh(PwPubGrub *pubgrub, Incompatibility *incompatibility)
+{
+    unsigned time = pubgrub->assigned->len;
+    const PwTerm *false_term = NULL;
+    Standing standing = examine(pubgrub, incompatibility, &false_term);
+    if (pubgrub->assigned->len == time || !false_term || !incompatibility->fact)
+        return standing;
+    unsigned now = pw_pubgrub_level(pubgrub);
+    unsigned since = level_without(incompatibility, false_term->variable);
+    if (since < now)
+        set_aside(pubgrub, (since + now) / 2 + 1, (SetAside){NULL, incompatibility});
+    return standing;
 }
 
 /* Returns an incompatibility that is violated, or NULL. The newest go first: they say the most. */
@@ -375,8 +392,10 @@ static Incompatibility *examine_variable(PwPubGrub *pubgrub, PwVariable *variabl
         Standing standing = examine(pubgrub, incompatibility, &false_term);
         if (standing == VIOLATED)
             return incompatibility;
+        /* Otherwise each version that is tried would look again at all those before it. */
         if (standing == HARMLESS)
-            set_aside(pubgrub, variable, i, false_term);
+            set_aside(pubgrub, first_that(false_term, is_disjoint)->level,
+                      (SetAside){variable, g_ptr_array_steal_index_fast(variable->active, i)});
     }
     return NULL;
 }
@@ -387,10 +406,9 @@ PwPubGrubState pw_pubgrub_propagate(PwPubGrub *pubgrub, guint64 most_steps)
         if (pubgrub->steps > most_steps)
             return PW_PUBGRUB_OUT_OF_STEPS;
         Incompatibility *conflict = g_queue_pop_head(&pubgrub->fresh);
-        const PwTerm *false_term = NULL;
         if (!conflict)
             conflict = examine_variable(pubgrub, g_queue_pop_head(&pubgrub->changed));
-        else if (examine(pubgrub, conflict, &false_term) != VIOLATED)
+        else if (examine_fresh(pubgrub, conflict) != VIOLATED)
             conflict = NULL;
         if (conflict)
             learn(pubgrub, conflict);

@@ -42,7 +42,7 @@ void pw_pubgrub_decide_nothing(PwPubGrub *pubgrub);
 void pw_pubgrub_backtrack(PwPubGrub *pubgrub, unsigned level);
 
 unsigned pw_pubgrub_level(const PwPubGrub *pubgrub);
-/* The work so far: how many times a term was looked at. */
+/* The work so far: the decisions, and how many times a term was looked at. */
 guint64 pw_pubgrub_steps(const PwPubGrub *pubgrub);
 /* The values that the variable can still have. Valid until the next change. */
 const PwValueSet *pw_pubgrub_allowed(const PwVariable *variable);

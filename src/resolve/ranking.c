@@ -110,22 +110,15 @@ static PwReadiness find_in_rankings(PwChooser *chooser, PwDomain *domain, const 
         const Ranking *ranking = find_ranking(chooser, domain, first, prereleases, &readiness);
         if (!ranking)
             break;
+        bool had_finals = ranked->are_possible;
         pw_ranked_clear(ranked);
         *ranked =
             (PwRanked){g_ptr_array_ref(ranking->candidates), best_position(ranking, query->allowed),
-                       best_position(ranking, query->matching) != NOWHERE};
+                       best_position(ranking, query->matching) != NOWHERE, had_finals};
         is_last =
             prereleases || (query->is_uv ? ranked->position != NOWHERE : ranked->are_possible);
     }
     return readiness;
-}
-
-static bool is_pinned_exactly(const GPtrArray *dependencies)
-{
-    PW_FOREACH(const PwDependency, dependency, dependencies)
-        if (!dependency->parent && pw_specifier_exact(dependency->requirement->specifier))
-            return true;
-    return false;
 }
 
 static PwReadiness ask_chooser(PwChooser *chooser, PwDomain *domain, const PwQuery *query,
@@ -138,7 +131,7 @@ static PwReadiness ask_chooser(PwChooser *chooser, PwDomain *domain, const PwQue
     /* The chooser gives yanked files only where there are no others. */
     if (query->is_uv && candidates->len &&
         ((const PwCandidate *)g_ptr_array_index(candidates, 0))->yanked &&
-        !is_pinned_exactly(query->dependencies))
+        !pw_dependencies_pin_exactly(query->dependencies))
         g_ptr_array_set_size(candidates, 0);
     unsigned position = 0;
     while (readiness == PW_READY && position < candidates->len &&
@@ -146,7 +139,7 @@ static PwReadiness ask_chooser(PwChooser *chooser, PwDomain *domain, const PwQue
                                   pw_domain_value(domain, g_ptr_array_index(candidates, position))))
         position++;
     pw_ranked_clear(ranked);
-    *ranked = (PwRanked){g_ptr_array_ref(candidates), position, candidates->len > 0};
+    *ranked = (PwRanked){g_ptr_array_ref(candidates), position, candidates->len > 0, false};
     return readiness;
 }
 

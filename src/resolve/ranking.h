@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *candidates; /* PwCandidate, best first; not all are allowed */
     unsigned position;     /* of the best that is; past the end if there is none */
     bool are_possible;     /* the dependencies by themselves leave a candidate */
+    bool stands_in;        /* only uv would come to that one */
 } PwRanked;
 
 void pw_ranked_clear(PwRanked *ranked);

@@ -26,7 +26,7 @@ void pw_solution_free(PwSolution *solution)
 PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate)
 {
     PwPick *pick = g_new(PwPick, 1);
-    *pick = (PwPick){candidate, g_ptr_array_new(), pw_dependency_array_new(), true};
+    *pick = (PwPick){candidate, g_ptr_array_new(), pw_dependency_array_new(), true, false, false};
     g_hash_table_insert(solution->picks, (char *)candidate->project, pick);
     return pick;
 }

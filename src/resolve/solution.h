@@ -9,6 +9,8 @@ typedef struct {
     GPtrArray *release;      /* PwCandidate: every file of its release that the target can use */
     GPtrArray *dependencies; /* PwDependency that it has */
     bool any_version;        /* nothing that needs it gives a version */
+    bool is_pinned_exactly;  /* by a pin or a constraint */
+    bool stands_in; /* it is a pre-release, taken because the final releases that match failed */
 } PwPick;
 
 typedef enum {
@@ -32,6 +34,7 @@ typedef struct {
     GPtrArray *roots;     /* PwDependency, one for each pin, in their order */
     GHashTable *picks;    /* project to PwPick */
     const PwPin *toolkit; /* the pin of cuda-toolkit that counted, or NULL */
+    bool passed_over;     /* it gave up on a project that had, say, a pre-release left */
     guint64 steps;        /* the work that it took */
 } PwSolution;
 

@@ -7,7 +7,7 @@
 #include "resolve/trail.h"
 
 /* With wants outstanding the answer is provisional, and not worth a long search. */
-#define PROVISIONAL_STEPS (PW_SOLVER_MAX_STEPS / 25)
+#define PROVISIONAL_STEPS (PW_SOLVER_MAX_STEPS / 10)
 #define FAILURES_BEFORE_SWAP 5
 #define MOST_PINS_NAMED 5
 
@@ -108,8 +108,9 @@ static PwValueSet *matching_values(const PwSlot *slot, const PwFact **narrowest)
     return values;
 }
 
-/* When a project's versions keep failing over one earlier decision, the two change places, as in
- * uv. Otherwise we try every old release of this project before one older release of that one. */
+/* As in uv, a project whose versions keep failing goes first from now on, and the decision that
+ * they fail over goes last. Otherwise we try every old release of this project before one older
+ * release of that one. */
 static bool swaps_with_culprit(Search *search, PwSlot *slot)
 {
     unsigned value = slot->last_tried;
@@ -121,13 +122,13 @@ static bool swaps_with_culprit(Search *search, PwSlot *slot)
     int count = GPOINTER_TO_INT(g_hash_table_lookup(search->failures_by_pin, pin));
     g_hash_table_insert(search->failures_by_pin, pin, GINT_TO_POINTER(count + 1));
 
+    if (slot->late_since || ++slot->failures % FAILURES_BEFORE_SWAP != 0)
+        return false;
+    pw_trail_move(&search->trail, slot, PW_TURN_EARLY);
     unsigned level = pw_pubgrub_level_to_blame(variable, value);
     PwSlot *culprit = level ? pw_trail_decided_at(&search->trail, level) : NULL;
-    if (!culprit || culprit->late_since || slot->late_since ||
-        ++slot->failures < FAILURES_BEFORE_SWAP)
+    if (!culprit || culprit->late_since)
         return false;
-    slot->failures = 0;
-    pw_trail_move(&search->trail, slot, PW_TURN_EARLY);
     pw_trail_move(&search->trail, culprit, PW_TURN_LATE);
     go_back_before(search, level);
     return true;
@@ -182,25 +183,24 @@ static PwReadiness prepare_release(Search *search, const GPtrArray *release)
     return readiness;
 }
 
-static void try_release(Search *search, PwSlot *slot, const PwRanked *ranked,
-                        const PwValueSet *allowed)
+static void try_release(Search *search, PwSlot *slot)
 {
     PwProjectVariable *project = slot->project;
-    g_autoptr(GPtrArray) release = release_at(ranked);
+    g_autoptr(GPtrArray) release = release_at(&slot->ranked);
     PwReadiness readiness = prepare_release(search, release);
     if (readiness == PW_FAILED) {
         end_with_fault(search, slot->first);
         return;
     }
-    if (readiness == PW_PENDING) {
-        pw_prefetch_older(search->chooser, &project->domain, ranked, allowed, project->tried);
-    }
+    if (readiness == PW_PENDING)
+        pw_prefetch_older(&search->trail, slot);
     PwCandidate *candidate =
         search->installer.takes_best_wheel
             ? pw_installer_best_file(&search->installer, search->chooser->eval, release)
             : g_ptr_array_index(release, 0);
     unsigned value = pw_domain_value(&project->domain, g_ptr_array_index(release, 0));
     slot->last_tried = value;
+
     g_autoptr(GPtrArray) facts = pw_trail_facts_of(&search->trail, slot, candidate, release);
     if (reopens_capped(search, facts) || !propagate(search) ||
         !pw_value_set_contains(pw_pubgrub_allowed(project->variable), value))
@@ -220,6 +220,7 @@ static void rule_out(Search *search, PwSlot *slot, const PwQuery *query, const P
         pw_trail_move(&search->trail, slot, PW_TURN_LAST);
         return;
     }
+    search->solution->passed_over |= is_conditional;
     const PwFact *blamed = is_conditional ? narrowest : NULL;
     for (unsigned i = 0; i < slot->facts->len; i++) {
         const PwDependency *dependency = g_ptr_array_index(slot->dependencies, i);
@@ -239,8 +240,8 @@ static void take_turn(Search *search, PwSlot *slot)
         return;
     const PwFact *narrowest = NULL;
     g_autoptr(PwValueSet) matching = matching_values(slot, &narrowest);
-    g_autoptr(PwValueSet) allowed = pw_value_set_copy(pw_pubgrub_allowed(project->variable));
-    PwQuery query = {slot->dependencies, matching, allowed, search->installer.is_uv};
+    PwQuery query = {slot->dependencies, matching, pw_pubgrub_allowed(project->variable),
+                     search->installer.is_uv};
     g_auto(PwRanked) ranked = {0};
     PwReadiness readiness = pw_ranking_find(search->chooser, &project->domain, &query, &ranked);
     if (readiness == PW_FAILED) {
@@ -251,7 +252,10 @@ static void take_turn(Search *search, PwSlot *slot)
     } else if (pw_facts_refine(&search->facts, project)) {
         return;
     } else if (ranked.position < ranked.candidates->len) {
-        try_release(search, slot, &ranked, allowed);
+        pw_ranked_clear(&slot->ranked);
+        slot->ranked = ranked;
+        g_ptr_array_ref(ranked.candidates);
+        try_release(search, slot);
     } else {
         rule_out(search, slot, &query, &ranked, narrowest);
     }
@@ -262,6 +266,8 @@ static void write_picks(Search *search)
     for (unsigned level = 1; level <= search->trail.decisions->len; level++) {
         const PwSlot *slot = pw_trail_decided_at(&search->trail, level);
         PwPick *pick = pw_solution_add_pick(search->solution, slot->chosen);
+        pick->is_pinned_exactly = pw_dependencies_pin_exactly(slot->dependencies);
+        pick->stands_in = slot->ranked.stands_in;
         g_ptr_array_add(pick->release, slot->chosen);
         PW_FOREACH(PwCandidate, sibling, slot->release)
             if (sibling != slot->chosen)

@@ -9,7 +9,7 @@
 #include "resolve/installer.h"
 #include "resolve/solution.h"
 
-#define PW_SOLVER_MAX_STEPS 50000000
+#define PW_SOLVER_MAX_STEPS 20000000
 
 /* `pins` (PwPin) apply to the target. `constraints` maps a project to a GPtrArray of PwPin. */
 PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,

@@ -13,6 +13,7 @@ static void free_slot(void *data)
     g_ptr_array_unref(slot->facts);
     g_clear_pointer(&slot->release, g_ptr_array_unref);
     g_ptr_array_unref(slot->extras);
+    pw_ranked_clear(&slot->ranked);
     g_free(slot);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "resolve/facts.h"
+#include "resolve/ranking.h"
 
 /* Projects are decided in this order, and within each kind in the order in which they came. */
 typedef enum {
@@ -24,9 +25,10 @@ typedef struct {
     PwCandidate *chosen; /* NULL if its candidates are not known yet */
     GPtrArray *release;  /* PwCandidate: the files of its release that the target can use */
     GPtrArray *extras;   /* those whose requirements are in force, "" among them */
+    PwRanked ranked;     /* as they were when its last value was tried */
 
     unsigned last_tried; /* a value, or PW_ABSENT */
-    unsigned failures;   /* of its values, since it last changed places with a project */
+    unsigned failures;   /* how many of the values that were tried have been ruled out */
     bool is_early, is_last;
     unsigned late_since; /* 0 unless it is late */
     GSequenceIter *waiting;

@@ -6,14 +6,19 @@
  *   --- pins, --- more, --- constraints, --- blocked       pin lists; the second is another file
  *   --- strict       empty; as with --strict
  *   --- plan         the files, the renames and the messages that are expected
+ *   --- most         bounds on the work: "rounds N", "metadata N" (files read) and "steps N" (of
+ *                    one search for the pins, once all is known)
  *
+ * A line "1..9: TEXT" stands for TEXT nine times, with {n} and {n+1} filled in.
  * The marks are "python SPECIFIER", "yanked", "unreadable", "unavailable", "local" and "dynamic".
  */
 #include "base/digest.h"
 #include "base/fs.h"
+#include "base/groups.h"
 #include "input/config.h"
 #include "input/pins.h"
 #include "resolve/plan.h"
+#include "resolve/solver.h"
 
 #include <stdio.h>
 
@@ -28,6 +33,25 @@ static void free_text(void *text)
     g_string_free(text, true);
 }
 
+static void append_line(GString *section, const char *line)
+{
+    char *rest = NULL;
+    guint64 first = g_ascii_strtoull(line, &rest, 10);
+    if (!g_str_has_prefix(rest, "..")) {
+        g_string_append_printf(section, "%s\n", line);
+        return;
+    }
+    guint64 last = g_ascii_strtoull(rest + strlen(".."), &rest, 10);
+    for (guint64 n = first; n <= last; n++) {
+        g_autoptr(GString) text = g_string_new(rest + strlen(": "));
+        for (unsigned more = 0; more < 2; more++) {
+            g_autofree char *number = g_strdup_printf("%" G_GUINT64_FORMAT, n + more);
+            g_string_replace(text, more ? "{n+1}" : "{n}", number, 0);
+        }
+        g_string_append_printf(section, "%s\n", text->str);
+    }
+}
+
 static GHashTable *read_sections(const char *path)
 {
     g_autofree char *text = NULL;
@@ -40,7 +64,7 @@ static GHashTable *read_sections(const char *path)
             section = g_string_new(NULL);
             g_hash_table_insert(sections, g_strdup(*line + strlen("--- ")), section);
         } else if (section && **line) {
-            g_string_append_printf(section, "%s\n", *line);
+            append_line(section, *line);
         }
     }
     return sections;
@@ -196,6 +220,25 @@ static char *describe(const PwPlan *plan)
     return g_string_free(text, false);
 }
 
+static void check_work(const Case *test, const char *kind, guint64 done)
+{
+    const char *bound = strstr(section_text(test, "most"), kind);
+    if (bound && done > g_ascii_strtoull(bound + strlen(kind), NULL, 10)) {
+        fprintf(stderr, "%s takes %" G_GUINT64_FORMAT " %s\n", g_test_get_path(), done, kind);
+        g_test_fail();
+    }
+}
+
+static guint64 count_steps(const PwResolveContext *context, const GPtrArray *lists)
+{
+    g_autoptr(PwChooser) chooser = pw_chooser_new(context, lists);
+    g_autoptr(GHashTable) no_constraints = pw_groups_new();
+    pw_target_eval_focus(chooser->eval, pw_targets_all(context->config->targets), 0);
+    const PwPinList *list = g_ptr_array_index(lists, 0);
+    g_autoptr(PwSolution) solution = pw_solve(chooser, list->pins, no_constraints);
+    return solution->steps;
+}
+
 static char *resolve(const Case *test)
 {
     g_autoptr(PwConfig) config = read_config(test);
@@ -216,8 +259,15 @@ static char *resolve(const Case *test)
                                 .gaps_fail = strict,
                                 .mixed_cuda_fails = strict};
     g_autoptr(PwPlan) plan = NULL;
-    while (!(plan = pw_plan_make(&context, lists)))
+    unsigned rounds = 0;
+    unsigned metadata = 0;
+    for (; !(plan = pw_plan_make(&context, lists)); rounds++) {
+        metadata += catalogue->wanted_metadata->len;
         fetch_wanted(test, catalogue);
+    }
+    check_work(test, "rounds", rounds);
+    check_work(test, "metadata", metadata);
+    check_work(test, "steps", count_steps(&context, lists));
     return describe(plan);
 }
 

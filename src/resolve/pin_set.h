@@ -1,0 +1,35 @@
+/* Solves pins that are to install together, on one target, for every installer and machine. One
+ * solution is not always enough: uv refuses some that pip takes, and which wheel of a release is
+ * installed, and so what it needs, depends on the machine. */
+#pragma once
+
+#include "resolve/chooser.h"
+#include "resolve/solution.h"
+
+/* What the searches for one list share. The containers are the caller's, who keeps them. */
+typedef struct {
+    PwChooser *chooser;
+    GHashTable *constraints;
+    const PwPin *toolkit; /* counts where a set has no pin of cuda-toolkit */
+    GPtrArray *solutions; /* gets every PwSolution */
+    GPtrArray *file_pins; /* gets the PwPin that are made here, which solutions refer to */
+    GHashTable *left_out; /* gets each PwFile that would not install, though its release does */
+} PwPinSetSolver;
+
+/* The first pin of cuda-toolkit among `pins`. */
+const PwPin *pw_pin_set_toolkit(const GPtrArray *pins, const PwPin *otherwise);
+/* pip's solution for `pins` (PwPin), or else uv's, or else pip's failure. */
+const PwSolution *pw_pin_set_solve(const PwPinSetSolver *solver, const GPtrArray *pins);
+
+typedef struct {
+    GPtrArray *solutions; /* PwSolution, whose roots begin with those of the pins */
+    bool has_gaps;        /* some installer or machine has none, though no wheel is left out */
+    const PwSolution *conflict; /* if pip on the newest machine is one of those, its failure */
+} PwVariants;
+
+/* `solution`, which solves `pins`, and the solutions that other installers need beside it. The
+ * caller unrefs the array. */
+PwVariants pw_pin_set_variants(const PwPinSetSolver *solver, const GPtrArray *pins,
+                               const PwSolution *solution);
+/* Whether another wheel of the release needs other things than the one that was followed. */
+bool pw_pick_has_unlike_wheels(const PwPick *pick);
