@@ -30,6 +30,7 @@ include src/inspect/sources.am
 include src/db/sources.am
 include src/site/sources.am
 include src/publish/sources.am
+include src/gate/sources.am
 include src/mirror/sources.am
 include src/ops/sources.am
 include src/cli/sources.am

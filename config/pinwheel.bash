@@ -8,14 +8,18 @@ _pinwheel_options() {
     echo --config --json --quiet --help
     case $1 in
     "") echo --version ;;
-    sync) echo --dry-run --strict --unhold --upstream --offline ;;
+    sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
     list) echo --format ;;
     log) echo --limit ;;
-    outdated | port) echo --upstream --offline ;;
-    add) echo --dry-run --strict --allow-gaps --upstream --offline ;;
-    remove | promote | rollback | retire | publish) echo --dry-run ;;
-    yank) echo --dry-run --reason --undo ;;
-    verify) echo --repair --upstream ;;
+    status) echo --deny ;;
+    outdated) echo --deny --upstream --offline ;;
+    port) echo --upstream --offline ;;
+    add) echo --dry-run --deny --strict --allow-gaps --upstream --offline ;;
+    remove | rollback) echo --dry-run --deny ;;
+    promote) echo --dry-run --deny --strict ;;
+    retire | publish) echo --dry-run ;;
+    yank) echo --dry-run --deny --reason --undo ;;
+    verify) echo --deny --repair --upstream ;;
     gc) echo --dry-run --older-than --unknown ;;
     esac
 }
@@ -79,7 +83,7 @@ _pinwheel() {
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=
-        elif [[ $word =~ ^(-c|--(config|upstream|format|limit|reason|older-than))$ ]]; then
+        elif [[ $word =~ ^(-c|--(config|deny|upstream|format|limit|reason|older-than))$ ]]; then
             option=$word
         elif [[ $word != -* && -z $command ]]; then
             command=$word

@@ -26,11 +26,11 @@ with an optional version; without one it means every release in the index.
 *sync* [INDEX...]
 	Mirror the pins and what they need. A pin that fails keeps what it had, and
 	the others go on.
-	Takes *--dry-run*, *--strict*, *--unhold*, *--upstream* and *--offline*.
+	Takes *--dry-run*, *--deny*, *--strict*, *--unhold*, *--upstream* and *--offline*.
 
 *status*
 	Show each index with its CUDA, size, last success and open problems. Exit
-	with 1 if the last sync failed.
+	with 1 while an error stands. Takes *--deny*.
 
 *list* INDEX[@SNAPSHOT]
 	List the releases of an index. Takes *--format*.
@@ -46,7 +46,7 @@ with an optional version; without one it means every release in the index.
 
 *outdated* [INDEX...]
 	Show newer releases for each pin, within its CUDA, and where sibling indexes
-	have drifted apart. Takes *--upstream* and *--offline*.
+	have drifted apart. Takes *--deny*, *--upstream* and *--offline*.
 
 *port* INDEX CUDA
 	Print the pin list of an index for another CUDA, such as 13.0. Exit with 1
@@ -54,30 +54,30 @@ with an optional version; without one it means every release in the index.
 
 *add* INDEX WHEEL...
 	Publish local wheels, after mirroring what they need.
-	Takes *--dry-run*, *--strict*, *--allow-gaps*, *--upstream* and *--offline*.
+	Takes *--dry-run*, *--deny*, *--strict*, *--allow-gaps*, *--upstream* and *--offline*.
 
 *remove* INDEX REQUIREMENT
 	Unpublish releases, unless a pin or a published wheel needs them.
-	Takes *--dry-run*.
+	Takes *--dry-run* and *--deny*.
 
 *yank* INDEX REQUIREMENT
 	Hide releases from installs that do not pin them exactly. The yank lasts
-	through syncs. Takes *--dry-run*, *--reason* and *--undo*.
+	through syncs. Takes *--dry-run*, *--deny*, *--reason* and *--undo*.
 
 *promote* SRC[@SNAPSHOT] DST [REQUIREMENT...]
 	Add those releases and what they need, or all of SRC, to DST, with no
-	network. Takes *--dry-run*.
+	network. Takes *--dry-run*, *--deny* and *--strict*.
 
 *rollback* INDEX [SNAPSHOT]
 	Return an index to a snapshot, by default the one before. Sync then holds it
-	there until its pins change. Takes *--dry-run*.
+	there until its pins change. Takes *--dry-run* and *--deny*.
 
 *retire* INDEX
 	Unpublish an index that has left the config. Takes *--dry-run*.
 
 *verify*
 	Check the pool, the pages and the database against each other.
-	Takes *--repair* and *--upstream*.
+	Takes *--deny*, *--repair* and *--upstream*.
 
 *gc*
 	Delete files that no index has used for a while.
@@ -109,9 +109,12 @@ Every command takes the first four.
 *-n*, *--dry-run*
 	Show what would change, and exit as the real run would.
 
+*--deny* _CODE_
+	Treat that problem as an error, which refuses the change that brings it.
+	May be repeated.
+
 *--strict*
-	Treat as errors a pin that only some targets can have, and a wheel of
-	another CUDA major.
+	Deny *gap* and *wrong-accelerator*.
 
 *--unhold*
 	End the hold that a rollback put on the index.

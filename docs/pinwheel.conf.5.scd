@@ -68,6 +68,10 @@ Defaults are in parentheses below.
 *block*
 	A list of requirements that no index may publish.
 
+*deny*, *allow*
+	The problems that are errors, and those that are not reported, as CODE or
+	CODE:PROJECT. The code ends the first line of each message.
+
 *metrics*
 	The Prometheus textfile to write.
 
@@ -114,6 +118,9 @@ It has no @, backslash or control character.
 *inspect* (yes)
 	Whether its wheels are read, to find libraries that do not load, files that
 	collide, and the GPUs that they run on.
+
+*deny*, *allow*
+	As in [mirror], over which they win.
 
 *frozen* (no)
 	Once the index is filled, sync leaves it alone. *block* still applies.

@@ -231,10 +231,7 @@ def test_an_unreadable_page_stops_a_sync_without_a_database(mirror, database):
     assert published(mirror) == before
     assert "index.json" in mirror.run("status", code=1).stderr
     assert mirror.query("SELECT exit_code FROM run_history") == [(1,)]
-    assert (
-        "my_app-1-py3-none-any.whl does not install"
-        in mirror.run("verify", "--repair", code=1).stderr
-    )
+    assert "my-app 1 does not install" in mirror.run("verify", "--repair", code=1).stderr
     shutil.rmtree(mirror.root / INDEX / "lib")
     mirror.sync()
     assert published(mirror).keys() == before.keys()

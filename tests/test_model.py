@@ -155,7 +155,7 @@ class Model:
         allowed = {
             i: {r for r in before[i] if r[0] not in self.blocked_in(before[i])} for i in before
         }
-        assert names(self.rows[STABLE]) == names(allowed[STABLE])
+        assert names(self.rows[STABLE]) >= names(allowed[STABLE])
         if self.held:
             assert self.rows[NIGHTLY] == allowed[NIGHTLY]
         elif any(

@@ -11,6 +11,7 @@ from harness.wheels import wheel
 from packaging.requirements import Requirement
 
 PROJECTS = [f"p{number}" for number in range(6)]
+HARMLESS = ("unknown-extra", "held-back")
 VERSIONS = ["1", "2", "3", "4"]
 
 
@@ -64,7 +65,7 @@ def test_a_solution_is_found_whenever_there_is_one(batch, mirror, tmp_path):
         result = mirror.json("sync", "--dry-run", "--upstream", tmp_path / str(seed), code=None)
         planned = {(file["project"], file["version"]) for file in result["indexes"][0]["added"]}
         possible = list(solutions(catalogue, [Requirement(pin) for pin in pins], {}))
-        messages = [p["message"] for p in result["problems"] if "no extra" not in p["message"]]
+        messages = [p["message"] for p in result["problems"] if p["code"] not in HARMLESS]
         assert (planned in possible and not messages) if possible else messages, seed
         for pin in pins:
             alone = list(solutions(catalogue, [Requirement(pin)], {}))

@@ -114,7 +114,7 @@ def test_remove_is_refused_while_a_pin_or_a_wheel_needs_it(mirror):
 def test_a_yanked_release_is_still_needed(mirror):
     mirror.indexes[INDEX]["keep"] = 1
     add(mirror, "own", "1", ["lib<2"])
-    assert "own 1 no longer installs" in mirror.run("yank", INDEX, "lib==1").stderr
+    assert "own 1 does not install" in mirror.run("yank", INDEX, "lib==1").stderr
     assert "own 1 needs it" in mirror.run("remove", INDEX, "lib==1", code=1).stderr
     add(mirror, "lib", "5")
     assert mirror.releases() == {"own==1", "lib==1", "lib==5"}
@@ -272,16 +272,14 @@ def test_block_covers_the_alias(mirror):
     assert mirror.releases() == {"lib==1"}
 
 
-def test_a_wheel_left_without_its_need_is_an_error_until_it_is_mended(mirror):
+def test_a_wheel_left_without_its_need_is_an_error_until_it_is_repaired(mirror):
     add(mirror, "own", "1", ["lib==1", "nvidia-cublas"])
     mirror.block("lib==1")
     for _ in range(2):
         assert "error: own 1 does not install" in mirror.sync(code=1).stderr
     assert "own 1 needs it" in mirror.run("remove", INDEX, "nvidia-cublas", code=1).stderr
+    assert "warning: own 1 does not install" in mirror.run("verify").stderr
     mirror.block()
-    assert "error: own 1 does not install" in mirror.sync(code=1).stderr
-    assert "own-1-py3-none-any.whl does not install" in mirror.run("verify").stderr
-    add(mirror, "own", "1", ["lib==1", "nvidia-cublas"])
     assert not mirror.sync().stderr
     assert "lib==1" in mirror.releases()
 

@@ -4,22 +4,25 @@
 #include "mirror/lookup.h"
 #include "ops/add.h"
 #include "ops/promote.h"
+#include "ops/remove.h"
+#include "ops/retire.h"
 #include "ops/rollback.h"
 #include "ops/sync.h"
-#include "ops/withdraw.h"
+#include "ops/yank.h"
 
 bool pw_command_sync(PwCli *cli, GError **error)
 {
     g_autoptr(GPtrArray) indexes = pw_lookup_all_configured(cli->config, cli->args, error);
-    PwSyncRequest request = {indexes, cli->options.strict, cli->options.unhold};
+    PwSyncRequest request = {indexes, cli->options.unhold};
     return indexes && pw_cli_open(cli, error) && pw_sync(cli->mirror, &request, error);
 }
 
 bool pw_command_add(PwCli *cli, GError **error)
 {
-    PwAddRequest request = {pw_lookup_configured(cli->config, cli->args[0], error), cli->args + 1,
-                            cli->options.allow_gaps, cli->options.strict};
-    return request.index && pw_cli_open(cli, error) && pw_add(cli->mirror, &request, error);
+    cli->config->policy.gaps =
+        cli->options.allow_gaps ? PW_GAPS_NEVER_DENIED : PW_GAPS_DENIED_BY_DEFAULT;
+    const PwIndexConfig *index = pw_lookup_configured(cli->config, cli->args[0], error);
+    return index && pw_cli_open(cli, error) && pw_add(cli->mirror, index, cli->args + 1, error);
 }
 
 bool pw_command_remove(PwCli *cli, GError **error)

@@ -3,7 +3,7 @@
 #include "cli/documents.h"
 #include "cli/table.h"
 #include "mirror/lookup.h"
-#include "ops/survey.h"
+#include "ops/outdated.h"
 
 static json_t *pin_document(const PwUpdate *update)
 {
@@ -51,14 +51,13 @@ static json_t *write_drift(PwTable *table, const GPtrArray *group)
 bool pw_command_outdated(PwCli *cli, GError **error)
 {
     g_autoptr(GPtrArray) indexes = pw_lookup_all_configured(cli->config, cli->args, error);
-    g_auto(PwSurvey) survey = {0};
-    if (!indexes || !pw_cli_open(cli, error) ||
-        !pw_survey_outdated(cli->mirror, indexes, &survey, error))
+    g_auto(PwOutdated) found = {0};
+    if (!indexes || !pw_cli_open(cli, error) || !pw_outdated(cli->mirror, indexes, &found, error))
         return false;
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "INDEX", "PIN", "PROJECT", "VERSION", "NEWER", "LACKS", NULL);
     json_t *outdated = pw_cli_json_array(cli, "outdated");
-    PW_FOREACH(const PwUpdate, update, survey.updates)
+    PW_FOREACH(const PwUpdate, update, found.updates)
         if (update->newer->len && g_ptr_array_find(indexes, update->config, NULL))
             json_array_append_new(outdated, write_update(table, update));
     if (json_array_size(outdated))
@@ -67,12 +66,12 @@ bool pw_command_outdated(PwCli *cli, GError **error)
         pw_cli_line(cli, "No pin has a newer release within its CUDA.");
     json_t *drift = pw_cli_json_array(cli, "drift");
     g_autoptr(PwTable) drifted = pw_table_new();
-    for (unsigned i = 0; i < survey.drift->len; i++) {
+    for (unsigned i = 0; i < found.drift->len; i++) {
         if (i)
             pw_table_row(drifted, "", NULL);
         else
             g_string_append(cli->results, "\nDrift between sibling indexes:\n");
-        json_array_append_new(drift, write_drift(drifted, survey.drift->pdata[i]));
+        json_array_append_new(drift, write_drift(drifted, found.drift->pdata[i]));
     }
     pw_table_write(drifted, cli->results);
     return true;

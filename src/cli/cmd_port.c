@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/table.h"
 #include "mirror/lookup.h"
-#include "ops/survey.h"
+#include "ops/port.h"
 
 static void write_pin(GString *out, const PwPin *pin)
 {
@@ -82,14 +82,13 @@ bool pw_command_port(PwCli *cli, GError **error)
     PwCuda cuda;
     if (index && !pw_cuda_parse(cli->args[1], &cuda, &failure))
         return pw_fail(error, PW_ERROR_USAGE, "%s", failure->message);
-    g_auto(PwSurvey) survey = {0};
-    if (!index || !pw_cli_open(cli, error) ||
-        !pw_survey_port(cli->mirror, index, cuda, &survey, error))
+    g_auto(PwPort) port = {0};
+    if (!index || !pw_cli_open(cli, error) || !pw_port(cli->mirror, index, cuda, &port, error))
         return false;
-    const PwPlanning *planning = survey.plannings->pdata[0];
+    const PwPlanning *planning = port.planning;
     cli->results_are_a_file = true;
     write_lists(cli->results, planning->lists);
     json_object_set_new(cli->document, "requirements", pw_json_text(cli->results->str));
-    write_readiness(cli, &survey.ported, planning->plan->outcomes);
+    write_readiness(cli, &port.config, planning->plan->outcomes);
     return true;
 }

@@ -148,7 +148,8 @@ static void report_last_sync(PwCli *cli, const PwStatus *status)
                         run->started_at);
     else if (run->exit_code && !pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL))
         pw_problems_add(cli->problems, PW_PROBLEM_FAILED, NULL, NULL,
-                        "the last sync failed in an index that has since left the config");
+                        "the last sync failed, though none of its errors stands now\nthe next sync "
+                        "clears this");
 }
 
 bool pw_command_status(PwCli *cli, GError **error)

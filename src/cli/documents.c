@@ -4,12 +4,13 @@ json_t *pw_document_problems(const PwProblems *problems)
 {
     json_t *array = json_array();
     PW_FOREACH(const PwProblem, problem, problems)
-        json_array_append_new(array, json_pack("{ss ss so so so}", "code",
-                                               pw_problem_code_name(problem->code), "severity",
-                                               pw_severity_text(problem->severity), "index",
-                                               pw_json_text(problem->index), "subject",
-                                               pw_json_text(problem->subject), "message",
-                                               pw_json_text(problem->message)));
+        if (problem->severity != PW_SEVERITY_ALLOWED)
+            json_array_append_new(array, json_pack("{ss ss so so so}", "code",
+                                                   pw_problem_code_name(problem->code), "severity",
+                                                   pw_severity_text(problem->severity), "index",
+                                                   pw_json_text(problem->index), "subject",
+                                                   pw_json_text(problem->subject), "message",
+                                                   pw_json_text(problem->message)));
     return array;
 }
 

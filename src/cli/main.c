@@ -14,13 +14,33 @@ static void open_umask_for_reading(void)
     umask(umask(0) & (S_IWGRP | S_IWOTH));
 }
 
+static bool read_denials(PwPolicy *policy, const PwOptions *options, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (options->strict)
+        g_strv_builder_add_many(words, pw_problem_code_name(PW_PROBLEM_GAP),
+                                pw_problem_code_name(PW_PROBLEM_WRONG_ACCELERATOR), NULL);
+    for (char **value = options->deny; value && *value; value++) {
+        g_auto(GStrv) texts = g_strsplit(**value ? *value : " ", ",", -1);
+        for (char **text = texts; *text; text++) {
+            g_autofree char *word = pw_policy_parse_word(g_strstrip(*text), false, error);
+            if (!word)
+                return pw_fail_prefix(error, "--deny");
+            g_strv_builder_add(words, word);
+        }
+    }
+    policy->run_deny = g_strv_builder_end(words);
+    return true;
+}
+
 static bool read_config(PwCli *cli, GError **error)
 {
     if (cli->command->needs == PW_NEEDS_NOTHING)
         return true;
     cli->config = pw_config_read(cli->options.config, error);
-    return cli->config && (!cli->options.upstream ||
-                           pw_config_set_upstream(cli->config, cli->options.upstream, error));
+    return cli->config && read_denials(&cli->config->policy, &cli->options, error) &&
+           (!cli->options.upstream ||
+            pw_config_set_upstream(cli->config, cli->options.upstream, error));
 }
 
 static void finish_run(PwCli *cli, const GError *failure)
@@ -77,6 +97,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         pw_problems_add_error(cli.problems, failure);
     if (cli.mirror)
         finish_run(&cli, failure);
+    if (cli.config)
+        pw_config_apply_policy(cli.config, cli.problems);
     pw_progress_erase(&progress);
     int exit_code = pw_cli_print(&cli, exit_code_for(&cli, failure));
     clear_cli(&cli);

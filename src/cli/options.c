@@ -21,11 +21,13 @@ typedef struct {
 #define FLAG(field) G_OPTION_ARG_NONE, offsetof(PwOptions, field), NULL
 /* As a "filename", a value keeps its bytes whatever the locale; cron's is not UTF-8. */
 #define TEXT(field, value) G_OPTION_ARG_FILENAME, offsetof(PwOptions, field), value
+#define TEXTS(field, value) G_OPTION_ARG_FILENAME_ARRAY, offsetof(PwOptions, field), value
 #define NUMBER(field, value) G_OPTION_ARG_INT, offsetof(PwOptions, field), value
 
 static const Option all_options[] = {
     {"dry-run", 'n', FLAG(dry_run), "Show what would change, and change nothing"},
-    {"strict", 0, FLAG(strict), "Treat gaps and wheels of another CUDA major as errors"},
+    {"deny", 0, TEXTS(deny, "CODE"), "Treat that problem as an error; may be repeated"},
+    {"strict", 0, FLAG(strict), "Deny gap and wrong-accelerator"},
     {"unhold", 0, FLAG(unhold), "Release the hold that a rollback put on the index"},
     {"allow-gaps", 0, FLAG(allow_gaps), "Publish a wheel that only some targets can install"},
     {"upstream", 0, TEXT(upstream, "URL"), "Use this in place of the upstream in [mirror]"},
@@ -48,6 +50,7 @@ void pw_options_clear(PwOptions *options)
     g_free(options->upstream);
     g_free(options->format);
     g_free(options->reason);
+    g_strfreev(options->deny);
 }
 
 static GArray *entries_for(PwOptions *options, const char *names)

@@ -35,7 +35,7 @@ static char *describe_entries(const PwEntryArray *entries)
 typedef struct {
     const PwCommit *commit;
     PwEntryArray *added, *removed;
-    GPtrArray *changes;
+    GPtrArray *changes, *renames, *missed;
 } Difference;
 
 static void write_heading(PwCli *cli, const Difference *difference)
@@ -51,31 +51,31 @@ static void write_heading(PwCli *cli, const Difference *difference)
         g_ptr_array_add(parts, g_strconcat(dry_run ? "would add " : "added ", added, NULL));
     if (difference->removed->len)
         g_ptr_array_add(parts, g_strconcat(dry_run ? "would remove " : "removed ", removed, NULL));
-    if (!dry_run && commit->next->snapshot != commit->before->snapshot)
-        g_ptr_array_add(parts, g_strdup_printf("now at snapshot %u", commit->next->snapshot));
+    if (!dry_run && commit->proposal->next->snapshot != commit->before->snapshot)
+        g_ptr_array_add(parts,
+                        g_strdup_printf("now at snapshot %u", commit->proposal->next->snapshot));
     if (!parts->len)
         g_ptr_array_add(parts, g_strdup(difference->changes->len ? "would change" : "no change"));
-    const PwIndexConfig *config = pw_config_index(cli->config, commit->next->name);
+    const PwIndexConfig *config = pw_config_index(cli->config, commit->proposal->next->name);
     if (config && config->frozen && commit->record->filled)
         g_ptr_array_add(parts, g_strdup("frozen"));
-    if (commit->next->hold)
+    if (commit->proposal->next->hold)
         g_ptr_array_add(parts, g_strdup(config && *config->pins ? "held until its pins change"
                                                                 : "held as it is"));
     g_autofree char *text = pw_text_list(parts, G_MAXUINT);
-    pw_cli_line(cli, "%s: %s", commit->next->name, text);
+    pw_cli_line(cli, "%s: %s", commit->proposal->next->name, text);
 }
 
 static void write_text(PwCli *cli, const Difference *difference)
 {
-    const PwCommit *commit = difference->commit;
     write_heading(cli, difference);
     pw_summary_of_changes(cli, difference->changes, "  ");
-    PW_FOREACH(const PwRename, rename, commit->renames)
+    PW_FOREACH(const PwRename, rename, difference->renames)
         if (pw_entry_array_find_version(difference->added, rename->requested, rename->version))
             pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested,
                         rename->resolved, rename->version, rename->reason);
-    for (unsigned i = 0; i < commit->missed->len; i++)
-        pw_cli_line(cli, "  %-10s %s", "missed", (const char *)commit->missed->pdata[i]);
+    for (unsigned i = 0; i < difference->missed->len; i++)
+        pw_cli_line(cli, "  %-10s %s", "missed", (const char *)difference->missed->pdata[i]);
     for (unsigned i = 0; cli->options.dry_run && i < difference->added->len; i++)
         pw_cli_line(cli, "  + %s", difference->added->pdata[i]->name->text);
     for (unsigned i = 0; cli->options.dry_run && i < difference->removed->len; i++)
@@ -86,20 +86,20 @@ static json_t *make_document(const PwCli *cli, const Difference *difference)
 {
     const PwCommit *commit = difference->commit;
     json_t *renames = json_array();
-    PW_FOREACH(const PwRename, rename, commit->renames)
+    PW_FOREACH(const PwRename, rename, difference->renames)
         json_array_append_new(renames, json_pack("{ss ss ss ss}", "requested", rename->requested,
                                                  "resolved", rename->resolved, "version",
                                                  rename->version, "reason", rename->reason));
     json_t *object = json_object();
-    const PwIndex *now = cli->options.dry_run ? commit->before : commit->next;
-    json_object_set_new(object, "index", pw_json_text(commit->next->name));
+    const PwIndex *now = cli->options.dry_run ? commit->before : commit->proposal->next;
+    json_object_set_new(object, "index", pw_json_text(commit->proposal->next->name));
     json_object_set_new(object, "snapshot", json_integer(now->snapshot));
-    json_object_set_new(object, "held", json_boolean(commit->next->hold));
+    json_object_set_new(object, "held", json_boolean(commit->proposal->next->hold));
     json_object_set_new(object, "added", pw_document_entries(difference->added));
     json_object_set_new(object, "removed", pw_document_entries(difference->removed));
     json_object_set_new(object, "changes", pw_document_changes(difference->changes));
     json_object_set_new(object, "renames", renames);
-    json_object_set_new(object, "missed", pw_document_texts(commit->missed));
+    json_object_set_new(object, "missed", pw_document_texts(difference->missed));
     return object;
 }
 
@@ -110,10 +110,14 @@ void pw_summary_of_commits(PwCli *cli)
     PW_FOREACH(const PwCommit, commit, cli->mirror->commits) {
         if (!commit->before || (cli->options.quiet && !cli->options.json))
             continue;
-        g_autoptr(PwEntryArray) added = pw_index_entries_not_in(commit->next, commit->before);
-        g_autoptr(PwEntryArray) removed = pw_index_entries_not_in(commit->before, commit->next);
-        g_autoptr(GPtrArray) changes = pw_changes_between(commit->before, commit->next);
-        Difference difference = {commit, added, removed, changes};
+        g_autoptr(PwEntryArray) added =
+            pw_index_entries_not_in(commit->proposal->next, commit->before);
+        g_autoptr(PwEntryArray) removed =
+            pw_index_entries_not_in(commit->before, commit->proposal->next);
+        g_autoptr(GPtrArray) changes = pw_changes_between(commit->before, commit->proposal->next);
+        g_autoptr(GPtrArray) renames = pw_proposal_renames(commit->proposal);
+        g_autoptr(GPtrArray) missed = pw_proposal_missed(commit->proposal);
+        Difference difference = {commit, added, removed, changes, renames, missed};
         if (cli->options.json)
             json_array_append_new(indexes, make_document(cli, &difference));
         else

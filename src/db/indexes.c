@@ -132,13 +132,13 @@ PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)
     return index;
 }
 
-char *pw_db_other_bytes(PwDb *db, const char *index, PwEntry *entry)
+char *pw_db_former_sha256(PwDb *db, const char *index, const char *filename)
 {
-    g_auto(PwRows) rows =
-        pw_sql_query(db->sql,
-                     "SELECT f.sha256 FROM files f CROSS JOIN entries e ON e.file_id = f.id"
-                     " WHERE e.index_id = " PW_INDEX_ID " AND f.filename = ?2 AND f.sha256 != ?3",
-                     "ttt", index, entry->name->text, entry->file->sha256);
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT f.sha256 FROM files f CROSS JOIN entries e ON e.file_id = f.id"
+        " WHERE e.index_id = " PW_INDEX_ID " AND f.filename = ?2 ORDER BY e.added DESC",
+        "tt", index, filename);
     return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
 }
 

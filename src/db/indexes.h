@@ -32,8 +32,8 @@ PwIndex *pw_db_load_blocked(PwDb *db, const char *name);
 void pw_db_mark_blocked(PwDb *db, const PwIndex *index, PwEntry *entry);
 /* The files that were yanked here when they left the index. */
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name);
-/* The SHA-256 under which the index once published that filename, if it is not the file's. */
-char *pw_db_other_bytes(PwDb *db, const char *index, PwEntry *entry);
+/* The SHA-256 under which the index last published that filename, or NULL. */
+char *pw_db_former_sha256(PwDb *db, const char *index, const char *filename);
 
 /* Within a transaction: stores `next` in place of the record's index. If installers could tell the
  * two apart, that is a new snapshot, numbered no lower than `next` asks. */

@@ -19,18 +19,12 @@ void pw_db_forget_run(PwDb *db, gint64 run)
                "l", run);
 }
 
-void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
-                      const PwProblems *problems)
+void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds)
 {
     g_autofree char *now = pw_clock_now();
     pw_sql_run(db->sql,
                "UPDATE runs SET finished_at = ?2, exit_code = ?3, seconds = ?4 WHERE id = ?1",
                "ltid", run, now, exit_code, seconds);
-    pw_sql_run(db->sql, "DELETE FROM problems WHERE run_id = ?1", "l", run);
-    PW_FOREACH(const PwProblem, problem, problems)
-        pw_sql_run(db->sql, "INSERT INTO problems VALUES (?1, ?2, ?3, ?4, ?5, ?6)", "lttttt", run,
-                   problem->index, pw_severity_text(problem->severity), problem->message,
-                   pw_problem_code_name(problem->code), problem->subject);
 }
 
 void pw_db_note_rebuild(PwDb *db, gint64 run)
@@ -77,57 +71,11 @@ GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, uns
     return runs;
 }
 
-/* Takes `rows`. */
-static void read_problems(PwRows rows, PwProblems *problems)
-{
-    while (pw_rows_next(&rows)) {
-        PwProblemCode code = PW_PROBLEM_LEGACY;
-        pw_problem_code_parse(pw_rows_text(&rows, 3), &code, NULL);
-        PwProblem *problem = pw_problems_add(problems, code, pw_rows_text(&rows, 1),
-                                             pw_rows_text(&rows, 4), "%s", pw_rows_text(&rows, 2));
-        problem->severity = pw_rows_number(&rows, 0) ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING;
-    }
-    pw_rows_clear(&rows);
-}
-
-#define SELECT_PROBLEMS                                                                            \
-    "SELECT severity = 'error', index_name, message, code, subject FROM problems "
-
-void pw_db_load_problems(PwDb *db, gint64 run, PwProblems *problems)
-{
-    const char *sql =
-        SELECT_PROBLEMS "WHERE run_id = ?1 AND NOT EXISTS"
-                        " (SELECT 1 FROM indexes WHERE name = index_name AND last_sync = ?1)";
-    read_problems(pw_sql_query(db->sql, sql, "l", run), problems);
-}
-
 char *pw_db_last_success(PwDb *db, const char *index)
 {
     g_auto(PwRows) rows =
         pw_sql_query(db->sql, "SELECT last_success FROM indexes WHERE name = ?1", "t", index);
     return pw_rows_next(&rows) ? pw_rows_copy(&rows, 0) : NULL;
-}
-
-void pw_db_load_open_problems(PwDb *db, const char *index, PwProblems *problems)
-{
-    const char *sql = SELECT_PROBLEMS
-        "WHERE index_name = ?1 AND run_id = (SELECT last_sync FROM indexes WHERE name = ?1)";
-    read_problems(pw_sql_query(db->sql, sql, "t", index), problems);
-}
-
-GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command)
-{
-    GHashTable *known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(PwRows) rows = pw_sql_query(
-        db->sql,
-        "SELECT index_name, message FROM problems WHERE severity = 'warning' AND run_id ="
-        "  (SELECT max(id) FROM runs WHERE command = ?1 AND finished_at IS NOT NULL)"
-        " UNION ALL SELECT index_name, message FROM indexes CROSS JOIN problems"
-        "  ON run_id = last_sync AND index_name = name WHERE ?1 = 'sync' AND severity = 'warning'",
-        "t", command);
-    while (pw_rows_next(&rows))
-        g_hash_table_add(known, pw_problem_key(pw_rows_text(&rows, 0), pw_rows_text(&rows, 1)));
-    return known;
 }
 
 PwSnapshot *pw_db_load_snapshot_record(PwDb *db, const char *index, unsigned number)

@@ -1,4 +1,4 @@
-/* The history of runs, and their problems. */
+/* The history of runs. */
 #pragma once
 
 #include "db/db.h"
@@ -8,12 +8,11 @@ gint64 pw_db_start_run(PwDb *db, const char *command, const char *user);
 /* For a run that turned out to be bad usage. It stays on record if it made a snapshot. */
 void pw_db_forget_run(PwDb *db, gint64 run);
 /* May be called again when more has happened. */
-void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds,
-                      const PwProblems *problems);
+void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds);
 /* Says that the run rebuilt the database from the tree. */
 void pw_db_note_rebuild(PwDb *db, gint64 run);
 bool pw_db_was_rebuilt_after(PwDb *db, const char *time);
-/* Makes this run's problems the index's open ones. */
+/* Makes this run the index's last sync. */
 void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded);
 
 /* The newest first, as PwRun. With a `command`, only its runs; with an `index`, only those that
@@ -21,12 +20,6 @@ void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded);
 GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, unsigned limit);
 /* When a sync of the index last had no error, or NULL. */
 char *pw_db_last_success(PwDb *db, const char *index);
-/* Appends those of the run's problems that are not an index's open ones. */
-void pw_db_load_problems(PwDb *db, gint64 run, PwProblems *problems);
-/* Appends those of the index's last sync. */
-void pw_db_load_open_problems(PwDb *db, const char *index, PwProblems *problems);
-/* The set of warnings that the last run of `command` gave, or for sync the last of each index. */
-GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command);
 
 /* A PwSnapshot without its changes; NULL if there is none of that number. */
 PwSnapshot *pw_db_load_snapshot_record(PwDb *db, const char *index, unsigned number);

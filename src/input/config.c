@@ -37,9 +37,17 @@ static bool check_client_key(const PwNetConfig *net, const PwIniSection *section
                        "client_key needs its certificate; name that in client_cert");
 }
 
+static bool check_policy(const PwIniSection *section, const PwPolicy *policy, GError **error)
+{
+    const char *word = pw_policy_contradiction(policy);
+    return !word || pw_ini_fail(error, pw_ini_find(section, "allow")->place,
+                                "%s is both denied and allowed; take one of them out", word);
+}
+
 static bool read_mirror(Reader *reader, const PwIniSection *section, GError **error)
 {
-    if (!pw_keys_read(section, reader->config, reader->config->directory, error))
+    if (!pw_keys_read(section, reader->config, reader->config->directory, error) ||
+        !check_policy(section, &reader->config->policy, error))
         return false;
     g_autoptr(PwTargets) targets = pw_keys_read_targets(section, NULL, reader->targets, error);
     return targets && check_state(reader->config, section, error) &&
@@ -96,8 +104,9 @@ static bool read_index(Reader *reader, const PwIniSection *section, GError **err
     PwIndexConfig *index = g_new0(PwIndexConfig, 1);
     g_ptr_array_add(reader->config->indexes, index);
     index->name = g_strdup(section->name);
+    index->policy.mirror = &reader->config->policy;
     if (!pw_keys_read(section, index, reader->config->directory, error) ||
-        !settle_accelerator(index, section, error))
+        !check_policy(section, &index->policy, error) || !settle_accelerator(index, section, error))
         return false;
     find_upstreams(reader->config, index);
     g_auto(PwTargetNames) names = {0};

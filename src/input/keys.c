@@ -41,6 +41,16 @@ static char *check_driver(const char *text, const char *directory G_GNUC_UNUSED,
     return pw_driver_check(text, error) ? g_strdup(text) : NULL;
 }
 
+static char *denied_word(const char *text, const char *directory G_GNUC_UNUSED, GError **error)
+{
+    return pw_policy_parse_word(text, false, error);
+}
+
+static char *allowed_word(const char *text, const char *directory G_GNUC_UNUSED, GError **error)
+{
+    return pw_policy_parse_word(text, true, error);
+}
+
 static const Key keys[] = {
     {MIRROR("root", TEXT, root), .fallback = "public", .convert = pw_location_path},
     {MIRROR("state", TEXT, state), .fallback = "state", .convert = pw_location_path},
@@ -59,6 +69,8 @@ static const Key keys[] = {
     {MIRROR("own", LIST, own), .convert = pw_value_pattern},
     {MIRROR("netrc", TEXT, net.netrc), .convert = pw_location_path},
     {MIRROR("block", TEXT, block), .convert = pw_location_path},
+    {MIRROR("deny", LIST, policy.deny), .convert = denied_word},
+    {MIRROR("allow", LIST, policy.allow), .convert = allowed_word},
     {MIRROR("metrics", TEXT, metrics), .convert = pw_location_path},
     {MIRROR("public_url", TEXT, public_url), .convert = pw_location_public_url},
 
@@ -79,6 +91,8 @@ static const Key keys[] = {
     {INDEX("inspect", SWITCH, inspect), .fallback = "yes"},
     {INDEX("gpus", GPUS, gpus)},
     {INDEX("driver", TEXT, driver), .convert = check_driver},
+    {INDEX("deny", LIST, policy.deny), .convert = denied_word},
+    {INDEX("allow", LIST, policy.allow), .convert = allowed_word},
     {"index", "platforms", .type = TARGETS},
     {"index", "pythons", .type = TARGETS},
 

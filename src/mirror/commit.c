@@ -2,7 +2,9 @@
 
 #include "base/stop.h"
 #include "base/workers.h"
+#include "db/problems.h"
 #include "db/reasons.h"
+#include "mirror/gather_evidence.h"
 #include "model/alias.h"
 #include "site/pages.h"
 
@@ -11,47 +13,83 @@ static bool is_open(const PwCommit *commit)
     return commit->before == NULL;
 }
 
-PwCommit *pw_commit_propose(PwMirror *mirror, PwIndexRecord *record)
+PwCommit *pw_commit_propose(PwMirror *mirror, PwIndexRecord *record, PwProposalKind kind,
+                            GPtrArray *lists)
 {
     PW_FOREACH(PwCommit, commit, mirror->commits)
         if (commit->record == record && is_open(commit))
             return commit;
     PwCommit *commit = g_new(PwCommit, 1);
-    *commit = (PwCommit){.record = record,
-                         .next = pw_index_copy(record->index),
-                         .renames = pw_renames_new(),
-                         .missed = g_ptr_array_new_with_free_func(g_free)};
+    *commit = (PwCommit){
+        .record = record,
+        .proposal = pw_proposal_new(kind, record->index),
+        .evidence = kind == PW_PROPOSAL_RECORD ? NULL : pw_gather_evidence(mirror, record, lists)};
     g_ptr_array_add(mirror->commits, commit);
     return commit;
 }
 
 void pw_commit_free(PwCommit *commit)
 {
+    pw_proposal_free(commit->proposal);
+    g_clear_pointer(&commit->evidence, pw_evidence_free);
     g_clear_pointer(&commit->before, pw_index_free);
-    pw_index_free(commit->next);
-    g_ptr_array_unref(commit->renames);
-    g_clear_pointer(&commit->reasons, g_ptr_array_unref);
-    g_ptr_array_unref(commit->missed);
     g_free(commit);
 }
 
-void pw_commit_take_plan(PwMirror *mirror, PwCommit *commit, const PwPlan *plan)
+bool pw_commit_has_place(PwMirror *mirror, const PwIndexRecord *record)
 {
-    g_autoptr(PwEntryArray) files = pw_index_entries_not_in(plan->files, commit->next);
-    PW_FOREACH(PwEntry, entry, files)
-        pw_index_put(commit->next, entry);
-    PW_FOREACH(const PwRename, rename, plan->renames)
-        pw_renames_add(commit->renames, rename->requested, rename->resolved, rename->version,
-                       rename->reason);
-    PW_FOREACH_VALUE(const PwOutcome, outcome, plan->outcomes) {
-        const PwPin *pin = outcome->pin;
-        if (outcome->failed)
-            g_ptr_array_add(commit->missed,
-                            pin->only
-                                ? g_strdup(pin->place)
-                                : g_strdup_printf("%s (%s)", pin->requirement->text, pin->place));
+    g_autoptr(GError) error = NULL;
+    const char *name = record->index->name;
+    if ((record->stored && !record->retired) ||
+        pw_pages_check_place(mirror->config->root, name, NULL, &error))
+        return true;
+    pw_problems_add(mirror->problems, PW_PROBLEM_PATH_TAKEN, name, NULL, "%s", error->message);
+    return false;
+}
+
+void pw_commit_judge(PwMirror *mirror, PwCommit *commit)
+{
+    PwProposal *proposal = commit->proposal;
+    if (commit->evidence) {
+        const PwIndex *current = proposal->current;
+        bool is_copied = pw_proposal_copies_files(proposal);
+        pw_gather_for_new_files(mirror, current, proposal->edited, is_copied, commit->evidence);
+        PW_FOREACH(const PwPlan, plan, proposal->plans)
+            pw_gather_for_new_files(mirror, current, plan->files, is_copied, commit->evidence);
+        pw_config_apply_policy(mirror->config, mirror->problems);
+        commit->evidence->has_other_errors = pw_mirror_has_errors(mirror, current->name);
     }
-    pw_problems_add_all(mirror->problems, plan->problems, commit->next->name);
+    pw_gate_judge(proposal, commit->evidence);
+}
+
+/* Only a sync can judge these again. They are no damage, so `verify` gives them as warnings. */
+static void report_open_from_sync(PwMirror *mirror, const char *index)
+{
+    g_autoptr(PwProblems) open = pw_problems_new();
+    if (pw_config_index(mirror->config, index))
+        pw_db_load_open_problems(mirror->db, index, PW_SOURCE_SYNC, open);
+    PW_FOREACH(const PwProblem, problem, open)
+        pw_problems_add_copy(mirror->problems, problem, index)->severity = PW_SEVERITY_WARNING;
+}
+
+/* False if the gate has refused all of it. */
+static bool report_judgement(PwMirror *mirror, PwCommit *commit)
+{
+    const PwProposal *proposal = commit->proposal;
+    const char *name = proposal->current->name;
+    if (!proposal->next)
+        pw_commit_judge(mirror, commit);
+    pw_problems_add_all(mirror->problems, proposal->problems, name);
+    g_autoptr(PwProblems) news =
+        pw_proposal_open_to_report(proposal, commit->evidence ? commit->evidence->open : NULL);
+    pw_problems_add_all(mirror->problems, news, name);
+    if (proposal->kind == PW_PROPOSAL_VERIFY)
+        report_open_from_sync(mirror, name);
+    if (proposal->is_refused)
+        pw_problems_add(mirror->problems, PW_PROBLEM_REFUSED, name, NULL,
+                        "%s stays as it is: this %s is refused as a whole", name,
+                        mirror->opening.command);
+    return !proposal->is_refused;
 }
 
 static bool stage_alias(PwMirror *mirror, PwEntry *entry, GError **error)
@@ -67,7 +105,7 @@ static PwEntryArray *fresh_files(const GPtrArray *commits)
     PwEntryArray *files = pw_entry_array_new();
     PW_FOREACH(const PwCommit, commit, commits) {
         g_autoptr(PwEntryArray) fresh =
-            pw_index_entries_not_in(commit->next, commit->record->index);
+            pw_index_entries_not_in(commit->proposal->next, commit->record->index);
         pw_entry_array_extend(files, fresh);
     }
     return files;
@@ -76,41 +114,79 @@ static PwEntryArray *fresh_files(const GPtrArray *commits)
 /* An alias can also come back from the tree, with no plan to give its reason. */
 static void store_renames(PwDb *db, const PwCommit *commit)
 {
-    for (unsigned i = 0; i < commit->renames->len; i++)
-        pw_db_store_rename(db, commit->next->name, commit->renames->pdata[i]);
-    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(commit->next, commit->record->index);
+    g_autoptr(GPtrArray) renames = pw_proposal_renames(commit->proposal);
+    PW_FOREACH(const PwRename, rename, renames)
+        pw_db_store_rename(db, commit->proposal->next->name, rename);
+    g_autoptr(PwEntryArray) fresh =
+        pw_index_entries_not_in(commit->proposal->next, commit->record->index);
     PW_FOREACH(PwEntry, entry, fresh) {
         PwRename rename = {entry->name->project, (char *)pw_entry_alias_of(entry),
                            (char *)pw_version_text(entry->name->version),
                            "its alias was published"};
         if (rename.resolved)
-            pw_db_store_rename(db, commit->next->name, &rename);
+            pw_db_store_rename(db, commit->proposal->next->name, &rename);
     }
 }
 
 static void mark_blocked(PwMirror *mirror, const PwCommit *commit)
 {
-    g_autoptr(PwEntryArray) gone = pw_index_entries_not_in(commit->record->index, commit->next);
+    g_autoptr(PwEntryArray) gone =
+        pw_index_entries_not_in(commit->record->index, commit->proposal->next);
     PW_FOREACH(PwEntry, entry, gone)
         if (pw_block_list_match_entry(mirror->blocked, entry))
-            pw_db_mark_blocked(mirror->db, commit->next, entry);
+            pw_db_mark_blocked(mirror->db, commit->proposal->next, entry);
 }
 
 /* A sync or an addition can complete an index. A yank in a half-filled one does not. */
 static bool fills(const PwMirror *mirror, const PwCommit *commit)
 {
-    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(commit->next, commit->record->index);
-    return (commit->reasons || fresh->len) && !pw_mirror_has_errors(mirror, commit->next->name);
+    g_autoptr(PwEntryArray) fresh =
+        pw_index_entries_not_in(commit->proposal->next, commit->record->index);
+    return (commit->proposal->kind == PW_PROPOSAL_SYNC || fresh->len) &&
+           !pw_mirror_has_errors(mirror, commit->proposal->next->name);
 }
 
 static PwIndexRecord next_record(const PwMirror *mirror, const PwCommit *commit)
 {
     PwIndexRecord record = *commit->record;
-    bool has_files = g_hash_table_size(commit->next->projects) > 0;
+    bool has_files = g_hash_table_size(commit->proposal->next->projects) > 0;
     record.filled = has_files && (record.filled || fills(mirror, commit));
     record.retired = commit->retires;
     record.stored = true;
     return record;
+}
+
+static void store_reasons(PwDb *db, const PwCommit *commit)
+{
+    const PwProposal *proposal = commit->proposal;
+    g_autoptr(GPtrArray) none = pw_reasons_new();
+    if (proposal->kind == PW_PROPOSAL_SYNC)
+        pw_db_store_reasons(db, proposal->next->name,
+                            ((const PwPlan *)proposal->plans->pdata[0])->reasons);
+    else if (commit->retires)
+        pw_db_store_reasons(db, proposal->next->name, none);
+}
+
+/* A sync replaces what the plans of other commands have found, and records its own as it ends. */
+static void store_judgement(PwDb *db, const PwCommit *commit)
+{
+    const PwProposal *proposal = commit->proposal;
+    const char *name = proposal->next->name;
+    pw_db_store_judged_under(db, name, proposal->settings_digest);
+    if (commit->retires)
+        pw_db_close_problems(db, name, NULL, NULL);
+    if (!commit->evidence)
+        return;
+    pw_db_replace_open_problems(db, name, PW_SOURCE_GATE, proposal->open);
+    PW_FOREACH(const PwProblem, problem, commit->evidence->open)
+        if (problem->subject && pw_index_project(proposal->current, problem->subject) &&
+            !pw_index_project(proposal->next, problem->subject))
+            pw_db_close_problems(db, name, PW_SOURCE_SYNC, problem->subject);
+    PW_FOREACH(const PwProblem, problem,
+               proposal->kind == PW_PROPOSAL_ADD ? proposal->problems : NULL)
+        if (problem->severity != PW_SEVERITY_ERROR && problem->subject &&
+            pw_index_project(proposal->next, problem->subject))
+            pw_db_open_problem(db, name, PW_SOURCE_SYNC, problem);
 }
 
 typedef struct {
@@ -124,11 +200,11 @@ static void write_rows(void *data)
     const GPtrArray *commits = ((Transaction *)data)->commits;
     PW_FOREACH(PwCommit, commit, commits) {
         PwIndexRecord record = next_record(mirror, commit);
-        pw_db_store_index(mirror->db, mirror->run, &record, commit->next);
+        pw_db_store_index(mirror->db, mirror->run, &record, commit->proposal->next);
         store_renames(mirror->db, commit);
         mark_blocked(mirror, commit);
-        if (commit->reasons)
-            pw_db_store_reasons(mirror->db, commit->next->name, commit->reasons);
+        store_reasons(mirror->db, commit);
+        store_judgement(mirror->db, commit);
     }
 }
 
@@ -185,9 +261,16 @@ bool pw_commit_render(PwMirror *mirror, bool only_if_behind, GError **error)
 bool pw_commit_all(PwMirror *mirror, GError **error)
 {
     g_autoptr(GPtrArray) commits = g_ptr_array_new();
-    for (unsigned i = 0; i < mirror->commits->len; i++)
-        if (is_open(mirror->commits->pdata[i]))
-            g_ptr_array_add(commits, mirror->commits->pdata[i]);
+    for (unsigned i = 0; i < mirror->commits->len;) {
+        PwCommit *commit = mirror->commits->pdata[i];
+        if (is_open(commit) && !report_judgement(mirror, commit)) {
+            g_ptr_array_remove_index(mirror->commits, i);
+            continue;
+        }
+        if (is_open(commit))
+            g_ptr_array_add(commits, commit);
+        i++;
+    }
     /* A failed query gives an empty result, which no change may rest on. */
     if (!pw_db_check(mirror->db, error) || !pw_stop_check(error))
         return false;
@@ -196,7 +279,7 @@ bool pw_commit_all(PwMirror *mirror, GError **error)
     PW_FOREACH(PwCommit, commit, commits) {
         commit->before = commit->record->index;
         *commit->record = next_record(mirror, commit);
-        commit->record->index = pw_index_copy(commit->next);
+        commit->record->index = pw_index_copy(commit->proposal->next);
     }
     return !pw_mirror_writes(mirror) || pw_commit_render(mirror, false, error);
 }

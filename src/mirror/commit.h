@@ -1,25 +1,29 @@
-/* The one path by which an index changes: into the pool, one transaction, then the pages. */
+/* The one path by which an index changes: the gate, the pool, one transaction, then the pages. */
 #pragma once
 
+#include "gate/gate.h"
 #include "mirror/mirror.h"
-#include "resolve/plan.h"
 
 typedef struct {
     PwIndexRecord *record;
-    PwIndex *before;    /* NULL until it is committed */
-    PwIndex *next;      /* starts as a copy of the index; the operation changes it */
-    GPtrArray *renames; /* PwRename that were followed */
-    GPtrArray *reasons; /* PwReason, to replace the stored ones; or NULL */
-    GPtrArray *missed;  /* texts: the pins or wheels that failed */
+    PwProposal *proposal; /* the operation fills it */
+    PwEvidence *evidence; /* NULL for PW_PROPOSAL_RECORD */
+    PwIndex *before;      /* NULL until it is committed */
     bool retires;
 } PwCommit;
 
-/* The mirror owns the proposal. There is one for each index, until it is committed. */
-PwCommit *pw_commit_propose(PwMirror *mirror, PwIndexRecord *record);
+/* The mirror owns the commit. There is one for each index, until it is committed. `lists` are the
+ * index's PwPinList if a sync has read them, else NULL. */
+PwCommit *pw_commit_propose(PwMirror *mirror, PwIndexRecord *record, PwProposalKind kind,
+                            GPtrArray *lists);
 void pw_commit_free(PwCommit *commit);
-/* Adds a plan's files, renames, problems and failures. */
-void pw_commit_take_plan(PwMirror *mirror, PwCommit *commit, const PwPlan *plan);
-/* Commits every open proposal. A dry run does so in memory alone. */
+/* Fails, as a problem of the index, if something that is not ours is where its page would go. */
+bool pw_commit_has_place(PwMirror *mirror, const PwIndexRecord *record);
+
+/* Has the gate judge the proposal as it is now, for an operation that acts on the answer. */
+void pw_commit_judge(PwMirror *mirror, PwCommit *commit);
+/* Judges each open proposal that is not judged yet, reports their problems, and commits those that
+ * are not refused. A dry run does so in memory alone. */
 bool pw_commit_all(PwMirror *mirror, GError **error);
 /* Brings the pages of every index in line with the database. */
 bool pw_commit_render(PwMirror *mirror, bool only_if_behind, GError **error);

@@ -1,5 +1,6 @@
 #include "mirror/finish.h"
 
+#include "db/problems.h"
 #include "db/runs.h"
 #include "mirror/publication.h"
 #include "mirror/status.h"
@@ -12,16 +13,27 @@ static void note_failure(PwMirror *mirror, GError **error)
     g_clear_error(error);
 }
 
+/* What a sync found of an index stays open until the next one. The gate keeps its own. */
+static void record_sync(PwMirror *mirror, const char *index)
+{
+    pw_db_note_sync(mirror->db, mirror->run, index, !pw_mirror_has_errors(mirror, index));
+    pw_db_close_problems(mirror->db, index, PW_SOURCE_SYNC, NULL);
+    PW_FOREACH(const PwProblem, problem, mirror->problems)
+        if (!problem->is_from_gate && g_strcmp0(problem->index, index) == 0)
+            pw_db_open_problem(mirror->db, index, PW_SOURCE_SYNC, problem);
+}
+
 static bool record_run(PwMirror *mirror, bool completed)
 {
     g_autoptr(GError) error = NULL;
     double seconds = (double)(g_get_monotonic_time() - mirror->started) / G_USEC_PER_SEC;
+    pw_config_apply_policy(mirror->config, mirror->problems);
     int exit_code = pw_mirror_has_errors(mirror, NULL) ? PW_EXIT_FAILED : PW_EXIT_OK;
     pw_db_begin(mirror->db);
-    pw_db_finish_run(mirror->db, mirror->run, exit_code, seconds, mirror->problems);
-    for (unsigned i = 0; completed && i < mirror->synced->len; i++)
-        pw_db_note_sync(mirror->db, mirror->run, mirror->synced->pdata[i],
-                        !pw_mirror_has_errors(mirror, mirror->synced->pdata[i]));
+    pw_db_finish_run(mirror->db, mirror->run, exit_code, seconds);
+    pw_db_store_run_problems(mirror->db, mirror->run, mirror->problems);
+    PW_FOREACH(const char, index, completed ? mirror->synced : NULL)
+        record_sync(mirror, index);
     if (pw_db_commit(mirror->db, &error))
         return true;
     note_failure(mirror, &error);

@@ -1,6 +1,7 @@
 #include "mirror/mirror.h"
 
 #include "base/lock.h"
+#include "db/problems.h"
 #include "db/runs.h"
 #include "input/pins.h"
 #include "mirror/commit.h"
@@ -78,6 +79,14 @@ static bool recover(PwMirror *mirror, GError **error)
     return pw_fail_with(error, g_steal_pointer(&failure));
 }
 
+static void free_stand_in(void *data)
+{
+    PwIndexConfig *config = data;
+    pw_targets_free(config->targets);
+    g_free(config->name);
+    g_free(config);
+}
+
 PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwProblems *problems,
                          GError **error)
 {
@@ -89,6 +98,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
                          .commits = g_ptr_array_new_with_free_func((GDestroyNotify)pw_commit_free),
                          .publications = g_ptr_array_new_with_free_func(g_free),
                          .synced = g_ptr_array_new(),
+                         .stand_ins = g_ptr_array_new_with_free_func(free_stand_in),
                          .started = g_get_monotonic_time()};
     mirror->net = pw_net_new(config, opening->offline, opening->events);
     mirror->pool = pw_pool_new(config, mirror->net, opening->events);
@@ -116,9 +126,7 @@ void pw_mirror_free(PwMirror *mirror)
     g_clear_pointer(&mirror->records, g_ptr_array_unref);
     g_clear_pointer(&mirror->blocked, pw_pin_list_free);
     g_clear_pointer(&mirror->db, pw_db_close);
-    if (mirror->stand_in)
-        pw_targets_free(mirror->stand_in->targets);
-    g_free(mirror->stand_in);
+    g_ptr_array_unref(mirror->stand_ins);
     pw_fd_clear(&mirror->lock);
     g_free(mirror);
 }
@@ -143,14 +151,17 @@ const PwIndexConfig *pw_mirror_index_config(PwMirror *mirror, const char *index)
     const PwIndexConfig *config = pw_config_index(mirror->config, index);
     if (config)
         return config;
-    if (!mirror->stand_in) {
-        mirror->stand_in = g_new(PwIndexConfig, 1);
-        *mirror->stand_in = (PwIndexConfig){.pins = no_pins,
-                                            .targets = pw_targets_new(platforms, pythons, NULL),
-                                            .dependencies = true};
-    }
-    mirror->stand_in->name = (char *)g_intern_string(index);
-    return mirror->stand_in;
+    PW_FOREACH(const PwIndexConfig, stand_in, mirror->stand_ins)
+        if (g_str_equal(stand_in->name, index))
+            return stand_in;
+    PwIndexConfig *stand_in = g_new(PwIndexConfig, 1);
+    *stand_in = (PwIndexConfig){.name = g_strdup(index),
+                                .pins = no_pins,
+                                .targets = pw_targets_new(platforms, pythons, NULL),
+                                .dependencies = true,
+                                .policy.mirror = &mirror->config->policy};
+    g_ptr_array_add(mirror->stand_ins, stand_in);
+    return stand_in;
 }
 
 GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *config,

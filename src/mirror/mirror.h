@@ -40,7 +40,7 @@ typedef struct {
     gint64 started;             /* monotonic */
     bool is_rendered;           /* every page has been compared in this run */
     bool was_rebuilt;
-    PwIndexConfig *stand_in; /* for indexes that have left the config */
+    GPtrArray *stand_ins; /* PwIndexConfig, for indexes that have left the config */
 } PwMirror;
 
 /* A writer first brings the tree and the database in line with each other. */
@@ -56,8 +56,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMirror, pw_mirror_free)
 char *pw_mirror_state_path(const PwConfig *config, const char *name);
 /* Made empty if there is none yet. */
 PwIndexRecord *pw_mirror_record(PwMirror *mirror, const char *index);
-/* For an index that has left the config, settings broad enough to judge any wheel by. They last
- * until the next call. */
+/* For an index that has left the config, settings broad enough to judge any wheel by. */
 const PwIndexConfig *pw_mirror_index_config(PwMirror *mirror, const char *index);
 /* The index's pin lists. Their problems go to `problems`, unless that is NULL. */
 GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *config,

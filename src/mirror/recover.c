@@ -81,9 +81,9 @@ static bool adopt_if_ahead(PwMirror *mirror, const char *name, GError **error)
     if (!g_hash_table_size(found->projects) && !found->snapshot)
         return true;
     read_metadata(mirror, found);
-    PwCommit *commit = pw_commit_propose(mirror, record);
-    pw_index_free(commit->next);
-    commit->next = g_steal_pointer(&found);
+    PwProposal *proposal = pw_commit_propose(mirror, record, PW_PROPOSAL_RECORD, NULL)->proposal;
+    pw_index_free(proposal->edited);
+    proposal->edited = g_steal_pointer(&found);
     mirror->was_rebuilt = true;
     pw_problems_add(mirror->problems, PW_PROBLEM_REBUILT_DATABASE, name, NULL,
                     "the database was lost or is older than the published %s, %s", name,

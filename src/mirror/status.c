@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "db/facts.h"
+#include "db/problems.h"
 #include "db/reasons.h"
 #include "db/runs.h"
 #include "mirror/lookup.h"
@@ -28,6 +29,18 @@ void pw_status_add_history(PwMirror *mirror, const PwIndex *index, unsigned coun
     }
 }
 
+/* The config may have changed since the problems were found. */
+static void apply_policy(const PwConfig *config, PwProblems *problems)
+{
+    PW_FOREACH(PwProblem, problem, problems)
+        if (problem->severity == PW_SEVERITY_ALLOWED)
+            problem->severity = pw_problem_code_severity(problem->code);
+    pw_config_apply_policy(config, problems);
+    for (unsigned i = problems->len; i-- > 0;)
+        if (problems->pdata[i]->severity == PW_SEVERITY_ALLOWED)
+            g_ptr_array_remove_index(&problems->untyped, i);
+}
+
 static void add_index(PwMirror *mirror, PwStatus *status, const PwIndexRecord *record,
                       bool for_people)
 {
@@ -35,8 +48,9 @@ static void add_index(PwMirror *mirror, PwStatus *status, const PwIndexRecord *r
     PwIndexStatus *index =
         pw_status_add_index(status, record->index, pw_config_index(mirror->config, name));
     index->last_success = pw_db_last_success(mirror->db, name);
-    if (index->config)
-        pw_db_load_open_problems(mirror->db, name, index->problems);
+    pw_db_load_open_problems(mirror->db, name, index->config ? NULL : PW_SOURCE_GATE,
+                             index->problems);
+    apply_policy(mirror->config, index->problems);
     if (!for_people)
         return;
     pw_db_load_reasons(mirror->db, name, index->reasons);
@@ -80,7 +94,8 @@ PwStatus *pw_status_gather(PwMirror *mirror, bool for_people)
     add_gpus(mirror, status);
     status->last_sync = find_last_sync(mirror);
     if (status->last_sync)
-        pw_db_load_problems(mirror->db, status->last_sync->id, status->problems);
+        pw_db_load_run_problems(mirror->db, status->last_sync->id, status->problems);
+    apply_policy(mirror->config, status->problems);
     return status;
 }
 

@@ -81,6 +81,7 @@ static void free_index(void *data)
     g_clear_pointer(&index->upstreams, pw_upstreams_unref);
     g_clear_pointer(&index->targets, pw_targets_free);
     g_free(index->stage);
+    pw_policy_clear(&index->policy);
     g_clear_pointer(&index->gpus, g_ptr_array_unref);
     g_free(index->driver);
     g_free(index);
@@ -118,6 +119,7 @@ void pw_config_free(PwConfig *config)
     g_ptr_array_unref(config->indexes);
     g_hash_table_unref(config->renames);
     g_ptr_array_unref(config->destinations);
+    pw_policy_clear(&config->policy);
     g_free(config);
 }
 
@@ -149,4 +151,14 @@ PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *in
     }
     g_ptr_array_insert(&found->untyped, 0, (void *)(owner ?: &config->upstream));
     return found;
+}
+
+void pw_config_apply_policy(const PwConfig *config, PwProblems *problems)
+{
+    PW_FOREACH(PwProblem, problem, problems) {
+        const PwIndexConfig *index =
+            problem->index ? pw_config_index(config, problem->index) : NULL;
+        problem->severity = pw_policy_severity(index ? &index->policy : &config->policy,
+                                               problem->code, problem->subject, problem->severity);
+    }
 }

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "model/accelerator.h"
+#include "model/policy.h"
 #include "model/target.h"
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
     bool inspect;
     GPtrArray *gpus; /* PwGpu, or NULL */
     char *driver;    /* or NULL */
+    PwPolicy policy;
 } PwIndexConfig;
 
 PwAccelerator pw_index_accelerator(const PwIndexConfig *index);
@@ -75,6 +77,7 @@ typedef struct {
     GPtrArray *indexes;      /* PwIndexConfig, in the config's order */
     GHashTable *renames;     /* old name to new, normalised, with no cycles */
     GPtrArray *destinations; /* PwDestination */
+    PwPolicy policy;
 } PwConfig;
 
 /* With empty containers that own what is put in them. */
@@ -88,3 +91,5 @@ const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name);
  * None for an `own` project. The array borrows them. */
 PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *index,
                                  const char *project);
+/* Sets each problem's severity by the policy of its index, or else by the mirror's. */
+void pw_config_apply_policy(const PwConfig *config, PwProblems *problems);

@@ -135,3 +135,14 @@ PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requi
             pw_entry_array_add(matching, entry);
     return matching;
 }
+
+bool pw_index_has_yanks(const PwIndex *index)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (const PwEntryArray *entries; g_hash_table_iter_next(&iter, NULL, (void **)&entries);)
+        PW_FOREACH(PwEntry, entry, entries)
+            if (pw_entry_yanked(entry))
+                return true;
+    return false;
+}

@@ -33,6 +33,8 @@ PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other
 /* Likewise, those of the project and versions that `requirement` names. */
 PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
 
+bool pw_index_has_yanks(const PwIndex *index);
+
 /* The project names in ranks (GPtrArray of GPtrArray of the index's strings). What a project needs
  * is in an earlier rank, cycles aside: pages appear in this order, and go in its reverse. */
 GPtrArray *pw_index_ranks(const PwIndex *index);

@@ -80,6 +80,22 @@ void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin)
     g_ptr_array_add(lists, list);
 }
 
+bool pw_pin_lists_have_errors(const GPtrArray *lists)
+{
+    PW_FOREACH(const PwPinList, list, lists)
+        if (pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL))
+            return true;
+    return false;
+}
+
+bool pw_pin_lists_are_whole(const GPtrArray *lists)
+{
+    PW_FOREACH(const PwPinList, list, lists)
+        if (!list->pins->len)
+            return false;
+    return !pw_pin_lists_have_errors(lists);
+}
+
 static void describe_pins(GPtrArray *lines, const GPtrArray *pins, const char *role)
 {
     PW_FOREACH(const PwPin, pin, pins) {

@@ -3,14 +3,16 @@
 
 #include "model/entry.h"
 #include "model/problem.h"
+#include "model/target_set.h"
 
 typedef struct {
     PwRequirement *requirement;
-    char **hashes; /* "ALGORITHM:HEX" in lower case, from --hash; NULL if there are none */
-    char *place;   /* "pins/cu130.txt:4" */
-    char *marker;  /* as written, or NULL */
-    char *comment; /* the rest of its line from the "#", or NULL; of "a | b # c", b has it */
-    PwFile *only;  /* set when pinwheel itself asks for one file */
+    char **hashes;        /* "ALGORITHM:HEX" in lower case, from --hash; NULL if there are none */
+    char *place;          /* "pins/cu130.txt:4" */
+    char *marker;         /* as written, or NULL */
+    char *comment;        /* the rest of its line from the "#", or NULL; of "a | b # c", b has it */
+    PwFile *only;         /* set when pinwheel itself asks for one file */
+    PwTargetSet excluded; /* likewise, the targets for which it does not ask */
 } PwPin;
 
 /* Refs `requirement`. */
@@ -45,6 +47,10 @@ void pw_pin_list_add_line(PwPinList *list, const PwPin *pin, const char *text);
 GPtrArray *pw_pin_lists_new(void);
 /* Takes `pin`, and appends a list of it alone. */
 void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin);
+/* Whether a line or a file of one of them could not be read. */
+bool pw_pin_lists_have_errors(const GPtrArray *lists);
+/* False also if one is empty. Then nothing can be concluded from a pin's absence. */
+bool pw_pin_lists_are_whole(const GPtrArray *lists);
 /* Changes when the lists ask for something else, but not with comments, order or spelling. */
 char *pw_pin_lists_digest(const GPtrArray *lists);
 

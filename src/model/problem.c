@@ -5,6 +5,10 @@ void pw_problem_free(PwProblem *problem)
     g_free(problem->index);
     g_free(problem->subject);
     g_free(problem->message);
+    g_free(problem->release);
+    g_free(problem->targets);
+    g_clear_pointer(&problem->pins, g_ptr_array_unref);
+    g_clear_pointer(&problem->files, g_ptr_array_unref);
     g_free(problem);
 }
 
@@ -39,6 +43,12 @@ PwProblem *pw_problems_add_copy(PwProblems *problems, const PwProblem *problem, 
     PwProblem *copy =
         pw_problems_add(problems, problem->code, index, problem->subject, "%s", problem->message);
     copy->severity = problem->severity;
+    copy->release = g_strdup(problem->release);
+    copy->targets = g_strdup(problem->targets);
+    copy->is_from_gate = problem->is_from_gate;
+    copy->pins = problem->pins ? g_ptr_array_ref(problem->pins) : NULL;
+    copy->files = problem->files ? g_ptr_array_ref(problem->files) : NULL;
+    copy->refuses = problem->refuses;
     return copy;
 }
 
@@ -46,6 +56,22 @@ void pw_problems_add_all(PwProblems *problems, const PwProblems *more, const cha
 {
     PW_FOREACH(const PwProblem, problem, more)
         pw_problems_add_copy(problems, problem, index);
+}
+
+void pw_problem_blame_pin(PwProblem *problem, const void *pin)
+{
+    if (!problem->pins)
+        problem->pins = g_ptr_array_new();
+    g_ptr_array_add(problem->pins, (void *)pin);
+}
+
+void pw_problem_blame_file(PwProblem *problem, const PwFilename *name)
+{
+    if (!problem->files)
+        problem->files = g_ptr_array_new_with_free_func((GDestroyNotify)pw_filename_unref);
+    if (!problem->release)
+        problem->release = pw_filename_release_text(name);
+    g_ptr_array_add(problem->files, pw_filename_ref(name));
 }
 
 static int compare_messages(const void *a, const void *b)

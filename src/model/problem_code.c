@@ -43,12 +43,14 @@ static const struct {
     [PW_PROBLEM_UNINSTALLABLE] = {"uninstallable", WARNING},
     [PW_PROBLEM_MISSING_DEPENDENCY] = {"missing-dependency", FAULT},
     [PW_PROBLEM_BLOCKED] = {"blocked", FAULT},
+    [PW_PROBLEM_DELETED_FILE] = {"deleted-file", FAULT},
     [PW_PROBLEM_BLOCKED_DEPENDENCY] = {"blocked-dependency", FAULT},
     [PW_PROBLEM_WRONG_ACCELERATOR] = {"wrong-accelerator", WARNING},
     [PW_PROBLEM_BAD_WHEEL] = {"bad-wheel", FAULT},
     [PW_PROBLEM_NO_TARGET] = {"no-target", FAULT},
     [PW_PROBLEM_TOO_OLD] = {"too-old", FAULT},
     [PW_PROBLEM_STILL_NEEDED] = {"still-needed", FAULT},
+    [PW_PROBLEM_REFUSED] = {"refused", FAULT},
     [PW_PROBLEM_YANKED_UPSTREAM] = {"yanked-upstream", FAULT},
     [PW_PROBLEM_FROZEN_CHANGED] = {"frozen-changed", WARNING},
     [PW_PROBLEM_HELD] = {"held", WARNING},
@@ -131,5 +133,6 @@ PwProblemCode pw_problem_code_of_error(const GError *error)
 
 const char *pw_severity_text(PwSeverity severity)
 {
-    return severity == PW_SEVERITY_ERROR ? "error" : "warning";
+    static const char *const texts[] = {"warning", "error", "allowed"};
+    return texts[severity];
 }

@@ -26,6 +26,34 @@ void pw_reasons_add(GPtrArray *reasons, const PwReason *reason)
     g_ptr_array_add(reasons, copy);
 }
 
+static const PwReason *first_reason(const GPtrArray *reasons, const char *project,
+                                    const char *version)
+{
+    PW_FOREACH(const PwReason, reason, reasons)
+        if (g_str_equal(reason->project, project) && g_str_equal(reason->version, version))
+            return reason;
+    return NULL;
+}
+
+const char *pw_reasons_trace(const GPtrArray *reasons, const PwFilename *release, char **chain)
+{
+    g_autoptr(GString) steps = g_string_new(NULL);
+    const PwReason *reason =
+        first_reason(reasons, release->project, pw_version_text(release->version));
+    for (unsigned left = reasons->len; reason && !reason->place && left > 0; left--) {
+        g_autofree char *step = g_strdup_printf(" → %s %s needs %s", reason->parent_project,
+                                                reason->parent_version, reason->requirement);
+        g_string_prepend(steps, step);
+        reason = first_reason(reasons, reason->parent_project, reason->parent_version);
+    }
+    const char *place = reason ? reason->place : NULL;
+    if (chain)
+        *chain = place && steps->len
+                     ? g_strconcat(place, ": ", reason->requirement, steps->str, NULL)
+                     : NULL;
+    return place;
+}
+
 static void free_rename(void *data)
 {
     PwRename *rename = data;

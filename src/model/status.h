@@ -73,6 +73,9 @@ PwIndexStatus *pw_status_add_index(PwStatus *status, const PwIndex *index,
 /* Arrays that own their items, and additions that copy their arguments. */
 GPtrArray *pw_reasons_new(void);
 void pw_reasons_add(GPtrArray *reasons, const PwReason *reason);
+/* The place of a pin that leads to the release, or NULL. Unless `chain` is NULL, it gets the way
+ * from that pin in words, or NULL if the release is pinned itself. */
+const char *pw_reasons_trace(const GPtrArray *reasons, const PwFilename *release, char **chain);
 GPtrArray *pw_renames_new(void);
 void pw_renames_add(GPtrArray *renames, const char *requested, const char *resolved,
                     const char *version, const char *reason);

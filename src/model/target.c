@@ -150,3 +150,32 @@ char *pw_targets_marker(const PwTargets *targets, PwTargetSet set)
     }
     return g_string_free(text, false);
 }
+
+static char *format_target(const PwTargets *targets, unsigned target)
+{
+    return g_strconcat(pw_platform_text(pw_targets_platform(targets, target)), "/",
+                       pw_targets_python(targets, target)->text, NULL);
+}
+
+char *pw_targets_format(const PwTargets *targets, PwTargetSet set)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < pw_targets_count(targets); i++) {
+        g_autofree char *word = pw_target_set_has(set, i) ? format_target(targets, i) : NULL;
+        if (word)
+            g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
+    }
+    return g_string_free(text, false);
+}
+
+PwTargetSet pw_targets_parse(const PwTargets *targets, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    PwTargetSet set = PW_NO_TARGETS;
+    for (unsigned i = 0; i < pw_targets_count(targets); i++) {
+        g_autofree char *word = format_target(targets, i);
+        if (g_strv_contains((const char *const *)words, word))
+            pw_target_set_add(&set, i);
+    }
+    return set;
+}

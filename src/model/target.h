@@ -30,3 +30,7 @@ char *pw_targets_describe(const PwTargets *targets, PwTargetSet set);
 /* A marker that is true for `set` and false for the other targets, as far as markers can tell
  * them apart; NULL if that is all of them. */
 char *pw_targets_marker(const PwTargets *targets, PwTargetSet set);
+/* "linux_x86_64/3.12 win_amd64/3.12", which outlasts a change of the targets. */
+char *pw_targets_format(const PwTargets *targets, PwTargetSet set);
+/* Those of such a text that are still targets. */
+PwTargetSet pw_targets_parse(const PwTargets *targets, const char *text);

@@ -1,10 +1,11 @@
 #include "ops/promote.h"
 
 #include "db/reasons.h"
+#include "mirror/commit.h"
+#include "mirror/gather_evidence.h"
 #include "mirror/lookup.h"
-#include "mirror/rules.h"
+#include "mirror/pinned.h"
 #include "resolve/closure.h"
-#include "resolve/toolkit.h"
 
 static bool find_named(PwMirror *mirror, const PwIndex *source, char **requirements,
                        PwEntryArray *named, GPtrArray *lists, GError **error)
@@ -24,64 +25,48 @@ static bool find_named(PwMirror *mirror, const PwIndex *source, char **requireme
 }
 
 /* What the source's own pins chose is what was tested together, so that comes first. */
-static PwIndex *with_needs(PwMirror *mirror, const PwIndex *source, const GPtrArray *lists,
-                           const char *destination)
+static PwPlan *plan_in_source(PwMirror *mirror, const PwIndex *source, const GPtrArray *lists)
 {
     const PwIndexConfig *config = pw_mirror_index_config(mirror, source->name);
-    g_autoptr(GPtrArray) pins = pw_mirror_read_pins(mirror, config, NULL);
-    g_autoptr(PwPlan) pinned = pw_rules_pinned(mirror, source, pins);
-    g_autoptr(PwPlan) plan = pw_plan_make(&(PwResolveContext){.mode = PW_RESOLVE_AS_PIP,
-                                                              .config = config,
-                                                              .published = source,
-                                                              .preferred = pinned->files},
-                                          lists);
-    PwIndex *chosen = pw_index_copy(plan->files);
+    g_autoptr(PwPlan) pinned = pw_mirror_pinned(mirror, source);
+    return pw_closure_plan(config, PW_RESOLVE_AS_PIP, source, lists, pinned->files);
+}
+
+static void propose_named(PwMirror *mirror, PwProposal *proposal, const PwIndex *source,
+                          const GPtrArray *lists)
+{
+    g_autoptr(PwPlan) plan = plan_in_source(mirror, source, lists);
+    /* They are about the source's targets. The gate judges by the destination's. */
+    g_ptr_array_set_size(&plan->problems->untyped, 0);
     PW_FOREACH_VALUE(const PwOutcome, outcome, plan->outcomes) {
+        const PwPin *pin = outcome->pin;
         if (outcome->failed)
-            pw_problems_add(mirror->problems, PW_PROBLEM_MISSING_DEPENDENCY, destination, NULL,
-                            "%s is not promoted: it does not install from %s\n%s",
-                            outcome->pin->place, source->name, outcome->failure);
-        else if (!pw_target_set_any(outcome->wanted))
-            pw_index_put(chosen, pw_index_find(source, outcome->pin->only->name));
+            pw_problems_add(plan->problems, PW_PROBLEM_MISSING_DEPENDENCY, NULL,
+                            pin->requirement->project,
+                            "%s is not promoted: it does not install from %s\n%s", pin->place,
+                            source->name, outcome->failure);
+        else if (!pw_target_set_any(outcome->wanted) &&
+                 pw_proposal_is_new(proposal, pw_index_find(source, pin->only->name)))
+            pw_index_put(proposal->edited, pw_index_find(source, pin->only->name));
     }
-    return chosen;
+    pw_proposal_add_plan(proposal, plan);
 }
 
-static void warn_of_foreign_cuda(PwMirror *mirror, const PwCommit *commit,
-                                 const PwIndexConfig *config)
+static void propose_all(PwProposal *proposal, const PwIndex *source)
 {
-    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(commit->next, commit->record->index);
-    for (unsigned i = 0; i < fresh->len; i = pw_entry_array_release_end(fresh, i)) {
-        g_autofree char *foreign =
-            fresh->pdata[i]->origin == PW_ORIGIN_ALIAS
-                ? NULL
-                : pw_toolkit_describe_foreign(fresh->pdata[i]->file, config, NULL);
-        if (foreign)
-            pw_problems_add(mirror->problems, PW_PROBLEM_WRONG_ACCELERATOR, config->name, NULL,
-                            "%s", foreign);
-    }
+    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(source, proposal->current);
+    PW_FOREACH(PwEntry, entry, fresh)
+        pw_index_put(proposal->edited, entry);
 }
 
-static void warn_of_yanked_needs(PwMirror *mirror, const PwCommit *commit, const PwIndex *chosen)
-{
-    g_autoptr(PwIndex) as_in_source = pw_index_copy(commit->next);
-    g_autoptr(PwEntryArray) files = pw_index_entries(chosen);
-    PW_FOREACH(PwEntry, entry, files)
-        if (!pw_entry_yanked(entry) && pw_index_find(commit->next, entry->name))
-            pw_index_put(as_in_source, entry);
-    pw_entry_array_unref(
-        pw_rules_report_breakages(mirror, as_in_source, commit->next, PW_SEVERITY_WARNING,
-                                  "does not install by itself: what it needs is yanked here"));
-}
-
-static void copy_renames(PwMirror *mirror, PwCommit *commit, const char *source)
+static void copy_renames(PwMirror *mirror, PwProposal *proposal, const char *source)
 {
     g_autoptr(GPtrArray) renames = pw_renames_new();
     pw_db_load_renames(mirror->db, source, renames);
     PW_FOREACH(const PwRename, rename, renames) {
-        const PwEntryArray *files = pw_index_project(commit->next, rename->requested);
-        if (pw_entry_array_find_version(files, rename->requested, rename->version))
-            pw_renames_add(commit->renames, rename->requested, rename->resolved, rename->version,
+        const PwEntryArray *entries = pw_index_project(proposal->next, rename->requested);
+        if (pw_entry_array_find_version(entries, rename->requested, rename->version))
+            pw_renames_add(proposal->renames, rename->requested, rename->resolved, rename->version,
                            rename->reason);
     }
 }
@@ -105,23 +90,21 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
     if (!g_hash_table_size(source->projects))
         return pw_fail(error, PW_ERROR_USAGE, "%s has no files to promote", reference);
     PwIndexRecord *record = pw_mirror_record(mirror, destination->name);
-    if (!pw_rules_have_place(mirror, record))
+    if (!pw_commit_has_place(mirror, record))
         return true;
 
-    g_autoptr(PwIndex) chosen =
-        named->len ? with_needs(mirror, source, lists, destination->name) : pw_index_copy(source);
-    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(chosen, record->index);
-    PwCommit *commit = pw_commit_propose(mirror, record);
-    PW_FOREACH(PwEntry, entry, fresh)
-        pw_index_put(commit->next, entry);
-    bool is_new = !g_hash_table_size(record->index->projects);
-    pw_rules_screen_returning(mirror, commit, named->len ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING);
-    pw_rules_leave_out_broken(mirror, commit, source->name);
-    pw_rules_after_addition(mirror, commit, named);
-    if (is_new && strchr(reference, '@') && !*destination->pins)
-        hold_without_pins(commit->next);
-    warn_of_foreign_cuda(mirror, commit, destination);
-    warn_of_yanked_needs(mirror, commit, chosen);
-    copy_renames(mirror, commit, source->name);
+    PwCommit *commit = pw_commit_propose(mirror, record, PW_PROPOSAL_PROMOTE, NULL);
+    PwProposal *proposal = commit->proposal;
+    pw_gather_once_blocked(mirror, source->name, commit->evidence);
+    pw_entry_array_extend(proposal->named, named);
+    if (named->len)
+        propose_named(mirror, proposal, source, lists);
+    else
+        propose_all(proposal, source);
+    pw_commit_judge(mirror, commit);
+    if (!g_hash_table_size(record->index->projects) && strchr(reference, '@') &&
+        !*destination->pins)
+        hold_without_pins(proposal->next);
+    copy_renames(mirror, proposal, source->name);
     return pw_commit_all(mirror, error);
 }

@@ -1,6 +1,6 @@
 #include "ops/requirements.h"
 
-#include "mirror/rules.h"
+#include "mirror/pinned.h"
 #include "resolve/lock.h"
 
 static void write_release(GString *out, const PwIndex *index, const PwLocked *locked,
@@ -20,8 +20,7 @@ static void write_release(GString *out, const PwIndex *index, const PwLocked *lo
 void pw_requirements_write(PwMirror *mirror, const PwIndex *index, GString *out)
 {
     const PwIndexConfig *config = pw_mirror_index_config(mirror, index->name);
-    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
-    g_autoptr(PwPlan) pinned = pw_rules_pinned(mirror, index, lists);
+    g_autoptr(PwPlan) pinned = pw_mirror_pinned(mirror, index);
     g_autoptr(GArray) releases = pw_lock_index(config, index, pinned, mirror->problems);
     for (unsigned i = 0; i < releases->len; i++)
         write_release(out, index, &g_array_index(releases, PwLocked, i), config->targets);

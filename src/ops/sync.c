@@ -1,9 +1,9 @@
 #include "ops/sync.h"
 
+#include "db/problems.h"
 #include "mirror/planning.h"
+#include "mirror/repair.h"
 #include "mirror/restore.h"
-#include "mirror/rules.h"
-#include "resolve/closure.h"
 #include "resolve/follow.h"
 
 typedef struct {
@@ -13,129 +13,109 @@ typedef struct {
     GPtrArray *plannings; /* PwPlanning, for the indexes that are neither frozen nor held */
 } Sync;
 
-static PwCommit *proposal_for(PwMirror *mirror, const char *index)
+static bool stays_held(const Sync *sync, const PwIndex *index, const GPtrArray *lists)
 {
-    return pw_commit_propose(mirror, pw_mirror_record(mirror, index));
+    if (!index->hold || sync->request->unhold)
+        return false;
+    /* A list that is empty or cannot be read says nothing about what the pins are now. */
+    g_autofree char *digest = pw_pin_lists_digest(lists);
+    return g_str_equal(digest, index->hold) || !pw_pin_lists_are_whole(lists);
 }
 
-static bool stays_held(Sync *sync, PwIndex *next, const GPtrArray *lists)
+static void note_unread_lists(PwProposal *proposal, const GPtrArray *lists)
 {
-    g_autofree char *digest = next->hold ? pw_pin_lists_digest(lists) : NULL;
-    /* A list that cannot be read has not changed. */
-    bool pins_changed =
-        g_strcmp0(digest, next->hold) != 0 && !pw_mirror_has_errors(sync->mirror, next->name);
-    if (pins_changed || sync->request->unhold)
-        g_clear_pointer(&next->hold, g_free);
-    if (next->hold && lists->len)
-        pw_problems_add(sync->mirror->problems, PW_PROBLEM_HELD, next->name, NULL,
-                        "%s is held after a rollback, and is not synced\n"
-                        "change its pins, or run `pinwheel sync --unhold %s`",
-                        next->name, next->name);
-    return next->hold != NULL;
+    PW_FOREACH(const PwPinList, list, lists) {
+        pw_problems_add_all(proposal->problems, list->problems, proposal->current->name);
+        if (pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL))
+            g_ptr_array_add(proposal->missed,
+                            g_strconcat("what cannot be read of ", list->name, NULL));
+    }
 }
 
-static void prepare_index(Sync *sync, const PwIndexConfig *config)
+static void propose(Sync *sync, const PwIndexConfig *config)
 {
     PwMirror *mirror = sync->mirror;
     PwIndexRecord *record = pw_mirror_record(mirror, config->name);
     g_ptr_array_add(mirror->synced, config->name);
-    if (!pw_rules_have_place(mirror, record))
+    if (!pw_commit_has_place(mirror, record))
         return;
-    PwCommit *commit = pw_commit_propose(mirror, record);
-    if (config->frozen && record->filled)
+    if (config->frozen && record->filled) {
+        pw_commit_propose(mirror, record, PW_PROPOSAL_BLOCK, NULL);
         return;
-    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, mirror->problems);
-    PW_FOREACH(const PwPinList, list, lists)
-        if (pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL))
-            g_ptr_array_add(commit->missed,
-                            g_strconcat("what cannot be read of ", list->name, NULL));
-    if (stays_held(sync, commit->next, lists))
+    }
+
+    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
+    bool is_held = stays_held(sync, record->index, lists);
+    PwCommit *commit = pw_commit_propose(
+        mirror, record, is_held ? PW_PROPOSAL_BLOCK : PW_PROPOSAL_SYNC, is_held ? NULL : lists);
+    note_unread_lists(commit->proposal, lists);
+    if (is_held && lists->len)
+        pw_problems_add(commit->proposal->problems, PW_PROBLEM_HELD, config->name, NULL,
+                        "%s is held after a rollback, and is not synced\n"
+                        "change its pins, or run `pinwheel sync --unhold %s`",
+                        config->name, config->name);
+    if (is_held)
         return;
-    PwPlanning *planning = pw_planning_new(sync->fetcher, config, record->index, lists);
-    planning->context.gaps_fail = planning->context.mixed_cuda_fails = sync->request->strict;
+    g_clear_pointer(&commit->proposal->edited->hold, g_free);
+    PwPlanning *planning = pw_planning_for_commit(sync->fetcher, commit, record->index, lists);
     pw_follow_want_pages(&planning->context);
     g_ptr_array_add(sync->plannings, planning);
 }
 
 static bool plan_indexes(Sync *sync, GError **error)
 {
-    for (unsigned i = 0; i < sync->request->indexes->len; i++)
-        prepare_index(sync, sync->request->indexes->pdata[i]);
+    PW_FOREACH(const PwIndexConfig, config, sync->request->indexes)
+        propose(sync, config);
     if (!pw_planning_run(sync->fetcher, sync->plannings, error))
         return false;
     PW_FOREACH(const PwPlanning, planning, sync->plannings) {
-        PwCommit *commit = proposal_for(sync->mirror, planning->context.config->name);
-        pw_commit_take_plan(sync->mirror, commit, planning->plan);
-        commit->reasons = g_ptr_array_ref(planning->plan->reasons);
-        pw_follow_upstream(&planning->context, commit->next, sync->mirror->problems);
-        pw_follow_yanks(&planning->context, commit->next);
+        PwProposal *proposal = planning->commit->proposal;
+        pw_proposal_add_plan(proposal, planning->plan);
+        pw_follow_upstream(&planning->context, proposal->edited, proposal->problems);
     }
     return true;
 }
 
-/* This error stands in every sync, until the wheel is removed or gets what it needs. */
-static void report_harm_of_block(PwMirror *mirror, const PwIndex *index,
-                                 const PwEntryArray *dropped)
+static bool has_blocked_files(const PwPinList *blocked, const PwIndex *index)
 {
-    g_autoptr(PwIndex) unblocked = pw_rules_without_block_list(mirror, index, index->name);
-    PW_FOREACH(PwEntry, entry, dropped)
-        pw_index_put(unblocked, entry);
-    pw_entry_array_unref(pw_rules_report_breakages(
-        mirror, unblocked, index, PW_SEVERITY_ERROR,
-        "does not install, because what it needs was blocked; remove or block it too"));
+    g_autoptr(PwEntryArray) entries = blocked ? pw_index_entries(index) : NULL;
+    PW_FOREACH(PwEntry, entry, entries)
+        if (pw_block_list_match_entry(blocked, entry))
+            return true;
+    return false;
 }
 
-/* In every index: those that were not asked for, frozen, held or out of the config too. */
-static void enforce_block_list(PwMirror *mirror)
+/* The block list holds in every index: those that were not asked for, or have left the config, too.
+ * No later sync asks for one of the latter, so each tells what a block has broken there. */
+static void propose_for_other_indexes(PwMirror *mirror)
 {
     PW_FOREACH(PwIndexRecord, record, mirror->records) {
-        const char *name = record->index->name;
-        if (!g_hash_table_size(record->index->projects))
+        const PwIndex *index = record->index;
+        if (!g_hash_table_size(index->projects) ||
+            g_ptr_array_find_with_equal_func(mirror->synced, index->name, g_str_equal, NULL))
             continue;
-        g_autoptr(PwIndex) trial = pw_index_copy(record->index);
-        g_autoptr(PwEntryArray) dropped = pw_follow_block_list(mirror->blocked, trial);
-        if (dropped->len ||
-            g_ptr_array_find_with_equal_func(mirror->synced, name, g_str_equal, NULL)) {
-            PwIndex *next = pw_commit_propose(mirror, record)->next;
-            PW_FOREACH(PwEntry, entry, dropped)
-                pw_index_drop(next, entry);
-            report_harm_of_block(mirror, next, dropped);
-        } else if (!pw_config_index(mirror->config, name)) {
-            report_harm_of_block(mirror, record->index, dropped);
-        }
+        if (has_blocked_files(mirror->blocked, index))
+            pw_commit_propose(mirror, record, PW_PROPOSAL_BLOCK, NULL);
+        else if (!pw_config_index(mirror->config, index->name))
+            pw_db_load_open_problems(mirror->db, index->name, PW_SOURCE_GATE, mirror->problems);
     }
 }
 
 static bool restore_lost_files(Sync *sync, GError **error)
 {
     PwMirror *mirror = sync->mirror;
-    for (unsigned i = 0; pw_mirror_writes(mirror) && i < mirror->commits->len; i++) {
-        PwCommit *commit = mirror->commits->pdata[i];
-        g_autoptr(PwEntryArray) lost = pw_tree_scan_lost_files(mirror->tree_scan, commit->next);
+    PW_FOREACH(PwCommit, commit, pw_mirror_writes(mirror) ? mirror->commits : NULL) {
+        PwIndex *index = commit->proposal->edited;
+        g_autoptr(PwEntryArray) missing = pw_tree_scan_lost_files(mirror->tree_scan, index);
+        g_autoptr(PwEntryArray) lost = pw_entry_array_new();
+        PW_FOREACH(PwEntry, entry, missing)
+            if (!pw_block_list_match_entry(mirror->blocked, entry))
+                pw_entry_array_add(lost, entry);
         unsigned restored = 0;
-        if (lost->len && !pw_restore(sync->fetcher, commit->next, lost, &restored, error))
+        if (lost->len && !pw_restore(sync->fetcher, index, lost, &restored, error))
             return false;
     }
     return true;
-}
-
-/* An empty list is more likely a slip than a wish to drop what it used to pin. */
-static bool has_empty_list(const GPtrArray *lists)
-{
-    PW_FOREACH(const PwPinList, list, lists)
-        if (!list->pins->len)
-            return true;
-    return false;
-}
-
-static void apply_keep(Sync *sync)
-{
-    PW_FOREACH(const PwPlanning, planning, sync->plannings) {
-        const PwIndexConfig *config = planning->context.config;
-        if (!pw_mirror_has_errors(sync->mirror, config->name) && !has_empty_list(planning->lists))
-            pw_closure_apply_keep(config, proposal_for(sync->mirror, config->name)->next,
-                                  planning->plan->files);
-    }
 }
 
 /* After a failure or a partial sync, what is staged may yet be resumed. */
@@ -161,9 +141,7 @@ bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
                         mirror->config->path);
     if (!fetcher || !plan_indexes(&sync, error))
         return false;
-    enforce_block_list(mirror);
-    if (!restore_lost_files(&sync, error))
-        return false;
-    apply_keep(&sync);
-    return pw_commit_all(mirror, error) && abandon_downloads(&sync, error);
+    propose_for_other_indexes(mirror);
+    return restore_lost_files(&sync, error) && pw_repair_broken_wheels(fetcher, error) &&
+           pw_commit_all(mirror, error) && abandon_downloads(&sync, error);
 }

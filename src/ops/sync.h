@@ -5,7 +5,7 @@
 
 typedef struct {
     const GPtrArray *indexes; /* PwIndexConfig */
-    bool strict, unhold;
+    bool unhold;
 } PwSyncRequest;
 
 bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error);

@@ -4,7 +4,6 @@
 #include "mirror/commit.h"
 #include "mirror/recover.h"
 #include "mirror/restore.h"
-#include "resolve/closure.h"
 #include "site/pages.h"
 
 typedef struct {
@@ -65,25 +64,11 @@ static PwEntryArray *check_index(Check *check, const PwIndex *index, unsigned *p
     return damaged;
 }
 
-/* Not a fault, since no repair can choose between fetching the need and removing the wheel. */
-static void warn_of_unmet_needs(PwMirror *mirror, const PwIndex *index)
-{
-    const PwIndexConfig *config = pw_config_index(mirror->config, index->name);
-    g_autoptr(PwEntryArray) files = pw_index_entries(index);
-    g_autoptr(GPtrArray) stranded = config ? pw_closure_stranded(config, index, files) : NULL;
-    PW_FOREACH(const PwBreakage, breakage, stranded)
-        pw_problems_add(mirror->problems, PW_PROBLEM_UNINSTALLABLE, index->name, NULL,
-                        "%s does not install from %s\n%s\npin it, add it again, or remove it",
-                        breakage->entry->name->text, index->name, breakage->why);
-}
-
-static bool repair_index(Check *check, PwIndexRecord *record, const PwEntryArray *damaged,
-                         GError **error)
+static bool repair_index(Check *check, PwIndex *next, const PwEntryArray *damaged, GError **error)
 {
     PwMirror *mirror = check->mirror;
     if (!damaged->len && !mirror->was_rebuilt)
         return true;
-    PwIndex *next = pw_commit_propose(mirror, record)->next;
     /* With no file to fetch, the cache is good enough to tell where each came from. */
     g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, !damaged->len, error);
     return fetcher && (!mirror->was_rebuilt || pw_restore_addresses(fetcher, next, error)) &&
@@ -106,11 +91,11 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
         if (!record->stored || record->retired)
             continue;
         g_autoptr(PwEntryArray) damaged = check_index(&check, record->index, &page_faults);
-        warn_of_unmet_needs(mirror, record->index);
-        if (repair && !repair_index(&check, record, damaged, error))
+        PwCommit *commit = pw_commit_propose(mirror, record, PW_PROPOSAL_VERIFY, NULL);
+        if (repair && !repair_index(&check, commit->proposal->edited, damaged, error))
             return false;
     }
-    if (repair && !pw_commit_all(mirror, error))
+    if (!pw_commit_all(mirror, error))
         return false;
     verified->repaired += repair ? page_faults : 0;
     return true;

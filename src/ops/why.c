@@ -2,7 +2,7 @@
 
 #include "db/runs.h"
 #include "mirror/lookup.h"
-#include "mirror/rules.h"
+#include "mirror/pinned.h"
 #include "resolve/closure.h"
 
 void pw_why_clear(PwWhy *why)
@@ -21,7 +21,7 @@ static void add_unpinned_reasons(PwMirror *mirror, PwWhy *why, const PwIndex *pi
             pw_entry_array_add(unpinned, entry);
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(unpinned);
     g_autoptr(PwPlan) plan = pw_closure_plan(pw_mirror_index_config(mirror, why->index->name),
-                                             why->index, lists, pinned);
+                                             PW_RESOLVE_AS_PIP, why->index, lists, pinned);
     PW_FOREACH(const PwReason, reason, plan->reasons)
         if (reason->parent_project &&
             pw_entry_array_find_version(unpinned, reason->parent_project, reason->parent_version))
@@ -36,9 +36,7 @@ bool pw_why_read(PwMirror *mirror, const char *index, const char *project, PwWhy
     why->files = record ? pw_lookup_files(mirror, record->index, project, NULL, error) : NULL;
     if (!why->files)
         return false;
-    const PwIndexConfig *config = pw_mirror_index_config(mirror, why->index->name);
-    g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, config, NULL);
-    g_autoptr(PwPlan) plan = pw_rules_pinned(mirror, why->index, lists);
+    g_autoptr(PwPlan) plan = pw_mirror_pinned(mirror, why->index);
     why->reasons = g_ptr_array_ref(plan->reasons);
     add_unpinned_reasons(mirror, why, plan->files);
     return pw_db_check(mirror->db, error);

@@ -107,6 +107,7 @@ static void add_candidate(const PwCandidates *known, PwProjectCandidates *availa
     candidate->yanked =
         (link ? link->yanked : entry->yanked_upstream) ||
         (entry ? entry->yanked_here : pw_context_yank_reason(known->context, link->name));
+    candidate->yanked &= known->context->mode != PW_RESOLVE_IGNORING_YANKS;
     g_ptr_array_add(available->candidates, candidate);
 }
 
@@ -317,11 +318,5 @@ static PwReadiness make_alias(PwCandidates *known, PwCandidate *alias)
 
 PwReadiness pw_candidates_prepare(PwCandidates *known, PwCandidate *candidate)
 {
-    PwReadiness readiness =
-        candidate->file ? prepare_file(known, candidate) : make_alias(known, candidate);
-    GHashTable *refusals = known->context->refusals;
-    const PwProblem *refusal = refusals && candidate->file
-                                   ? g_hash_table_lookup(refusals, candidate->file->name->text)
-                                   : NULL;
-    return refusal ? fail(known, refusal->code, refusal->message) : readiness;
+    return candidate->file ? prepare_file(known, candidate) : make_alias(known, candidate);
 }

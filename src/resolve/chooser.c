@@ -151,10 +151,10 @@ static PwRejection find_rejection(PwChooser *chooser, const Demand *demand,
     PwFile *file = candidate->file;
     if (!version_fits(demand, candidate))
         return PW_REJECTED_VERSION;
-    if (!pw_filename_is_wheel(file->name) && !context->config->sdists &&
+    if (!chooser->takes_any_file && !pw_filename_is_wheel(file->name) && !context->config->sdists &&
         pw_context_has_upstream(context))
         return PW_REJECTED_SDIST;
-    if (!pw_target_eval_tags_fit(chooser->eval, file))
+    if (!chooser->takes_any_file && !pw_target_eval_tags_fit(chooser->eval, file))
         return PW_REJECTED_TAGS;
     *detail = pw_target_eval_python_misfit(chooser->eval, file);
     if (*detail)
@@ -299,7 +299,8 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
     Demand demand = merge_dependencies(chooser, dependencies);
     *choices = (PwChoices){.candidates = g_ptr_array_new()};
     PwEntry *published = demand.only ? pw_index_find(context->published, demand.only->name) : NULL;
-    if (published && (published->origin == PW_ORIGIN_LOCAL || !pw_context_has_upstream(context)))
+    if (published && (published->origin != PW_ORIGIN_UPSTREAM ||
+                      !pw_context_has_upstream(context) || context->guiding_pins))
         return choose_from(chooser, &demand,
                            pw_candidates_published(chooser->known, demand.project), choices);
 

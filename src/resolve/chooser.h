@@ -13,6 +13,7 @@ typedef struct {
     /* These two are set for each search. */
     const PwPin *toolkit;
     bool prereleases;
+    bool takes_any_file; /* even one that the target cannot use, to tell what is passed over */
 } PwChooser;
 
 /* `guiding_pins` (PwPinList) are the pins whose versions dependencies should take. */

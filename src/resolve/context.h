@@ -7,9 +7,10 @@
 #include "resolve/catalogue.h"
 
 typedef enum {
-    PW_RESOLVE_FROM_UPSTREAM, /* as a sync does: from the catalogue, and following renames */
-    PW_RESOLVE_AS_PIP,        /* from `published` alone */
-    PW_RESOLVE_AS_UV,         /* likewise, but a dependency never takes a yanked release */
+    PW_RESOLVE_FROM_UPSTREAM,  /* as a sync does: from the catalogue, and following renames */
+    PW_RESOLVE_AS_PIP,         /* from `published` alone */
+    PW_RESOLVE_AS_UV,          /* likewise, but a dependency never takes a yanked release */
+    PW_RESOLVE_IGNORING_YANKS, /* likewise, as if each yanked release that is needed were pinned */
 } PwResolveMode;
 
 typedef struct {
@@ -20,12 +21,10 @@ typedef struct {
     const PwConfig *mirror; /* for the upstreams and [renames] */
     PwCatalogue *catalogue;
 
-    const PwPinList *blocked; /* the block list */
-    const PwIndex *old_yanks; /* entries that were yanked here and have since left the index */
-    GHashTable *refusals;     /* filename to the PwProblem for which the index cannot take it */
-    const PwIndex *preferred; /* releases to take where the pins leave a choice */
+    const PwPinList *blocked;      /* the block list */
+    const PwIndex *old_yanks;      /* entries that were yanked here and have since left the index */
+    const PwIndex *preferred;      /* releases to take where the pins leave a choice */
     const GPtrArray *guiding_pins; /* PwPinList that steer choices, if not the ones being planned */
-    bool gaps_fail, mixed_cuda_fails;
 } PwResolveContext;
 
 bool pw_context_has_upstream(const PwResolveContext *context);

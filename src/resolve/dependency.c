@@ -83,3 +83,9 @@ char *pw_dependency_describe_chain(const PwDependency *dependency, PwStepWriter 
     }
     return g_string_free(text, false);
 }
+
+bool pw_dependency_follows_from(const PwDependency *next, const PwDependency *asked)
+{
+    return !*next->extra ||
+           g_strv_contains((const char *const *)asked->requirement->extras, next->extra);
+}

@@ -32,3 +32,5 @@ typedef void PwStepWriter(GString *text, const PwDependency *dependency, void *d
 PwStepWriter pw_dependency_append_step;
 /* The steps from the pin on, joined by arrows. The middle of a long chain is only counted. */
 char *pw_dependency_describe_chain(const PwDependency *dependency, PwStepWriter *write, void *data);
+/* Whether `next`, a dependency of the release that meets `asked`, counts under its extras. */
+bool pw_dependency_follows_from(const PwDependency *next, const PwDependency *asked);

@@ -202,6 +202,7 @@ PwExplanation pw_derivation_explain(PwChooser *chooser, const GPtrArray *proof)
         g_autofree char *chain = pw_dependency_describe_chain(dependency, append_step, &derivation);
         if (i < MOST_CHAINS && (dead_end->len > 1 || dependency->via || dependency->is_constraint))
             g_string_append_printf(details, "\n%s", chain);
+        explanation.has_chain |= dependency->via != NULL;
     }
     unsigned others = 0;
     PW_FOREACH(const Step, step, steps)

@@ -119,6 +119,7 @@ PwExplanation pw_explain_dependency(PwCandidates *known, const PwDependency *dep
         dependency->via ? pw_dependency_describe_chain(dependency, pw_dependency_append_step, NULL)
                         : NULL;
     return (PwExplanation){
+        .has_chain = chain != NULL,
         .headline = pw_candidates_text(known, "%s", headline),
         .details = pw_candidates_text(known, "%s%s", chain ? "\n" : "", chain ? chain : "")};
 }
@@ -169,7 +170,9 @@ PwExplanation pw_explain_no_candidate(PwChooser *chooser, GPtrArray *dependencie
     narrow_down(chooser, dependencies, &choices);
     const PwDependency *first = g_ptr_array_index(dependencies, 0);
     g_autoptr(GString) details = g_string_new(NULL);
-    PwExplanation explanation = {0};
+    PwExplanation explanation = {.is_about_python = choices.rejection == PW_REJECTED_PYTHON,
+                                 .subject =
+                                     pw_candidates_text(known, "%s", first->requirement->project)};
     if (choices.rejection != PW_REJECTED_VERSION && choices.rejection != PW_NOT_REJECTED) {
         explanation.headline = describe_rejection(known, &choices);
         explanation.ends_in_targets = choices.rejection == PW_REJECTED_TAGS ||
@@ -184,4 +187,15 @@ PwExplanation pw_explain_no_candidate(PwChooser *chooser, GPtrArray *dependencie
     }
     explanation.details = pw_candidates_text(known, "%s", details->str);
     return explanation;
+}
+
+char *pw_explanation_text(const PwExplanation *explanation, const PwTargets *targets,
+                          PwTargetSet set)
+{
+    g_autofree char *where = pw_targets_describe(targets, set);
+    if (explanation->ends_in_targets)
+        return g_strconcat(explanation->headline, " ", where, explanation->details, NULL);
+    bool is_general = pw_target_set_equal(set, pw_targets_all(targets)) && !explanation->has_chain;
+    return g_strconcat(explanation->headline, explanation->details,
+                       *where && !is_general ? "\non " : NULL, where, NULL);
 }

@@ -13,3 +13,6 @@ PwExplanation pw_explain_unmirrorable(PwCandidates *known, const PwRequirement *
 /* `headline`, with the chain that led to `dependency`. */
 PwExplanation pw_explain_dependency(PwCandidates *known, const PwDependency *dependency,
                                     const char *headline);
+/* All of it, with the targets that it is about where they matter. */
+char *pw_explanation_text(const PwExplanation *explanation, const PwTargets *targets,
+                          PwTargetSet set);

@@ -395,7 +395,8 @@ static bool applies(PwChooser *chooser, PwPinResult *result)
 {
     const PwPin *pin = result->pin;
     if (pin->only)
-        return pw_target_eval_tags_fit(chooser->eval, pin->only) &&
+        return !pw_target_eval_is_among(chooser->eval, pin->excluded) &&
+               pw_target_eval_tags_fit(chooser->eval, pin->only) &&
                !pw_target_eval_python_misfit(chooser->eval, pin->only);
     PwMarkerResult marker = pw_target_eval_marker(chooser->eval, pin->requirement->marker, "");
     if (marker == PW_MARKER_UNDEFINED) {

@@ -29,11 +29,9 @@ static void add_pins(Locking *locking, const PwIndex *index, const PwIndex *pinn
     }
 }
 
-static bool installs_alone(Locking *locking, PwPin *pin)
+static bool installs_alone(Locking *locking, const PwPin *pin)
 {
-    g_autoptr(GPtrArray) pins = g_ptr_array_new();
-    g_ptr_array_add(pins, pin);
-    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, pins, locking->no_constraints);
+    g_autoptr(PwSolution) solution = pw_solve_alone(locking->chooser, pin);
     return solution->status == PW_SOLVED;
 }
 

@@ -1,13 +1,16 @@
 #include "resolve/plan.h"
 
 #include "base/text.h"
+#include "resolve/held_back.h"
 #include "resolve/pin_errors.h"
 #include "resolve/release_warnings.h"
+#include "resolve/toolkit.h"
 
 typedef struct {
     PwPlan *plan;
     PwChooser *chooser;
     GHashTable *seen_dependencies;
+    GHashTable *nodes;      /* PwDependency to its PwPlanNode */
     GHashTable *seen_texts; /* of releases and of reasons */
 } Collector;
 
@@ -15,41 +18,63 @@ static void clear_outcome(void *data)
 {
     PwOutcome *outcome = data;
     g_free(outcome->failure);
+    g_clear_pointer(&outcome->roots, g_ptr_array_unref);
     if (outcome->newest)
         pw_entry_unref(outcome->newest);
 }
 
-static PwPlan *new_plan(const PwResolveContext *context)
+static PwPlan *new_plan(const PwResolveContext *context, const GPtrArray *lists)
 {
-    PwPlan *plan = g_new(PwPlan, 1);
+    PwPlan *plan = g_rc_box_new(PwPlan);
     *plan = (PwPlan){.files = pw_index_new(context->config->name),
                      .links = pw_link_array_new(),
                      .outcomes = g_array_new(false, false, sizeof(PwOutcome)),
                      .problems = pw_problems_new(),
                      .renames = pw_renames_new(),
-                     .reasons = pw_reasons_new()};
+                     .reasons = pw_reasons_new(),
+                     .nodes = g_ptr_array_new_with_free_func((GDestroyNotify)pw_plan_node_free),
+                     .lists = g_ptr_array_ref((GPtrArray *)lists)};
     g_array_set_clear_func(plan->outcomes, clear_outcome);
     return plan;
 }
 
-void pw_plan_free(PwPlan *plan)
+static void clear_plan(void *data)
 {
+    PwPlan *plan = data;
     pw_index_free(plan->files);
     pw_link_array_unref(plan->links);
     g_array_unref(plan->outcomes);
     pw_problems_unref(plan->problems);
     g_ptr_array_unref(plan->renames);
     g_ptr_array_unref(plan->reasons);
-    g_free(plan);
+    g_ptr_array_unref(plan->nodes);
+    g_ptr_array_unref(plan->lists);
+    if (plan->toolkit)
+        pw_file_free(plan->toolkit);
 }
 
-static void solve_every_target(PwChooser *chooser, const GPtrArray *results)
+PwPlan *pw_plan_ref(PwPlan *plan)
+{
+    return g_rc_box_acquire(plan);
+}
+
+void pw_plan_unref(PwPlan *plan)
+{
+    g_rc_box_release_full(plan, clear_plan);
+}
+
+/* `held_back` has a PwHeldBack for each of `results`, or is empty. */
+static void solve_every_target(PwChooser *chooser, const GPtrArray *results,
+                               const GPtrArray *held_back)
 {
     PwTargetEval *eval = chooser->eval;
     for (unsigned patch = 0; patch < PW_PATCH_LIMIT; patch++)
         for (unsigned i = 0; i < results->len && pw_target_set_any(eval->changes_at[patch]); i++)
-            PW_FOREACH_TARGET_GROUP(eval, eval->changes_at[patch], patch)
+            PW_FOREACH_TARGET_GROUP(eval, eval->changes_at[patch], patch) {
                 pw_list_solve(results->pdata[i], chooser);
+                if (held_back->len)
+                    pw_held_back_check(held_back->pdata[i], chooser);
+            }
 }
 
 static void note_reason(Collector *collector, const PwDependency *dependency,
@@ -87,20 +112,36 @@ void pw_plan_refresh(PwPlan *plan)
     }
 }
 
+static PwPlanNode *node_for(Collector *collector, const PwDependency *dependency)
+{
+    PwPlanNode *node = g_hash_table_lookup(collector->nodes, dependency);
+    if (!node) {
+        node = pw_plan_node_new();
+        g_ptr_array_add(collector->plan->nodes, node);
+        g_hash_table_insert(collector->nodes, (void *)dependency, node);
+    }
+    return node;
+}
+
 static void gather_dependency(Collector *collector, const PwListResult *result,
                               const PwSolution *solution, const PwDependency *dependency)
 {
     const PwPick *pick = pw_solution_pick(solution, dependency);
     const PwCandidate *chosen = pick->candidate;
+    PwPlanNode *node = node_for(collector, dependency);
     bool is_new = false;
-    for (unsigned i = 0; i < pick->release->len; i++) {
-        PwFile *file = ((const PwCandidate *)pick->release->pdata[i])->file;
-        if (!pw_index_find(collector->plan->files, file->name) &&
-            (i == 0 || !g_hash_table_contains(result->left_out, file))) {
-            add_candidate(collector->plan, pick->release->pdata[i]);
+    PW_FOREACH(const PwCandidate, candidate, pick->release) {
+        if (candidate != chosen && g_hash_table_contains(result->left_out, candidate->file))
+            continue;
+        g_ptr_array_add(node->filenames, pw_filename_ref(candidate->file->name));
+        if (!pw_index_find(collector->plan->files, candidate->file->name)) {
+            add_candidate(collector->plan, candidate);
             is_new = true;
         }
     }
+    PW_FOREACH(const PwDependency, next, pick->dependencies)
+        if (pw_dependency_follows_from(next, dependency))
+            pw_plan_node_add_child(node, node_for(collector, next));
     note_reason(collector, dependency, chosen);
     const PwResolveContext *context = collector->chooser->known->context;
     if (is_new && (pw_context_has_upstream(context) || context->guiding_pins))
@@ -114,11 +155,13 @@ static void gather_pin(Collector *collector, const PwListResult *result, const P
                        PwOutcome *outcome)
 {
     PwFile *newest = NULL;
+    outcome->roots = g_ptr_array_new();
     PW_FOREACH_VALUE(const PwPinSolution, solved, pin->solutions) {
         g_autoptr(GPtrArray) dependencies =
             pw_solution_reach(solved->solution, solved->root, collector->seen_dependencies);
         for (unsigned j = 0; j < dependencies->len; j++)
             gather_dependency(collector, result, solved->solution, dependencies->pdata[j]);
+        g_ptr_array_add(outcome->roots, node_for(collector, solved->root));
         pw_warn_about_extras(collector->chooser, solved->solution, solved->root);
         PwFile *file = pw_solution_pick(solved->solution, solved->root)->candidate->file;
         newest = !newest || pw_filename_compare(file->name, newest->name) > 0 ? file : newest;
@@ -131,7 +174,8 @@ static void gather_files(PwPlan *plan, PwChooser *chooser, const GPtrArray *resu
 {
     g_autoptr(GHashTable) dependencies = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Collector collector = {plan, chooser, dependencies, texts};
+    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    Collector collector = {plan, chooser, dependencies, nodes, texts};
     unsigned position = 0;
     PW_FOREACH(const PwListResult, result, results) {
         for (unsigned j = 0; j < result->pins->len; j++) {
@@ -143,24 +187,25 @@ static void gather_files(PwPlan *plan, PwChooser *chooser, const GPtrArray *resu
     }
 }
 
-/* A wheel of another CUDA harms installs for as long as it is published, pinned or not. */
-static void check_unpinned_cuda(PwPlan *plan, PwChooser *chooser)
+static bool has_name_for_toolkit(const PwIndex *index, PwCuda cuda)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (void *project; g_hash_table_iter_next(&iter, &project, NULL);)
+        if (pw_toolkit_can_tell_cuda(cuda, project))
+            return true;
+    return false;
+}
+
+/* The gate needs it, and cannot ask upstream. */
+static void find_toolkit(PwPlan *plan, PwChooser *chooser)
 {
     const PwResolveContext *context = chooser->known->context;
-    g_autoptr(PwEntryArray) files = pw_index_entries(context->published);
-    for (unsigned i = 0; i < files->len; i = pw_entry_array_release_end(files, i)) {
-        PwFile *file = files->pdata[i]->file;
-        const char *foreign = files->pdata[i]->origin == PW_ORIGIN_ALIAS ||
-                                      pw_index_find_release(plan->files, file->name)
-                                  ? NULL
-                                  : pw_describe_foreign_cuda(chooser, chooser->index_toolkit, file);
-        if (foreign)
-            pw_problems_add(plan->problems, PW_PROBLEM_WRONG_ACCELERATOR, context->config->name,
-                            file->name->project, "%s\nto take it out: pinwheel remove %s %s==%s",
-                            foreign, context->config->name, file->name->project,
-                            pw_version_text(file->name->version))
-                ->severity = context->mixed_cuda_fails ? PW_SEVERITY_ERROR : PW_SEVERITY_WARNING;
-    }
+    PwFile *toolkit = NULL;
+    if (has_name_for_toolkit(plan->files, context->config->cuda) ||
+        has_name_for_toolkit(context->published, context->config->cuda))
+        pw_toolkit_find(chooser->known, chooser->index_toolkit, &toolkit);
+    plan->toolkit = toolkit ? pw_file_copy(toolkit) : NULL;
 }
 
 PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
@@ -169,18 +214,26 @@ PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
         pw_chooser_new(context, context->guiding_pins ? context->guiding_pins : lists);
     g_autoptr(GPtrArray) results =
         g_ptr_array_new_with_free_func((GDestroyNotify)pw_list_result_free);
-    for (unsigned i = 0; i < lists->len; i++)
-        g_ptr_array_add(results, pw_list_result_new(lists->pdata[i]));
+    g_autoptr(GPtrArray) held_back =
+        g_ptr_array_new_with_free_func((GDestroyNotify)pw_held_back_free);
+    PW_FOREACH(const PwPinList, list, lists) {
+        PwListResult *result = pw_list_result_new(list);
+        g_ptr_array_add(results, result);
+        if (pw_context_has_upstream(context) && !context->guiding_pins)
+            g_ptr_array_add(held_back, pw_held_back_new(result));
+    }
     unsigned misses = pw_context_misses(context);
-    solve_every_target(chooser, results);
+    solve_every_target(chooser, results, held_back);
     if (pw_context_misses(context) != misses)
         return NULL;
 
-    g_autoptr(PwPlan) plan = new_plan(context);
+    g_autoptr(PwPlan) plan = new_plan(context, lists);
     pw_pin_errors_report(plan, chooser, results);
     gather_files(plan, chooser, results);
-    if (pw_context_has_upstream(context) && !context->guiding_pins && context->config->cuda.major)
-        check_unpinned_cuda(plan, chooser);
+    PW_FOREACH(const PwHeldBack, held, held_back)
+        pw_held_back_report(held, context->config, plan->problems);
+    if (pw_context_has_upstream(context))
+        find_toolkit(plan, chooser);
     pw_problems_sort(chooser->known->warnings);
     pw_problems_add_all(plan->problems, chooser->known->warnings, context->config->name);
     return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);

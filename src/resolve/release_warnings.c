@@ -6,29 +6,23 @@
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
 
-G_GNUC_PRINTF(4, 5)
+/* It blames `file`, or with NULL the pin. */
+G_GNUC_PRINTF(5, 6)
 static void warn(PwCandidates *known, PwProblemCode code, const PwDependency *dependency,
-                 const char *format, ...)
+                 PwFile *file, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    pw_candidates_warn(known, code, dependency->requirement->project,
-                       pw_candidates_text(known, "%s: %s%s", dependency->pin->place, text,
-                                          pw_explain_dependency(known, dependency, "").details));
-}
-
-const char *pw_describe_foreign_cuda(PwChooser *chooser, const PwPin *toolkit_pin, PwFile *file)
-{
-    const PwIndexConfig *config = chooser->known->context->config;
-    const char *project = file->name->project;
-    PwFile *toolkit = NULL;
-    if (config->cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX && pw_naming_is_nvidia(project) &&
-        !pw_naming_cuda_major(project))
-        pw_toolkit_find(chooser->known, toolkit_pin, &toolkit);
-    g_autofree char *foreign = pw_toolkit_describe_foreign(file, config, toolkit);
-    return foreign ? pw_candidates_text(chooser->known, "%s", foreign) : NULL;
+    PwProblem *problem = pw_candidates_warn(
+        known, code, dependency->requirement->project,
+        pw_candidates_text(known, "%s: %s%s", dependency->pin->place, text,
+                           pw_explain_dependency(known, dependency, "").details));
+    if (problem && file)
+        pw_problem_blame_file(problem, file->name);
+    else if (problem)
+        pw_problem_blame_pin(problem, dependency->pin);
 }
 
 static void warn_about_cuda(PwChooser *chooser, const PwSolution *solution,
@@ -36,20 +30,14 @@ static void warn_about_cuda(PwChooser *chooser, const PwSolution *solution,
 {
     const PwPick *pick = pw_solution_pick(solution, dependency);
     const PwCandidate *chosen = pick->candidate;
-    const char *foreign = pw_candidate_origin(chosen) == PW_ORIGIN_ALIAS
-                              ? NULL
-                              : pw_describe_foreign_cuda(chooser, solution->toolkit, chosen->file);
-    if (foreign)
-        warn(chooser->known, PW_PROBLEM_WRONG_ACCELERATOR, dependency,
-             "%s\nCUDA majors do not mix in one environment", foreign);
-    if (foreign || !pick->any_version || !pw_naming_is_nvidia(chosen->project) ||
+    if (!pick->any_version || !pw_naming_is_nvidia(chosen->project) ||
         pw_preference_is_pinned_exactly(chooser, chosen))
         return;
     PwFile *toolkit = NULL;
     pw_toolkit_find(chooser->known, solution->toolkit, &toolkit);
     const PwRequirement *named = pw_toolkit_names(toolkit, chosen->project);
     if (named && !pw_filename_matches(chosen->file->name, named))
-        warn(chooser->known, PW_PROBLEM_TOOLKIT_MISMATCH, dependency,
+        warn(chooser->known, PW_PROBLEM_TOOLKIT_MISMATCH, dependency, chosen->file,
              "%s %s is taken, though %s %s names %s\nit may belong to another CUDA; pin the "
              "version that you want",
              chosen->project, pw_version_text(chosen->version), PW_TOOLKIT_PROJECT,
@@ -61,15 +49,16 @@ static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
 {
     PwFile *file = candidate->file;
     g_autofree char *release = pw_filename_release_text(file->name);
-    if (pw_context_has_upstream(known->context) && !candidate->link &&
+    bool is_asked_for_as_published = !dependency->parent && dependency->pin->only;
+    if (pw_context_has_upstream(known->context) && !candidate->link && !is_asked_for_as_published &&
         pw_candidate_origin(candidate) == PW_ORIGIN_UPSTREAM)
-        warn(known, PW_PROBLEM_DELISTED, dependency,
+        warn(known, PW_PROBLEM_DELISTED, dependency, file,
              "%s is gone from upstream, and stays published\nif it was withdrawn as harmful, "
              "add it to the block list",
              release);
     if (!pw_filename_is_wheel(file->name) && !file->metadata->is_static &&
         known->context->config->dependencies)
-        warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency,
+        warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency, file,
              "%s has no static metadata, so its needs are unknown", file->name->text);
 }
 
@@ -82,12 +71,12 @@ void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
     for (unsigned i = 0; i < pick->release->len; i++)
         warn_about_file(known, dependency, pick->release->pdata[i]);
     if (!pw_filename_is_wheel(chosen->file->name))
-        warn(known, PW_PROBLEM_NEEDS_BUILD, dependency,
+        warn(known, PW_PROBLEM_NEEDS_BUILD, dependency, chosen->file,
              "some targets have no wheel of %s %s, and must build its sdist\nwhat the build "
              "requires is not mirrored unless you pin it",
              chosen->project, pw_version_text(chosen->version));
     if (chosen->yanked && !chosen->real)
-        warn(known, PW_PROBLEM_YANKED_RELEASE, dependency,
+        warn(known, PW_PROBLEM_YANKED_RELEASE, dependency, chosen->file,
              "%s %s is yanked; it is taken because its exact version is asked for", chosen->project,
              pw_version_text(chosen->version));
     warn_about_cuda(chooser, solution, dependency);
@@ -101,7 +90,7 @@ void pw_warn_about_extras(PwChooser *chooser, const PwSolution *solution, const 
         if (g_strv_contains(offered, *extra))
             continue;
         g_autofree char *nearest = pw_text_nearest_line(*extra, offered);
-        warn(chooser->known, PW_PROBLEM_UNKNOWN_EXTRA, root, "%s %s has no extra '%s'%s",
+        warn(chooser->known, PW_PROBLEM_UNKNOWN_EXTRA, root, NULL, "%s %s has no extra '%s'%s",
              chosen->project, pw_version_text(chosen->version), *extra, nearest);
     }
 }

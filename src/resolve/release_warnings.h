@@ -8,5 +8,3 @@ void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
                            const PwDependency *dependency);
 /* About the extras that a pin asks for. */
 void pw_warn_about_extras(PwChooser *chooser, const PwSolution *solution, const PwDependency *root);
-/* pw_toolkit_describe_foreign(), with the toolkit read only where it can tell. */
-const char *pw_describe_foreign_cuda(PwChooser *chooser, const PwPin *toolkit, PwFile *file);

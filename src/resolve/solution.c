@@ -41,15 +41,9 @@ GPtrArray *pw_solution_reach(const PwSolution *solution, const PwDependency *roo
     GPtrArray *reached = g_ptr_array_new();
     if (g_hash_table_add(seen, (void *)root))
         g_ptr_array_add(reached, (void *)root);
-    PW_FOREACH(const PwDependency, dependency, reached) {
-        const char *const *extras = (const char *const *)dependency->requirement->extras;
-        const GPtrArray *next = pw_solution_pick(solution, dependency)->dependencies;
-        for (unsigned j = 0; j < next->len; j++) {
-            const char *extra = ((const PwDependency *)next->pdata[j])->extra;
-            if ((!*extra || g_strv_contains(extras, extra)) &&
-                g_hash_table_add(seen, next->pdata[j]))
-                g_ptr_array_add(reached, next->pdata[j]);
-        }
-    }
+    PW_FOREACH(const PwDependency, dependency, reached)
+        PW_FOREACH(PwDependency, next, pw_solution_pick(solution, dependency)->dependencies)
+            if (pw_dependency_follows_from(next, dependency) && g_hash_table_add(seen, next))
+                g_ptr_array_add(reached, next);
     return reached;
 }

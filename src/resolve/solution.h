@@ -23,9 +23,13 @@ typedef enum {
 /* The texts last as long as the candidates, and equal ones are the same pointer. */
 typedef struct {
     const char *headline;
-    const char *details;  /* further lines, each after a newline */
-    bool ends_in_targets; /* the headline reads on with the targets that it is about */
-    PwProblemCode code;   /* of a fault */
+    const char *details;   /* further lines, each after a newline */
+    bool ends_in_targets;  /* the headline reads on with the targets that it is about */
+    PwProblemCode code;    /* of a fault */
+    bool has_chain;        /* the details show how a pin leads there */
+    bool is_about_python;  /* Requires-Python is the cause */
+    const char *subject;   /* the project on which the search failed, or NULL */
+    const GPtrArray *pins; /* PwPin that have a part in a conflict; the solution's. Or NULL */
 } PwExplanation;
 
 typedef struct {

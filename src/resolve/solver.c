@@ -1,5 +1,6 @@
 #include "resolve/solver.h"
 
+#include "base/groups.h"
 #include "resolve/derivation.h"
 #include "resolve/explain.h"
 #include "resolve/prefetch.h"
@@ -330,4 +331,12 @@ PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *cons
                              .takes_best_wheel = !pw_context_has_upstream(context),
                              .system = PW_NEWEST_SYSTEM};
     return pw_solve_as(chooser, pins, constraints, installer);
+}
+
+PwSolution *pw_solve_alone(PwChooser *chooser, const PwPin *pin)
+{
+    g_autoptr(GPtrArray) pins = g_ptr_array_new();
+    g_autoptr(GHashTable) no_constraints = pw_groups_new();
+    g_ptr_array_add(pins, (void *)pin);
+    return pw_solve(chooser, pins, no_constraints);
 }

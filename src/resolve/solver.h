@@ -16,3 +16,5 @@ PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *c
                         PwInstaller installer);
 /* The same, as the context's mode has it. */
 PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints);
+/* One pin, with no constraints. */
+PwSolution *pw_solve_alone(PwChooser *chooser, const PwPin *pin);

@@ -198,3 +198,16 @@ void *pw_target_eval_recall(PwTargetEval *eval, const char *key)
     }
     return NULL;
 }
+
+bool pw_target_eval_is_among(PwTargetEval *eval, PwTargetSet set)
+{
+    return holds(eval, set);
+}
+
+bool pw_target_eval_runs_anywhere(PwTargetEval *eval, PwFile *file)
+{
+    PW_FOREACH_TARGET_GROUP(eval, pw_targets_all(eval->targets), PW_LATEST_PATCH)
+        if (pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file))
+            return true;
+    return false;
+}

@@ -110,3 +110,9 @@ char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwF
                                    config->name, config->cuda.major, config->cuda.minor)
                  : NULL;
 }
+
+bool pw_toolkit_can_tell_cuda(PwCuda cuda, const char *project)
+{
+    return cuda.major && cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX &&
+           pw_naming_is_nvidia(project) && !pw_naming_cuda_major(project);
+}

@@ -19,3 +19,5 @@ const PwVersion *pw_toolkit_named_version(const PwProjectCandidates *available,
 /* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs.
  * It is not for an alias, whose name is an old one on purpose. */
 char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwFile *toolkit);
+/* Whether the project's name does not say its CUDA, and only the toolkit can. */
+bool pw_toolkit_can_tell_cuda(PwCuda cuda, const char *project);

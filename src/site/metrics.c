@@ -91,15 +91,36 @@ static void append_problems(GString *text, const char *name, const char *label,
                                pw_problems_count(problems, severity, NULL));
 }
 
+static void append_codes(GString *text, const char *label, const PwProblems *problems)
+{
+    unsigned counts[PW_PROBLEM_CODES][PW_SEVERITY_ALLOWED + 1] = {{0}};
+    PW_FOREACH(const PwProblem, problem, problems)
+        counts[problem->code][problem->severity]++;
+    for (PwProblemCode code = 0; code < PW_PROBLEM_CODES; code++)
+        for (PwSeverity severity = PW_SEVERITY_WARNING; severity <= PW_SEVERITY_ERROR; severity++)
+            if (counts[code][severity])
+                g_string_append_printf(
+                    text, "pinwheel_open_problems{%s%scode=\"%s\",severity=\"%s\"} %u\n", label,
+                    *label ? "," : "", pw_problem_code_name(code), pw_severity_text(severity),
+                    counts[code][severity]);
+}
+
 static void append_all_problems(GString *text, const PwStatus *status)
 {
-    declare(text, "index_problems", "Problems that stand open from the last sync of the index.");
+    declare(text, "index_problems", "Problems that stand open in the index.");
     PW_FOREACH(const PwIndexStatus, index, status->indexes) {
         g_autofree char *label = index_label(index);
         append_problems(text, "index_problems", label, index->problems);
     }
     declare(text, "sync_problems", "Problems of the last sync that are about no one index.");
     append_problems(text, "sync_problems", "", status->problems);
+
+    declare(text, "open_problems", "Open problems by their code.");
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
+        g_autofree char *label = index_label(index);
+        append_codes(text, label, index->problems);
+    }
+    append_codes(text, "", status->problems);
 }
 
 static void append_gauge(GString *text, const char *name, const char *help, double value)

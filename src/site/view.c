@@ -83,6 +83,7 @@ static void add_problem(json_t *view, const PwProblem *problem)
     g_auto(GStrv) parts = g_strsplit(message, "\n", 2);
     json_t *item = pw_view_append(view, "items");
     pw_view_set(item, "severity", pw_severity_text(problem->severity));
+    pw_view_set(item, "code", pw_problem_code_name(problem->code));
     pw_view_set(item, "message", parts[0]);
     pw_view_set(item, "details", parts[0] ? parts[1] : NULL);
 }

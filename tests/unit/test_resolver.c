@@ -15,6 +15,7 @@
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/groups.h"
+#include "gate/gate.h"
 #include "input/config.h"
 #include "input/pins.h"
 #include "resolve/plan.h"
@@ -249,15 +250,14 @@ static char *resolve(const Case *test)
     g_autoptr(GPtrArray) lists = pw_pin_lists_new();
     g_ptr_array_add(lists, read_list(test, "pins"));
     g_ptr_array_add(lists, read_list(test, "more"));
-    bool strict = g_hash_table_contains(test->sections, "strict");
+    if (g_hash_table_contains(test->sections, "strict"))
+        config->policy.run_deny = g_strsplit("gap wrong-accelerator", " ", -1);
     PwResolveContext context = {.mode = PW_RESOLVE_FROM_UPSTREAM,
                                 .config = config->indexes->pdata[0],
                                 .published = published,
                                 .catalogue = catalogue,
                                 .mirror = config,
-                                .blocked = blocked,
-                                .gaps_fail = strict,
-                                .mixed_cuda_fails = strict};
+                                .blocked = blocked};
     g_autoptr(PwPlan) plan = NULL;
     unsigned rounds = 0;
     unsigned metadata = 0;
@@ -268,6 +268,16 @@ static char *resolve(const Case *test)
     check_work(test, "rounds", rounds);
     check_work(test, "metadata", metadata);
     check_work(test, "steps", count_steps(&context, lists));
+
+    g_autoptr(PwProposal) proposal = pw_proposal_new(PW_PROPOSAL_SYNC, published);
+    g_autoptr(PwEvidence) evidence = pw_evidence_new(context.config);
+    evidence->lists = g_ptr_array_ref(lists);
+    pw_gate_screen_plan(proposal, evidence, plan);
+    pw_proposal_add_plan(proposal, plan);
+    pw_gate_judge(proposal, evidence);
+    PW_FOREACH(const PwProblem, problem, proposal->open)
+        if (problem->code == PW_PROBLEM_WRONG_ACCELERATOR)
+            pw_problems_add_copy(plan->problems, problem, NULL);
     return describe(plan);
 }
 

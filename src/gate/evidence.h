@@ -1,0 +1,32 @@
+/* All that the gate knows beside the proposal. It does no I/O, so its caller gathers this. */
+#pragma once
+
+#include "model/pin.h"
+#include "model/status.h"
+
+typedef struct {
+    const PwIndexConfig *config;
+    bool is_configured;       /* else `config` is a stand-in, broad enough for any wheel */
+    bool is_filled;           /* see "frozen" */
+    bool has_other_errors;    /* this run has met an error in the index, outside the proposal */
+    GPtrArray *lists;         /* PwPinList, as they are now */
+    const PwPinList *blocked; /* or NULL */
+
+    /* From the index's history. */
+    PwIndex *old_yanks; /* entries that were yanked here when they left */
+    PwIndex
+        *once_blocked;  /* entries that the block list took out of it, or of a promotion's source */
+    GPtrArray *reasons; /* PwReason: what the last sync chose */
+    PwProblems *open;   /* its open problems */
+    char *settings_digest; /* of its last judgement, or NULL */
+
+    /* About the files that are new to it. */
+    GHashTable *former_sha256; /* filename to the SHA-256 that it last had here, or to NULL */
+    GHashTable *taken_paths;   /* project to why its page cannot be written, or to NULL */
+    GHashTable *not_in_pool;   /* the filenames of those that were stored and are gone */
+} PwEvidence;
+
+/* With no history. The caller gives it its lists. */
+PwEvidence *pw_evidence_new(const PwIndexConfig *config);
+void pw_evidence_free(PwEvidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwEvidence, pw_evidence_free)

@@ -1,0 +1,93 @@
+#include "model/policy.h"
+
+#include "pep/name.h"
+
+typedef enum {
+    UNSAID,
+    DENIED,
+    ALLOWED,
+} Ruling;
+
+void pw_policy_clear(PwPolicy *policy)
+{
+    g_strfreev(policy->deny);
+    g_strfreev(policy->allow);
+    g_strfreev(policy->run_deny);
+}
+
+char *pw_policy_parse_word(const char *text, bool is_allowed, GError **error)
+{
+    g_autofree char *name =
+        g_strdelimit(g_ascii_strdown(text, (gssize)strcspn(text, ":")), "_", '-');
+    const char *colon = strchr(text, ':');
+    PwProblemCode code;
+    if (!pw_problem_code_parse(name, &code, error))
+        return NULL;
+    if (is_allowed && !pw_problem_code_can_be_allowed(code)) {
+        pw_fail(error, PW_ERROR_USAGE, "%s is a fault, and cannot be allowed", name);
+        return NULL;
+    }
+    if (colon && !pw_name_is_valid(colon + 1)) {
+        pw_fail(error, PW_ERROR_USAGE,
+                "'%s' needs a project's name right after the colon, as in %s:numpy", text, name);
+        return NULL;
+    }
+    g_autofree char *subject = colon ? pw_name_normalize(colon + 1) : NULL;
+    return g_strjoin(":", name, subject, NULL);
+}
+
+static bool has_word(char *const *words, const char *word)
+{
+    return words && word && g_strv_contains((const char *const *)words, word);
+}
+
+const char *pw_policy_contradiction(const PwPolicy *policy)
+{
+    for (char **word = policy->deny; word && *word; word++)
+        if (has_word(policy->allow, *word))
+            return *word;
+    return NULL;
+}
+
+static Ruling ruling_on(const PwPolicy *policy, const char *word)
+{
+    return has_word(policy->deny, word) ? DENIED : has_word(policy->allow, word) ? ALLOWED : UNSAID;
+}
+
+/* The command line stands above the config, but for a project that the config names. */
+static Ruling find_ruling(const PwPolicy *policy, const char *code, const char *specific)
+{
+    char *const *run_deny = (policy->mirror ? policy->mirror : policy)->run_deny;
+    if (has_word(run_deny, specific))
+        return DENIED;
+    Ruling ruling = UNSAID;
+    for (; policy && ruling == UNSAID; policy = policy->mirror) {
+        if (ruling_on(policy, specific) != UNSAID)
+            return ruling_on(policy, specific);
+        ruling = ruling_on(policy, code);
+    }
+    return has_word(run_deny, code) ? DENIED : ruling;
+}
+
+PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const char *subject,
+                              PwSeverity usual)
+{
+    const char *name = pw_problem_code_name(code);
+    g_autofree char *normal = subject ? pw_name_normalize(subject) : NULL;
+    g_autofree char *specific = subject ? g_strconcat(name, ":", normal, NULL) : NULL;
+    Ruling ruling = find_ruling(policy, name, specific);
+    PwGapRule gaps = code == PW_PROBLEM_GAP ? (policy->mirror ? policy->mirror : policy)->gaps
+                                            : PW_GAPS_BY_POLICY;
+    if (ruling == ALLOWED)
+        return PW_SEVERITY_ALLOWED;
+    if (gaps == PW_GAPS_NEVER_DENIED)
+        return PW_SEVERITY_WARNING;
+    return ruling == DENIED || gaps == PW_GAPS_DENIED_BY_DEFAULT ? PW_SEVERITY_ERROR : usual;
+}
+
+void pw_policy_apply(const PwPolicy *policy, PwProblems *problems)
+{
+    PW_FOREACH(PwProblem, problem, problems)
+        problem->severity =
+            pw_policy_severity(policy, problem->code, problem->subject, problem->severity);
+}

@@ -1,0 +1,32 @@
+/* `deny` and `allow`: how severe each problem is. */
+#pragma once
+
+#include "model/problem.h"
+
+typedef enum {
+    PW_GAPS_BY_POLICY,
+    PW_GAPS_DENIED_BY_DEFAULT, /* as for `add` */
+    PW_GAPS_NEVER_DENIED,      /* --allow-gaps */
+} PwGapRule;
+
+/* The lists hold "CODE" and "CODE:SUBJECT", and may be NULL. */
+typedef struct PwPolicy PwPolicy;
+struct PwPolicy {
+    char **deny, **allow;
+    const PwPolicy *mirror; /* in an index's policy, the one that it overrides */
+    /* In the mirror's policy, what the command line says. */
+    char **run_deny;
+    PwGapRule gaps;
+};
+
+void pw_policy_clear(PwPolicy *policy);
+/* One word of a list in its normal form, or NULL if it is none. */
+char *pw_policy_parse_word(const char *text, bool is_allowed, GError **error);
+/* A word that the policy both denies and allows, or NULL. */
+const char *pw_policy_contradiction(const PwPolicy *policy);
+
+/* `usual` is the severity where the policy says nothing. `subject` may be NULL. */
+PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const char *subject,
+                              PwSeverity usual);
+/* Sets the severity of each problem. */
+void pw_policy_apply(const PwPolicy *policy, PwProblems *problems);
