@@ -1,7 +1,7 @@
 # bash completion for pinwheel. It needs nothing from the bash-completion package.
 # shellcheck shell=bash
 
-_pinwheel_commands="init sync status list why log diff outdated port add remove yank promote
+_pinwheel_commands="init sync status list why check log diff outdated port add remove yank promote
     rollback retire verify gc publish"
 
 _pinwheel_options() {
@@ -10,6 +10,7 @@ _pinwheel_options() {
     "") echo --version ;;
     sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
     list) echo --format ;;
+    check) echo --gpu --driver --glibc ;;
     log) echo --limit ;;
     status) echo --deny ;;
     outdated) echo --deny --upstream --offline ;;
@@ -83,7 +84,7 @@ _pinwheel() {
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=
-        elif [[ $word =~ ^(-c|--(config|deny|upstream|format|limit|reason|older-than))$ ]]; then
+        elif [[ $word =~ ^(-c|--(config|deny|upstream|format|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
             option=$word
         elif [[ $word != -* && -z $command ]]; then
             command=$word

@@ -38,6 +38,10 @@ with an optional version; without one it means every release in the index.
 *why* INDEX PROJECT
 	Show the chains from the pins to a project.
 
+*check* INDEX[@SNAPSHOT] [REQUIREMENT...]
+	Say whether the index, or those requirements, load and run on a machine.
+	Exit with 1 if not. Takes *--gpu*, *--driver* and *--glibc*.
+
 *log* [INDEX]
 	Show who changed what, and when. Takes *--limit*.
 
@@ -130,6 +134,15 @@ Every command takes the first four.
 
 *--format* _FORMAT_
 	*table*, or *requirements* for pins with hashes.
+
+*--gpu* _GPU_
+	A GPU to judge, such as H100 or sm_90. It may be repeated.
+
+*--driver* _VERSION_
+	The machine's NVIDIA driver, such as 535.
+
+*--glibc* _VERSION_
+	The machine's glibc, such as 2.28.
 
 *--limit* _N_
 	Show the last N runs: 20 by default, and 0 for all.

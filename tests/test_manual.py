@@ -7,6 +7,7 @@ import subprocess
 from urllib.parse import unquote
 
 import pytest
+from harness.libraries import fatbin, library
 from harness.mirror import INDEX, PINWHEEL, SOURCE, cron_environment
 from harness.wheels import ARM, X86, wheel
 
@@ -176,13 +177,15 @@ def documents(mirror, upstream, tmp_path):
     mirror.indexes["test"] = {}
     mirror.extra = "[publish drive]\nto = drive\n"
     (mirror.folder / "drive").mkdir()
-    own = wheel("torch", "2.10.0", ["nvidia-cublas"], tag=X86).save(tmp_path)
+    libraries = {"a.so": library("a.so", gpu=fatbin("sm_90")), "script.so": b"INPUT(a.so)"}
+    own = wheel("torch", "2.10.0", ["nvidia-cublas"], tag=X86, members=libraries).save(tmp_path)
     runs = [
         ("init", tmp_path / "new"),
         ("sync",),
         ("add", INDEX, own),
         ("status",),
         ("list", INDEX, "--format", "requirements"),
+        ("check", INDEX),
         ("why", INDEX, "nvidia-cublas"),
         ("diff", "nightly/cu128", INDEX),
         ("outdated",),

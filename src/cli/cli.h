@@ -8,6 +8,7 @@ typedef struct {
     char *config, *upstream, *format, *reason;
     gboolean json, quiet, dry_run, strict, unhold, offline, allow_gaps, undo, repair, unknown;
     char **deny;
+    char **gpus, *driver, *glibc;
     int older_than, limit;
 } PwOptions;
 

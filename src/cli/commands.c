@@ -11,6 +11,8 @@ const PwCommand pw_commands[] = {
      "List the releases of an index"},
     {"why", "INDEX PROJECT", "", PW_NEEDS_TO_READ, pw_command_why,
      "Show the chains from the pins to a project"},
+    {"check", "INDEX[@SNAPSHOT] [REQUIREMENT...]", "gpu driver glibc", PW_NEEDS_TO_READ,
+     pw_command_check, "Say whether an index loads, and runs on a GPU, driver and glibc"},
     {"log", "[INDEX]", "limit", PW_NEEDS_TO_READ, pw_command_log,
      "Show who changed what, and when"},
     {"diff", "INDEX[@SNAPSHOT] INDEX[@SNAPSHOT]", "", PW_NEEDS_TO_READ, pw_command_diff,

@@ -28,6 +28,7 @@ bool pw_command_sync(PwCli *cli, GError **error);
 bool pw_command_status(PwCli *cli, GError **error);
 bool pw_command_list(PwCli *cli, GError **error);
 bool pw_command_why(PwCli *cli, GError **error);
+bool pw_command_check(PwCli *cli, GError **error);
 bool pw_command_log(PwCli *cli, GError **error);
 bool pw_command_diff(PwCli *cli, GError **error);
 bool pw_command_outdated(PwCli *cli, GError **error);

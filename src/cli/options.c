@@ -33,6 +33,9 @@ static const Option all_options[] = {
     {"upstream", 0, TEXT(upstream, "URL"), "Use this in place of the upstream in [mirror]"},
     {"offline", 0, FLAG(offline), "Use only what is cached"},
     {"format", 0, TEXT(format, "FORMAT"), "table, or requirements for pins with hashes"},
+    {"gpu", 0, TEXTS(gpus, "GPU"), "A GPU to judge, such as H100 or sm_90; may be repeated"},
+    {"driver", 0, TEXT(driver, "VERSION"), "The machine's NVIDIA driver, such as 535"},
+    {"glibc", 0, TEXT(glibc, "VERSION"), "The machine's glibc, such as 2.28"},
     {"limit", 0, NUMBER(limit, "N"), "Show the last N runs (20); 0 for all"},
     {"reason", 0, TEXT(reason, "TEXT"), "The reason that installers show"},
     {"undo", 0, FLAG(undo), "Take the yank back"},
@@ -50,6 +53,9 @@ void pw_options_clear(PwOptions *options)
     g_free(options->upstream);
     g_free(options->format);
     g_free(options->reason);
+    g_strfreev(options->gpus);
+    g_free(options->driver);
+    g_free(options->glibc);
     g_strfreev(options->deny);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const PwEntryArray *fresh; /* its entries that the current index lacks, sorted */
     const PwPlan *plan;        /* the one whose chains explain the entries, or NULL */
     bool judges_all;           /* the last judgement does not count, as after a change of targets */
+    bool only_pins_differ;     /* if it does not count, that is for an edit of the pins alone */
     PwProblems *problems;      /* where a check reports */
     GArray *broken;            /* likewise, PwBrokenWheel; or NULL */
 } PwCheck;
@@ -46,5 +47,8 @@ void pw_check_copied_dependencies(const PwCheck *check);
 void pw_check_rollback_breaks_nothing(const PwCheck *check);
 /* removal.c */
 void pw_check_still_needed(const PwCheck *check);
+/* loading.c */
+void pw_check_install_sets(const PwCheck *check);
+void pw_check_dropped_gpus(const PwCheck *check);
 /* installable.c */
 void pw_check_installable(const PwCheck *check);

@@ -28,5 +28,6 @@ void pw_evidence_free(PwEvidence *evidence)
     g_hash_table_unref(evidence->former_sha256);
     g_hash_table_unref(evidence->taken_paths);
     g_hash_table_unref(evidence->not_in_pool);
+    g_clear_pointer(&evidence->source_lists, g_ptr_array_unref);
     g_free(evidence);
 }

@@ -1,6 +1,7 @@
 /* All that the gate knows beside the proposal. It does no I/O, so its caller gathers this. */
 #pragma once
 
+#include "gate/wheel_set.h"
 #include "model/pin.h"
 #include "model/status.h"
 
@@ -24,6 +25,11 @@ typedef struct {
     GHashTable *former_sha256; /* filename to the SHA-256 that it last had here, or to NULL */
     GHashTable *taken_paths;   /* project to why its page cannot be written, or to NULL */
     GHashTable *not_in_pool;   /* the filenames of those that were stored and are gone */
+
+    /* About what is inside wheels. */
+    PwFactsSource facts;
+    unsigned unread_count;   /* its published wheels that have no facts */
+    GPtrArray *source_lists; /* the PwPinList of the index that a promotion is from, or NULL */
 } PwEvidence;
 
 /* With no history. The caller gives it its lists. */

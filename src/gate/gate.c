@@ -31,6 +31,9 @@ static const CheckRow checks[] = {
     {PW_PROBLEM_STILL_NEEDED, 0, pw_check_rollback_breaks_nothing},
     {PW_PROBLEM_BLOCKED_DEPENDENCY, STAYS_OPEN, pw_check_blocked_dependencies},
     {PW_PROBLEM_UNINSTALLABLE, STAYS_OPEN, pw_check_installable},
+    /* It also finds the other problems of install sets, which are costly to make twice. */
+    {PW_PROBLEM_UNLOADABLE, STAYS_OPEN, pw_check_install_sets},
+    {PW_PROBLEM_DROPPED_GPU, STAYS_OPEN, pw_check_dropped_gpus},
     {PW_PROBLEM_FROZEN_CHANGED, 0, pw_check_frozen},
 };
 
@@ -51,19 +54,31 @@ static const struct {
     [PW_PROPOSAL_RECORD] = {0},
 };
 
-/* Changes with anything, beside the files, that could change a check's answer. */
-static char *digest_settings(const PwProposal *proposal, const PwEvidence *evidence)
+static char *digest_config(const PwEvidence *evidence)
 {
     const PwIndexConfig *config = evidence->config;
     g_autofree char *targets = pw_targets_format(config->targets, pw_targets_all(config->targets));
-    g_autofree char *pins = pw_pin_lists_digest(evidence->lists);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s %s %d %d", PACKAGE_VERSION, targets, pins, config->dependencies,
-                    evidence->is_configured);
+    g_string_printf(text, "%s %s %d %d %d %u %u %s", PACKAGE_VERSION, targets, config->dependencies,
+                    evidence->is_configured, config->inspect, evidence->unread_count,
+                    config->cuda.major, config->driver ?: "");
+    PW_FOREACH(const PwGpu, gpu, config->gpus)
+        g_string_append_printf(text, ",%s", gpu->name);
+    return pw_sha256(text->str, text->len);
+}
+
+/* Changes with anything, beside the files, that could change a check's answer. The first word
+ * leaves out the pins, which change far more often. */
+static char *digest_settings(const PwProposal *proposal, const PwEvidence *evidence)
+{
+    g_autofree char *pins = pw_pin_lists_digest(evidence->lists);
+    g_autoptr(GString) text = g_string_new(pins);
     g_autoptr(PwProblems) gaps = pw_check_gaps(proposal, evidence);
     PW_FOREACH(const PwProblem, gap, gaps)
         g_string_append_printf(text, " %s %s", gap->subject, gap->targets);
-    return pw_sha256(text->str, text->len);
+    g_autofree char *of_config = digest_config(evidence);
+    g_autofree char *of_pins = pw_sha256(text->str, text->len);
+    return g_strconcat(of_config, " ", of_pins, NULL);
 }
 
 static void drop_blocked(const PwProposal *proposal, const PwPinList *blocked, PwIndex *index)
@@ -173,6 +188,9 @@ static bool run_checks(PwProposal *proposal, const PwEvidence *evidence, PwProbl
                      .broken = proposal->broken};
     check.judges_all = proposal->kind == PW_PROPOSAL_VERIFY ||
                        g_strcmp0(proposal->settings_digest, evidence->settings_digest) != 0;
+    check.only_pins_differ = proposal->kind != PW_PROPOSAL_VERIFY && evidence->settings_digest &&
+                             strncmp(proposal->settings_digest, evidence->settings_digest,
+                                     strcspn(proposal->settings_digest, " ")) == 0;
     bool has_changed =
         check.judges_all || !pw_index_is_unchanged(proposal->next, proposal->current);
     g_ptr_array_set_size(&proposal->open->untyped, 0);

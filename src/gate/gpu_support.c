@@ -22,21 +22,15 @@ GPtrArray *pw_set_wheel_weaker_libraries(const PwSetWheel *wheel, unsigned chip)
     return names;
 }
 
-static void add_architectures_line(PwFinding *finding, const PwSetWheel *wheel)
-{
-    g_autofree char *text = pw_architectures_text(wheel->facts->architectures);
-    pw_finding_add_line(finding, "%s has GPU code for %.600s",
-                        pw_version_text(wheel->entry->name->version), text);
-}
-
 /* Those of `gpus` that `wheel` does not run on, and that `other` does unless it is NULL. */
-static char *list_unsupported(const GPtrArray *gpus, const PwSetWheel *wheel,
-                              const PwSetWheel *other)
+static char *list_unsupported(const GPtrArray *gpus, const PwWheelFacts *wheel,
+                              const PwWheelFacts *other)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     PW_FOREACH(const PwGpu, gpu, gpus)
-        if (support_of(wheel, gpu->chip) == PW_SUPPORT_NONE &&
-            (!other || support_of(other, gpu->chip) != PW_SUPPORT_NONE))
+        if (pw_architectures_support(wheel->architectures, gpu->chip) == PW_SUPPORT_NONE &&
+            (!other ||
+             pw_architectures_support(other->architectures, gpu->chip) != PW_SUPPORT_NONE))
             g_ptr_array_add(names, pw_gpu_describe(gpu));
     return names->len ? pw_text_list(names, G_MAXUINT) : NULL;
 }
@@ -46,28 +40,30 @@ void pw_find_unsupported_gpus(const PwWheelSet *set, const GPtrArray *gpus, PwFi
     PW_FOREACH(const PwSetWheel, wheel, set->wheels) {
         if (wheel->named != wheel || !pw_set_wheel_has_gpu_code(wheel))
             continue;
-        g_autofree char *names = list_unsupported(gpus, wheel, NULL);
-        if (names)
-            add_architectures_line(pw_findings_add(findings, PW_PROBLEM_UNSUPPORTED_GPU, wheel,
-                                                   NULL, "does not run on %s", names),
-                                   wheel);
+        g_autofree char *names = list_unsupported(gpus, wheel->facts, NULL);
+        if (!names)
+            continue;
+        g_autofree char *built = pw_architectures_text(wheel->facts->architectures);
+        pw_finding_add_line(pw_findings_add(findings, PW_PROBLEM_UNSUPPORTED_GPU, wheel, NULL,
+                                            "does not run on %s", names),
+                            "it has GPU code for %.600s", built);
     }
 }
 
-void pw_find_dropped_gpus(const PwSetWheel *older, const PwSetWheel *newer, PwFindings *findings)
+char *pw_describe_dropped_gpus(const PwFilename *older, const PwWheelFacts *older_facts,
+                               const PwFilename *newer, const PwWheelFacts *newer_facts)
 {
-    /* A release with no GPU code at all has moved it to another wheel, or is a build for CPUs. */
-    if (!pw_set_wheel_has_gpu_code(older) || !pw_set_wheel_has_gpu_code(newer))
-        return;
     g_autoptr(GPtrArray) gpus = pw_gpus_known();
-    g_autofree char *names = list_unsupported(gpus, newer, older);
+    g_autofree char *names = list_unsupported(gpus, newer_facts, older_facts);
     if (!names)
-        return;
-    PwFinding *finding = pw_findings_add(findings, PW_PROBLEM_DROPPED_GPU, newer, NULL,
-                                         "does not run on %s, as %s did", names,
-                                         pw_version_text(older->entry->name->version));
-    add_architectures_line(finding, newer);
-    add_architectures_line(finding, older);
+        return NULL;
+    g_autofree char *release = pw_filename_release_text(newer);
+    g_autofree char *now = pw_architectures_text(newer_facts->architectures);
+    g_autofree char *then = pw_architectures_text(older_facts->architectures);
+    const char *version = pw_version_text(older->version);
+    return g_strdup_printf("%s does not run on %s, as %s did\n"
+                           "it has GPU code for %.600s\n%s had %.600s",
+                           release, names, version, now, version, then);
 }
 
 static unsigned own_cuda(const PwSetWheel *wheel)

@@ -12,5 +12,6 @@ const char *pw_wheel_set_driver(const PwWheelSet *set);
 /* `gpus` are PwGpu. */
 void pw_find_unsupported_gpus(const PwWheelSet *set, const GPtrArray *gpus, PwFindings *findings);
 void pw_find_old_driver(const PwWheelSet *set, const char *driver, PwFindings *findings);
-/* Compares the wheels of two releases of a project. */
-void pw_find_dropped_gpus(const PwSetWheel *older, const PwSetWheel *newer, PwFindings *findings);
+/* The message if the newer wheel runs on fewer of the known GPUs; else NULL. */
+char *pw_describe_dropped_gpus(const PwFilename *older, const PwWheelFacts *older_facts,
+                               const PwFilename *newer, const PwWheelFacts *newer_facts);

@@ -146,19 +146,11 @@ static void report_failures(const PwWheelSet *set, const PwLinker *linker, PwFin
 }
 
 /* The oldest glibc on which installers take the wheel; NULL if its tags do not say. */
-static char *glibc_of_tags(const PwSetWheel *wheel)
+static char *glibc_of_tags(const PwWheelSet *set, const PwSetWheel *wheel)
 {
     const char *tags = wheel->entry->name->tags;
-    g_auto(GStrv) platforms = g_strsplit(tags ? strrchr(tags, '-') + 1 : "", ".", -1);
-    g_autofree char *oldest = NULL;
-    for (char **text = platforms; *text; text++) {
-        g_autoptr(PwPlatform) platform =
-            g_str_has_prefix(*text, "manylinux") ? pw_platform_parse(*text, NULL) : NULL;
-        g_autofree char *glibc = platform ? pw_platform_glibc(platform) : NULL;
-        if (glibc && (!oldest || pw_dotted_compare(glibc, oldest) < 0))
-            pw_text_set(&oldest, glibc);
-    }
-    return g_steal_pointer(&oldest);
+    unsigned system = tags ? pw_tags_fit(tags, set->platform, set->python).oldest_system : 0;
+    return system ? g_strdup_printf("%u.%u", system / 1000, system % 1000) : NULL;
 }
 
 /* For each wheel, its PwLinkedLibrary that needs the newest glibc. A plug-in for software on the
@@ -168,9 +160,9 @@ static GHashTable *find_newest_glibc(const PwLinker *linker)
     GHashTable *newest = g_hash_table_new(NULL, NULL);
     PW_FOREACH(PwLinkedLibrary, linked, pw_linker_libraries(linker)) {
         const PwLinkedLibrary *known = g_hash_table_lookup(newest, linked->wheel);
-        bool wins = !known || known->is_plugin != linked->is_plugin
-                        ? !known || known->is_plugin
-                        : pw_dotted_compare(linked->library->glibc, known->library->glibc) > 0;
+        bool wins = !known || (known->is_plugin && !linked->is_plugin) ||
+                    (known->is_plugin == linked->is_plugin &&
+                     pw_dotted_compare(linked->library->glibc, known->library->glibc) > 0);
         if (wins && !linked->library->skipped)
             g_hash_table_insert(newest, (void *)linked->wheel, linked);
     }
@@ -185,10 +177,11 @@ static void raise_to(char **version, const char *other)
 
 /* `floor` is the oldest glibc on which the whole set installs. A wheel whose tag understates its
  * needs does no harm while another wheel's tag keeps the set off such machines. */
-static void report_glibc(const PwSetWheel *wheel, const PwLinkedLibrary *newest, const char *floor,
-                         const char *machine, PwFindings *findings)
+static void report_glibc(const PwWheelSet *set, const PwSetWheel *wheel,
+                         const PwLinkedLibrary *newest, const char *floor, const char *machine,
+                         PwFindings *findings)
 {
-    g_autofree char *tagged = glibc_of_tags(wheel);
+    g_autofree char *tagged = glibc_of_tags(set, wheel);
     const char *needed = pw_dotted_max(newest ? newest->library->glibc : NULL, tagged);
     bool fails_machine = machine && pw_dotted_compare(needed, machine) > 0;
     if (!fails_machine && !(tagged && pw_dotted_compare(needed, floor) > 0))
@@ -217,12 +210,12 @@ static void judge_glibc(const PwWheelSet *set, const PwLinker *linker, PwFinding
     g_autofree char *machine = set->glibc ? g_strdup(set->glibc) : pw_platform_glibc(set->platform);
     g_autofree char *floor = NULL;
     PW_FOREACH(const PwSetWheel, wheel, set->wheels) {
-        g_autofree char *tagged = glibc_of_tags(wheel);
+        g_autofree char *tagged = glibc_of_tags(set, wheel);
         raise_to(&floor, tagged);
     }
     PW_FOREACH(const PwSetWheel, wheel, set->wheels) {
         const PwLinkedLibrary *linked = g_hash_table_lookup(newest, wheel);
-        report_glibc(wheel, linked, pw_dotted_max(floor, OLDEST_GLIBC), machine, findings);
+        report_glibc(set, wheel, linked, pw_dotted_max(floor, OLDEST_GLIBC), machine, findings);
         if (needs)
             raise_to(&needs->glibc, pw_dotted_max(floor, linked ? linked->library->glibc : NULL));
     }

@@ -29,7 +29,7 @@ PwFinding *pw_findings_add(PwFindings *findings, PwProblemCode code, const PwSet
     g_autofree char *release = pw_filename_release_text(wheel->entry->name);
     PwFinding *finding = g_new(PwFinding, 1);
     *finding = (PwFinding){
-        code, wheel->entry, other ? other->entry : NULL,
+        code, wheel, other,
         g_strconcat(wheel->place ?: "", wheel->place ? ": " : "", release, " ", text, NULL),
         g_string_new(NULL)};
     pw_findings_append(findings, finding);

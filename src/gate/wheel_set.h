@@ -40,9 +40,9 @@ const char *pw_wheel_set_linux_machine(const PwWheelSet *set);
 
 typedef struct {
     PwProblemCode code;
-    PwEntry *entry;
-    PwEntry *other; /* the second wheel that it takes, or NULL */
-    char *headline; /* with the place of the pin before it */
+    const PwSetWheel *wheel;
+    const PwSetWheel *other; /* the second wheel that it takes, or NULL */
+    char *headline;          /* with the place of the pin before it */
     GString *details;
 } PwFinding;
 

@@ -56,6 +56,7 @@ void pw_commit_judge(PwMirror *mirror, PwCommit *commit)
         pw_gather_for_new_files(mirror, current, proposal->edited, is_copied, commit->evidence);
         PW_FOREACH(const PwPlan, plan, proposal->plans)
             pw_gather_for_new_files(mirror, current, plan->files, is_copied, commit->evidence);
+        pw_gather_facts(mirror, proposal, commit->evidence);
         pw_config_apply_policy(mirror->config, mirror->problems);
         commit->evidence->has_other_errors = pw_mirror_has_errors(mirror, current->name);
     }

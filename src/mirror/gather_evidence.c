@@ -1,8 +1,12 @@
 #include "mirror/gather_evidence.h"
 
+#include "base/text.h"
+#include "db/facts.h"
 #include "db/problems.h"
 #include "db/reasons.h"
 #include "site/pages.h"
+
+#define MOST_RELEASES_NAMED 5
 
 PwEvidence *pw_gather_evidence(PwMirror *mirror, const PwIndexRecord *record, GPtrArray *lists)
 {
@@ -10,6 +14,7 @@ PwEvidence *pw_gather_evidence(PwMirror *mirror, const PwIndexRecord *record, GP
     PwEvidence *evidence = pw_evidence_new(pw_mirror_index_config(mirror, name));
     evidence->is_configured = pw_config_index(mirror->config, name) != NULL;
     evidence->is_filled = record->filled;
+    evidence->facts = pw_inspector_source(mirror->inspector);
     evidence->blocked = mirror->blocked;
     evidence->lists =
         lists ? g_ptr_array_ref(lists) : pw_mirror_read_pins(mirror, evidence->config, NULL);
@@ -59,4 +64,60 @@ void pw_gather_for_new_files(PwMirror *mirror, const PwIndex *current, const PwI
         if (must_be_stored && !pw_pool_has(mirror->pool, entry->file))
             g_hash_table_add(evidence->not_in_pool, g_strdup(filename));
     }
+}
+
+static void add_new_wheels(PwFileArray *wheels, const PwIndex *offered, const PwIndex *current)
+{
+    g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(offered, current);
+    PW_FOREACH(PwEntry, entry, fresh)
+        if (pw_filename_is_wheel(entry->name) && entry->origin != PW_ORIGIN_ALIAS)
+            pw_file_array_append(wheels, pw_file_copy(entry->file));
+}
+
+static void note_unjudged(PwMirror *mirror, const char *index, const PwFileArray *wheels)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    PW_FOREACH(PwFile, file, wheels)
+        if (!pw_inspector_has_facts(mirror->inspector, file))
+            g_ptr_array_add(texts, pw_filename_release_text(file->name));
+    g_auto(GStrv) releases = pw_text_sorted_set(g_steal_pointer(&texts));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (char **release = releases; *release; release++)
+        g_ptr_array_add(names, *release);
+    g_autofree char *list = pw_text_list(names, MOST_RELEASES_NAMED);
+    if (names->len > 0)
+        pw_events_note(mirror->opening.events,
+                       "%s: a dry run could not judge the libraries, files and GPUs of %s", index,
+                       list);
+}
+
+void pw_gather_facts(PwMirror *mirror, const PwProposal *proposal, PwEvidence *evidence)
+{
+    if (!evidence->config->inspect)
+        return;
+    const char *index = proposal->current->name;
+    PwProposalKind kind = proposal->kind;
+    g_autoptr(PwFileArray) wheels = pw_file_array_new();
+    add_new_wheels(wheels, proposal->edited, proposal->current);
+    PW_FOREACH(const PwPlan, plan, proposal->plans)
+        add_new_wheels(wheels, plan->files, proposal->current);
+    g_autoptr(PwFileArray) unread = pw_db_load_unread_wheels(mirror->db, index);
+    /* A command that only takes away must not wait for a whole mirror to be read. */
+    bool reads_all = pw_mirror_writes(mirror) &&
+                     (kind == PW_PROPOSAL_SYNC || kind == PW_PROPOSAL_BLOCK || wheels->len > 0);
+    PW_FOREACH(PwFile, file, reads_all ? unread : NULL)
+        pw_file_array_append(wheels, pw_file_copy(file));
+    g_autoptr(GError) error = NULL;
+    if (!pw_inspector_read(mirror->inspector, mirror->pool, wheels, &error) &&
+        !pw_error_is(error, PW_ERROR_STOPPED))
+        pw_problems_add_error(mirror->problems, error);
+
+    evidence->unread_count = 0;
+    PW_FOREACH(PwFile, file, unread)
+        evidence->unread_count += !pw_inspector_has_facts(mirror->inspector, file);
+    if (mirror->opening.access != PW_ACCESS_DRY_RUN)
+        return;
+    PW_FOREACH(PwFile, file, unread)
+        pw_file_array_append(wheels, pw_file_copy(file));
+    note_unjudged(mirror, index, wheels);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate/evidence.h"
+#include "gate/proposal.h"
 #include "mirror/mirror.h"
 
 /* The index's pins and history. `lists` are its PwPinList, or NULL to have them read. */
@@ -12,3 +13,5 @@ void pw_gather_once_blocked(PwMirror *mirror, const char *source, PwEvidence *ev
  * looked for in the pool. */
 void pw_gather_for_new_files(PwMirror *mirror, const PwIndex *current, const PwIndex *offered,
                              bool must_be_stored, PwEvidence *evidence);
+/* Has the wheels read that the proposal brings, and the published ones that never were. */
+void pw_gather_facts(PwMirror *mirror, const PwProposal *proposal, PwEvidence *evidence);

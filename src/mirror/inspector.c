@@ -24,7 +24,7 @@ struct PwInspector {
     GHashTable *started;          /* SHA-256 */
     GHashTable *unstored, *cache; /* SHA-256 to PwWheelFacts */
     size_t unstored_weight, cached_weight;
-    PwFileArray *offered;   /* every wheel that it was asked to read */
+    GHashTable *offered;    /* SHA-256 to PwFile: every wheel that it was asked to read */
     GHashTable *by_project; /* those again */
     PwProgress progress;
 };
@@ -93,10 +93,22 @@ static void take_result(void *data)
     g_free(task->path);
 }
 
+static void note_offered(PwInspector *inspector, PwFile *file)
+{
+    if (g_hash_table_contains(inspector->offered, file->sha256))
+        return;
+    PwFile *copy = pw_file_copy(file);
+    g_hash_table_insert(inspector->offered, (char *)copy->sha256, (void *)copy);
+    pw_groups_add(inspector->by_project, copy->name->project, copy);
+}
+
 /* NULL if the wheel needs no reading. The task counts towards the progress from now on. */
 static Task *new_task(PwInspector *inspector, const PwPool *pool, PwFile *file)
 {
-    if (!file->sha256 || g_hash_table_contains(inspector->started, file->sha256) ||
+    if (!file->sha256)
+        return NULL;
+    note_offered(inspector, file);
+    if (g_hash_table_contains(inspector->started, file->sha256) ||
         pw_db_has_facts(inspector->db, file->sha256))
         return NULL;
     char *path = pw_pool_find_copy(pool, file);
@@ -175,7 +187,8 @@ PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvent
                       .started = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       .unstored = new_facts_table(),
                       .cache = new_facts_table(),
-                      .offered = pw_file_array_new(),
+                      .offered = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                       (GDestroyNotify)pw_file_free),
                       .by_project = pw_groups_new(),
                       .progress.activity = "inspecting"};
     pw_pool_watch(pool, on_ready, inspector);
@@ -190,7 +203,7 @@ void pw_inspector_free(PwInspector *inspector)
     g_hash_table_unref(inspector->unstored);
     g_hash_table_unref(inspector->cache);
     g_hash_table_unref(inspector->by_project);
-    pw_file_array_unref(inspector->offered);
+    g_hash_table_unref(inspector->offered);
     g_free(inspector);
 }
 
@@ -213,9 +226,6 @@ static GPtrArray *new_tasks(PwInspector *inspector, const PwPool *pool, const Pw
     PW_FOREACH(PwFile, file, files) {
         if (!pw_filename_is_wheel(file->name))
             continue;
-        PwFile *copy = pw_file_copy(file);
-        pw_file_array_append(inspector->offered, copy);
-        pw_groups_add(inspector->by_project, copy->name->project, copy);
         Task *task = new_task(inspector, pool, file);
         if (task)
             g_ptr_array_add(tasks, task);
@@ -265,6 +275,12 @@ bool pw_inspector_read(PwInspector *inspector, const PwPool *pool, const PwFileA
         return pw_fail_with(error, g_steal_pointer(&failure));
     /* What was read before a stop is kept, so that the next run goes on from there. */
     return store(inspector, error) && pw_stop_check(error);
+}
+
+bool pw_inspector_has_facts(PwInspector *inspector, PwFile *file)
+{
+    return file->sha256 && (g_hash_table_contains(inspector->unstored, file->sha256) ||
+                            pw_db_has_facts(inspector->db, file->sha256));
 }
 
 static PwWheelFacts *load(PwFile *file, void *data)

@@ -17,4 +17,5 @@ void pw_inspector_expect(PwInspector *inspector, const PwFilename *name);
  * One that cannot be read stays without facts. */
 bool pw_inspector_read(PwInspector *inspector, const PwPool *pool, const PwFileArray *files,
                        GError **error);
+bool pw_inspector_has_facts(PwInspector *inspector, PwFile *file);
 PwFactsSource pw_inspector_source(PwInspector *inspector);

@@ -107,6 +107,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
         ((writes || opening->access == PW_ACCESS_LOCK) && !take_lock(mirror, error)) ||
         !open_database(mirror, error))
         return NULL;
+    mirror->inspector = pw_inspector_new(mirror->db, mirror->pool, writes, opening->events);
     mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);
     if ((writes && !start_run(mirror, error)) || !recover(mirror, error))
         return NULL;
@@ -116,6 +117,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
 void pw_mirror_free(PwMirror *mirror)
 {
     g_clear_pointer(&mirror->tree_scan, pw_tree_scan_free);
+    g_clear_pointer(&mirror->inspector, pw_inspector_free);
     pw_pool_free(mirror->pool);
     pw_net_free(mirror->net);
     pw_problems_unref(mirror->problems);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/indexes.h"
+#include "mirror/inspector.h"
 #include "mirror/tree_scan.h"
 #include "model/pin.h"
 #include "pool/pool.h"
@@ -28,6 +29,7 @@ typedef struct {
     PwDb *db;
     PwNet *net;
     PwPool *pool;
+    PwInspector *inspector;
     PwTreeScan *tree_scan; /* or NULL */
     PwPinList *blocked;    /* or NULL */
     GPtrArray *records;    /* PwIndexRecord: all that are stored, and all in the config */

@@ -78,9 +78,12 @@ static bool fetch_new_files(PwFetcher *fetcher, const GPtrArray *plannings, GHas
 {
     g_autoptr(PwLinkArray) links = pw_link_array_borrowing();
     PW_FOREACH(const PwPlanning, planning, plannings)
-        PW_FOREACH(PwLink, link, planning->plan->links)
+        PW_FOREACH(PwLink, link, planning->plan->links) {
             if (g_hash_table_add(fetched, link))
                 pw_link_array_append(links, link);
+            if (planning->context.config->inspect)
+                pw_inspector_expect(fetcher->mirror->inspector, link->name);
+        }
     bool must_replan = pw_fetcher_download(fetcher, links);
     PW_FOREACH(PwPlanning, planning, plannings)
         if (must_replan)

@@ -1,4 +1,4 @@
-/* The tables in data/, whose lines read "KEY: WORD, WORD". */
+/* Compiled-in tables whose lines read "KEY: WORD, WORD". */
 #pragma once
 
 #include "base/array.h"

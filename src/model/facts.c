@@ -143,3 +143,9 @@ unsigned pw_wheel_cuda_major(const PwFilename *name, unsigned from_facts)
     unsigned from_name = labelled.major ?: pw_naming_cuda_major(name->project);
     return MAX(from_name, from_facts);
 }
+
+const char *pw_wheel_machine(const PwFilename *name)
+{
+    const char *last = strrchr(name->tags, '_') ?: strrchr(name->tags, '-');
+    return g_str_has_suffix(name->tags, "x86_64") ? "x86_64" : last + 1;
+}

@@ -65,5 +65,7 @@ void pw_wheel_facts_add_member(PwWheelFacts *facts, const char *path, guint32 cr
 bool pw_wheel_facts_next_member(const PwWheelFacts *facts, size_t *position, PwMember *member);
 /* The CUDA major that a wheel is for, by its name and by the `cuda` of its facts; or 0. */
 unsigned pw_wheel_cuda_major(const PwFilename *name, unsigned from_facts);
+/* The processor at the end of a wheel's platform tag: "x86_64", "aarch64" or "any". */
+const char *pw_wheel_machine(const PwFilename *name);
 /* Roughly the memory that it holds. */
 size_t pw_wheel_facts_weight(const PwWheelFacts *facts);

@@ -96,7 +96,7 @@ static GArray *table; /* PwDataRow */
 
 static void read_table(void)
 {
-    table = pw_data_table_read("data/gpus.txt");
+    table = pw_data_table_read("config/gpus.txt");
 }
 
 static const GArray *table_rows(void)

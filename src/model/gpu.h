@@ -1,4 +1,4 @@
-/* GPUs, the code that runs on them, and drivers, by data/gpus.txt. */
+/* GPUs, the code that runs on them, and drivers, by config/gpus.txt. */
 #pragma once
 
 #include "base/error.h"

@@ -20,13 +20,6 @@ static GHashTable *pinned_projects(const PwIndex *index, const GPtrArray *reason
     return pinned;
 }
 
-/* The end of the platform tag. */
-static const char *machine_of(const PwFilename *name)
-{
-    const char *last = strrchr(name->tags, '_') ?: strrchr(name->tags, '-');
-    return g_str_has_suffix(name->tags, "x86_64") ? "x86_64" : last + 1;
-}
-
 /* Adds the project's newest release that is not yanked. Returns its CUDA major. */
 static unsigned add_project(GArray *releases, const PwEntryArray *entries, GHashTable *facts,
                             bool is_pinned)
@@ -46,10 +39,10 @@ static unsigned add_project(GArray *releases, const PwEntryArray *entries, GHash
         bool is_new = known && known->architectures->len > 0;
         for (unsigned j = first; is_new && j < releases->len; j++)
             is_new = !g_str_equal(g_array_index(releases, PwGpuRelease, j).machine,
-                                  machine_of(entry->name));
+                                  pw_wheel_machine(entry->name));
         if (!is_new)
             continue;
-        PwGpuRelease release = {entry->name, machine_of(entry->name),
+        PwGpuRelease release = {entry->name, pw_wheel_machine(entry->name),
                                 is_pinned || entry->origin == PW_ORIGIN_LOCAL,
                                 g_array_ref(known->architectures)};
         g_array_append_val(releases, release);

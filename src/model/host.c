@@ -14,7 +14,7 @@ static GPtrArray *symbol_prefixes;
 
 static void read_libraries(void)
 {
-    libraries = pw_data_table_read("data/host-libraries.txt");
+    libraries = pw_data_table_read("src/model/host-libraries.txt");
 }
 
 static const GArray *library_rows(void)
@@ -60,7 +60,7 @@ static void read_symbols(void)
 {
     symbols = g_hash_table_new(g_str_hash, g_str_equal);
     symbol_prefixes = g_ptr_array_new();
-    symbol_lines = g_strsplit(pw_embedded_text("data/base-symbols.txt"), "\n", -1);
+    symbol_lines = g_strsplit(pw_embedded_text("src/model/base-symbols.txt"), "\n", -1);
     for (char **line = symbol_lines; *line; line++) {
         char *star = strchr(*line, '*');
         if (star) {

@@ -1,4 +1,4 @@
-/* What a Linux machine brings, by data/host-libraries.txt and data/base-symbols.txt. Nothing is
+/* What a Linux machine brings, by host-libraries.txt and base-symbols.txt. Nothing is
  * read from this machine, so every machine gives the same answers. Safe on any thread. */
 #pragma once
 

@@ -157,6 +157,9 @@ bool pw_add(PwMirror *mirror, const PwIndexConfig *index, char **paths, GError *
         if (!read_wheel(&addition, *path, error))
             return false;
 
+    g_autoptr(PwFileArray) files = pw_entry_array_files(wheels);
+    if (index->inspect && !pw_inspector_read(mirror->inspector, incoming, files, error))
+        return false;
     g_autoptr(PwEntryArray) others = plan_from_index(&addition);
     if (others->len && !plan_from_upstream(&addition, others, error))
         return false;

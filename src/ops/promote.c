@@ -96,6 +96,8 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
     PwCommit *commit = pw_commit_propose(mirror, record, PW_PROPOSAL_PROMOTE, NULL);
     PwProposal *proposal = commit->proposal;
     pw_gather_once_blocked(mirror, source->name, commit->evidence);
+    commit->evidence->source_lists =
+        pw_mirror_read_pins(mirror, pw_mirror_index_config(mirror, source->name), NULL);
     pw_entry_array_extend(proposal->named, named);
     if (named->len)
         propose_named(mirror, proposal, source, lists);

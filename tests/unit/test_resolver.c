@@ -193,7 +193,7 @@ static PwPinList *read_list(const Case *test, const char *section)
 static PwConfig *read_config(const Case *test)
 {
     g_autofree char *text = g_strconcat("[mirror]\nplatforms = linux_x86_64\npythons = 3.11 3.12\n"
-                                        "[index nightly/cu130]\n",
+                                        "[index nightly/cu130]\ninspect = no\n",
                                         section_text(test, "config"), NULL);
     g_autofree char *path = save(test, "pinwheel.conf", text);
     g_autoptr(GError) error = NULL;
