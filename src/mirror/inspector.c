@@ -17,11 +17,13 @@
 
 struct PwInspector {
     PwDb *db;
+    const PwPool *pool;
     bool stores;
     const PwEvents *events;
     PwWorkers *workers;
-    GHashTable *expected;         /* filenames */
-    GHashTable *started;          /* SHA-256 */
+    GHashTable *expected; /* filenames */
+    GHashTable *early;   /* filename to PwFile: ready, as for its metadata, before it is expected */
+    GHashTable *started; /* SHA-256 */
     GHashTable *unstored, *cache; /* SHA-256 to PwWheelFacts */
     size_t unstored_weight, cached_weight;
     GHashTable *offered;    /* SHA-256 to PwFile: every wheel that it was asked to read */
@@ -157,16 +159,29 @@ static bool collect(PwInspector *inspector, bool wait, GError **error)
     return inspector->unstored_weight <= MOST_UNSTORED_WEIGHT || store(inspector, error);
 }
 
-static void on_ready(const PwPool *pool, PwFile *file, void *data)
+static void start_reading(PwInspector *inspector, PwFile *file)
 {
-    PwInspector *inspector = data;
-    if (!g_hash_table_contains(inspector->expected, file->name->text))
-        return;
-    Task *task = new_task(inspector, pool, file);
+    Task *task = new_task(inspector, inspector->pool, file);
     if (task)
         pw_workers_submit(inspector->workers, (PwTask){read_wheel, take_result, .data = task});
     /* What cannot be stored now stays in hand, and pw_inspector_read() reports the failure. */
     collect(inspector, false, NULL);
+}
+
+static void on_ready(const PwPool *pool G_GNUC_UNUSED, PwFile *file, void *data)
+{
+    PwInspector *inspector = data;
+    if (g_hash_table_contains(inspector->expected, file->name->text)) {
+        start_reading(inspector, file);
+        return;
+    }
+    PwFile *copy = pw_file_copy(file);
+    g_hash_table_replace(inspector->early, copy->name->text, (void *)copy);
+}
+
+static GHashTable *new_file_table(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pw_file_free);
 }
 
 static GHashTable *new_facts_table(void)
@@ -180,6 +195,7 @@ PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvent
     PwInspector *inspector = g_new(PwInspector, 1);
     *inspector =
         (PwInspector){.db = db,
+                      .pool = pool,
                       .stores = stores,
                       .events = events,
                       .workers = pw_workers_new(NULL, NULL),
@@ -187,8 +203,8 @@ PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvent
                       .started = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       .unstored = new_facts_table(),
                       .cache = new_facts_table(),
-                      .offered = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                       (GDestroyNotify)pw_file_free),
+                      .offered = new_file_table(),
+                      .early = new_file_table(),
                       .by_project = pw_groups_new(),
                       .progress.activity = "inspecting"};
     pw_pool_watch(pool, on_ready, inspector);
@@ -199,6 +215,7 @@ void pw_inspector_free(PwInspector *inspector)
 {
     pw_workers_free(inspector->workers);
     g_hash_table_unref(inspector->expected);
+    g_hash_table_unref(inspector->early);
     g_hash_table_unref(inspector->started);
     g_hash_table_unref(inspector->unstored);
     g_hash_table_unref(inspector->cache);
@@ -209,8 +226,11 @@ void pw_inspector_free(PwInspector *inspector)
 
 void pw_inspector_expect(PwInspector *inspector, const PwFilename *name)
 {
-    if (pw_filename_is_wheel(name))
-        g_hash_table_add(inspector->expected, g_strdup(name->text));
+    if (!pw_filename_is_wheel(name) || !g_hash_table_add(inspector->expected, g_strdup(name->text)))
+        return;
+    PwFile *ready = g_hash_table_lookup(inspector->early, name->text);
+    if (ready)
+        start_reading(inspector, ready);
 }
 
 static int compare_sizes(const void *a, const void *b)
