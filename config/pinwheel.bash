@@ -6,6 +6,7 @@ _pinwheel_commands="init sync status list why check log diff outdated port add r
 
 _pinwheel_options() {
     echo --config --json --quiet --help
+    [[ $1 =~ ^(|init|status|list|why|log|diff|check|audit|outdated|port)$ ]] || echo --wait
     case $1 in
     "") echo --version ;;
     sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
@@ -84,7 +85,7 @@ _pinwheel() {
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=
-        elif [[ $word =~ ^(-c|--(config|deny|upstream|format|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
+        elif [[ $word =~ ^(-c|--(config|wait|deny|upstream|format|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
             option=$word
         elif [[ $word != -* && -z $command ]]; then
             command=$word

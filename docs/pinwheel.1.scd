@@ -17,6 +17,8 @@ and new names both install.
 
 Each change of an index makes a numbered _SNAPSHOT_. A _REQUIREMENT_ is a name
 with an optional version; without one it means every release in the index.
+An _INDEX_ may be a quoted pattern such as 'nightly/\*'. *promote* and *diff*
+pair two patterns by what \* matched.
 
 # COMMANDS
 
@@ -106,6 +108,10 @@ Every command takes the first four.
 
 *-h*, *--help*
 	Describe the command.
+
+*--wait* _SECONDS_
+	Wait that long for another run to release the lock. Every command that takes
+	the lock has this option.
 
 *--version*
 	With no command, print the version.

@@ -45,6 +45,9 @@ Defaults are in parentheses below.
 *timeout* (30)
 	Seconds without progress, 1 to 86400. It is never a total.
 
+*wait* (0)
+	Seconds to wait for the lock when another run holds it.
+
 *rate_limit* (none)
 	Bytes a second over all connections: 20M, 2.5 MB/s, 25MiB. k, M and G are
 	powers of 1000; Ki, Mi and Gi are powers of 1024.
@@ -82,7 +85,7 @@ Defaults are in parentheses below.
 
 NAME is the index's path below *root*, outside _packages_ and _browse_. No part
 of it is empty, starts with a dot or has a page's name, such as _index.html_.
-It has no @, backslash or control character.
+It has no @, \*, backslash or control character.
 
 *pins*
 	Pin lists, in pip's requirements format or with | between requirements.
@@ -127,6 +130,11 @@ It has no @, backslash or control character.
 
 *platforms*, *pythons* (those of [mirror])
 	This index's targets.
+
+# [defaults PATTERN]
+
+Keys of [index], for every index whose name matches. For each key the index's
+own section wins, and then the first match.
 
 # [upstream NAME]
 

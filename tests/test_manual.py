@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import shlex
 import subprocess
 from urllib.parse import unquote
 
@@ -35,6 +36,11 @@ def usage(command):
     return line.removeprefix("Usage: pinwheel ").replace(" [OPTION...]", "")
 
 
+def lock_options(command):
+    """The manual describes these once, for all the commands that take the lock."""
+    return options_in_help(command) & {"--wait"}
+
+
 def long_ones(options):
     return {option for option in options if option.startswith("--")}
 
@@ -57,8 +63,9 @@ def test_reference_has_each_command_with_its_options():
         if title.startswith(("`", "Options"))
     }
     common = shown.pop("Options of every command")
+    assert shown.pop("Options of every command that takes the lock") == lock_options("sync")
     assert {title: own | common for title, own in shown.items()} == {
-        usage(command): options_in_help(command) for command in commands()
+        usage(command): options_in_help(command) - lock_options(command) for command in commands()
     }
 
 
@@ -68,9 +75,28 @@ def test_man_page_has_each_command_with_its_options():
         title.replace("*", ""): set(re.findall(OPTION, body)) | COMMON
         for title, body in sections(parts["COMMANDS"], r"^(\*.*)$").items()
     }
-    assert shown == {usage(name): long_ones(options_in_help(name)) for name in commands()}
+    assert shown == {
+        usage(name): long_ones(options_in_help(name)) - lock_options(name) for name in commands()
+    }
     described = re.findall(OPTION, " ".join(sections(parts["OPTIONS"], r"^(\*.*)$")))
     assert set(described) == options_in_help().union(*map(options_in_help, commands()))
+
+
+def test_each_commands_example_is_good_usage(tmp_path):
+    """With no config, good usage gets as far as looking for one."""
+    for command in sorted(set(commands()) - {"init"}):
+        example = help_text(command).partition("Example:\n  pinwheel ")[2].partition(" > ")[0]
+        words = [PINWHEEL, "-c", tmp_path / "absent.conf", *shlex.split(example)]
+        assert words[3] == command
+        assert "absent.conf" in subprocess.run(words, capture_output=True, text=True).stderr
+
+
+def test_problems_page_has_every_code():
+    table = (SOURCE / "src/model/problem_code.c").read_text()
+    codes = re.findall(r'\[PW_PROBLEM_\w+\] =\s*\{\s*"([a-z-]+)"', table)
+    rows = re.findall(r"^\| `([a-z-]+)` \|(.*)\|$", (DOCS / "problems.md").read_text(), re.M)
+    assert len(codes) > 50 and sorted(code for code, _ in rows) == sorted(codes)
+    assert all(rest.split("|")[-1].strip() for _, rest in rows), "a code lacks its remedy"
 
 
 def complete(*words, folder=None, **environment):

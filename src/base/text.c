@@ -2,6 +2,7 @@
 
 /* Bounds the quadratic edit distance. No name that we compare comes near it. */
 #define LONGEST_COMPARED 200
+#define SHORTEST_PART 4
 
 static bool is_hidden(gunichar c)
 {
@@ -24,21 +25,25 @@ char *pw_text_printable(const char *text)
     return g_string_free(shown, false);
 }
 
+/* Two letters that have changed places are one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t row[LONGEST_COMPARED + 1];
-    size_t width = strnlen(b, LONGEST_COMPARED);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            size_t replaced = diagonal + (g_ascii_tolower(a[i]) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+    size_t rows[3][LONGEST_COMPARED + 1] = {0};
+    size_t height = strnlen(a, LONGEST_COMPARED), width = strnlen(b, LONGEST_COMPARED);
+    for (size_t i = 0; i <= height; i++) {
+        size_t *row = rows[i % 3], *last = rows[(i + 2) % 3], *before_last = rows[(i + 1) % 3];
+        for (size_t j = 0; j <= width; j++) {
+            if (!i || !j) {
+                row[j] = i + j;
+                continue;
+            }
+            bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            row[j] = MIN(last[j - 1] + differ, MIN(last[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = MIN(row[j], before_last[j - 2] + 1);
         }
     }
-    return row[width];
+    return rows[height % 3][width];
 }
 
 const char *pw_text_nearest(const char *word, const char *const *known)
@@ -55,10 +60,27 @@ const char *pw_text_nearest(const char *word, const char *const *known)
     return nearest;
 }
 
-char *pw_text_nearest_line(const char *word, const char *const *known)
+const char *pw_text_near(const char *word, const char *const *known)
 {
     const char *nearest = pw_text_nearest(word, known);
+    if (nearest && edit_distance(word, nearest) <= MAX(1, strnlen(word, LONGEST_COMPARED) / 3))
+        return nearest;
+    for (; known && *known && strlen(word) >= SHORTEST_PART; known++)
+        if (strstr(*known, word) || (strlen(*known) >= SHORTEST_PART && strstr(word, *known)))
+            return *known;
+    return NULL;
+}
+
+char *pw_text_nearest_line(const char *word, const char *const *known)
+{
+    const char *nearest = pw_text_near(word, known);
     return nearest ? g_strconcat("\nnearest: ", nearest, NULL) : g_strdup("");
+}
+
+char *pw_text_nearest_clause(const char *word, const char *const *known)
+{
+    const char *nearest = pw_text_near(word, known);
+    return nearest ? g_strdup_printf("; the nearest is '%s'", nearest) : g_strdup("");
 }
 
 char *pw_text_list(const GPtrArray *items, unsigned most)

@@ -7,8 +7,12 @@
 char *pw_text_printable(const char *text);
 /* The one of `known` (NULL-terminated) that is fewest edits from `word`; NULL if there is none. */
 const char *pw_text_nearest(const char *word, const char *const *known);
-/* "\nnearest: WORD" to end a message with, or "". */
+/* One of `known` that `word` may be a slip for, or a part of; else NULL. */
+const char *pw_text_near(const char *word, const char *const *known);
+/* "\nnearest: WORD" to end a message with, or "" if none is near. */
 char *pw_text_nearest_line(const char *word, const char *const *known);
+/* Likewise "; the nearest is 'WORD'". */
+char *pw_text_nearest_clause(const char *word, const char *const *known);
 /* "a, b, c", or "a, b and 7 more" past `most` items. */
 char *pw_text_list(const GPtrArray *items, unsigned most);
 /* "1.9 GB", with a plain space. */

@@ -5,7 +5,7 @@
 #include "mirror/mirror.h"
 
 typedef struct {
-    char *config, *upstream, *format, *reason;
+    char *config, *upstream, *format, *reason, *wait;
     gboolean json, quiet, dry_run, strict, unhold, offline, allow_gaps, undo, repair, unknown;
     char **deny;
     char **gpus, *driver, *glibc;
@@ -30,7 +30,7 @@ typedef struct {
     bool results_are_a_file; /* users redirect them, so --quiet must not leave the file empty */
 } PwCli;
 
-/* Opens the mirror as the command and its options ask. */
+/* Opens the mirror as the command and its options ask, unless it is open. */
 bool pw_cli_open(PwCli *cli, GError **error);
 /* Adds one line to the results. A newline in the arguments cannot start another. */
 void pw_cli_line(PwCli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -11,6 +11,15 @@ typedef enum {
     PW_NEEDS_TO_COMMIT, /* to write, and it ends with a summary of the indexes that it changed */
 } PwCommandNeeds;
 
+/* What a command does with a pattern, such as 'nightly/cu1*', for its one INDEX. */
+typedef enum {
+    PW_PATTERN_NONE,      /* it takes none, or a list that it looks up itself */
+    PW_PATTERN_EACH,      /* it runs for each index that matches */
+    PW_PATTERN_PAIRS,     /* likewise, and its second argument takes what "*" matched */
+    PW_PATTERN_WHERE_HAD, /* it runs for each later argument, in each index that has that */
+    PW_PATTERN_LEFT,      /* it runs for each matching index that has left the config */
+} PwPatternUse;
+
 struct PwCommand {
     const char *name;
     const char *usage; /* its arguments; the brackets and dots say how many it takes */
@@ -18,6 +27,11 @@ struct PwCommand {
     PwCommandNeeds needs;
     bool (*run)(PwCli *cli, GError **error);
     const char *summary;
+    const char *example; /* the arguments and options */
+    const char *heading; /* in --help, if a group of commands starts here */
+    PwPatternUse pattern;
+    bool only_proposes; /* so that one transaction can commit for every index */
+    bool keeps_going;   /* an error in one index does not hold back the others */
 };
 
 /* Ends with a NULL name. */

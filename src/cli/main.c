@@ -1,9 +1,11 @@
 #include "base/stop.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/patterns.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "input/config.h"
+#include "input/values.h"
 #include "mirror/finish.h"
 
 #include <sys/stat.h>
@@ -33,12 +35,21 @@ static bool read_denials(PwPolicy *policy, const PwOptions *options, GError **er
     return true;
 }
 
+static bool read_wait(PwConfig *config, const char *seconds, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    return !seconds ||
+           pw_value_number(seconds, (PwRange){0, PW_LONGEST_WAIT, NULL}, &config->wait, &failure) ||
+           pw_fail(error, PW_ERROR_USAGE, "--wait: %s", failure->message);
+}
+
 static bool read_config(PwCli *cli, GError **error)
 {
     if (cli->command->needs == PW_NEEDS_NOTHING)
         return true;
     cli->config = pw_config_read(cli->options.config, error);
     return cli->config && read_denials(&cli->config->policy, &cli->options, error) &&
+           read_wait(cli->config, cli->options.wait, error) &&
            (!cli->options.upstream ||
             pw_config_set_upstream(cli->config, cli->options.upstream, error));
 }
@@ -91,7 +102,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     g_autoptr(GError) failure = NULL;
     if (pw_options_parse(&cli, argv, &failure) && cli.args && read_config(&cli, &failure)) {
         cli.events = cli.options.quiet ? NULL : &progress.events;
-        cli.command->run(&cli, &failure);
+        pw_cli_run(&cli, &failure);
     }
     if (failure)
         pw_problems_add_error(cli.problems, failure);

@@ -42,6 +42,7 @@ static const Option all_options[] = {
     {"repair", 0, FLAG(repair), "Repair what is wrong, a lost or damaged database too"},
     {"older-than", 0, NUMBER(older_than, "DAYS"), "How long a file must have been unused (30)"},
     {"unknown", 0, FLAG(unknown), "Also delete the files that the database does not know"},
+    {"wait", 0, TEXT(wait, "SECONDS"), "Wait that long for another run to release the lock"},
     {"config", 'c', TEXT(config, "FILE"), "The config file"},
     {"json", 0, FLAG(json), "Print one JSON document"},
     {"quiet", 'q', FLAG(quiet), "Print only errors, and warnings that the last run did not give"},
@@ -56,6 +57,7 @@ void pw_options_clear(PwOptions *options)
     g_strfreev(options->gpus);
     g_free(options->driver);
     g_free(options->glibc);
+    g_free(options->wait);
     g_strfreev(options->deny);
 }
 
@@ -92,12 +94,16 @@ static void print_help(const PwCommand *command, const GArray *entries)
         printf("Usage: pinwheel %s [OPTION...]%s%s\n\n%s.\n", command->name,
                *command->usage ? " " : "", command->usage, command->summary);
         print_options(entries);
+        printf("\nExample:\n  pinwheel %s %s\n", command->name, command->example);
         return;
     }
     puts("Usage: pinwheel [-c FILE] COMMAND [OPTION...] [ARGUMENT...]\n\n"
-         "Mirror pinned wheels, and what they need, into static package indexes.\n\nCommands:");
-    for (command = pw_commands; command->name; command++)
+         "Mirror pinned wheels, and what they need, into static package indexes.");
+    for (command = pw_commands; command->name; command++) {
+        if (command->heading)
+            printf("\n%s:\n", command->heading);
         printf("  %-9s %s\n", command->name, command->summary);
+    }
     print_options(entries);
     printf("      --%-16s %s\n", "version", "Show the version");
     puts("\n`pinwheel COMMAND --help` describes a command, and `man pinwheel` all of them.");
@@ -133,8 +139,9 @@ static bool find_command(PwCli *cli, const char *name, GError **error)
             cli->command = command;
     }
     g_ptr_array_add(names, NULL);
-    return cli->command || pw_fail(error, PW_ERROR_USAGE, "there is no command '%s'\nnearest: %s",
-                                   name, pw_text_nearest(name, (const char *const *)names->pdata));
+    g_autofree char *nearest = pw_text_nearest_line(name, (const char *const *)names->pdata);
+    return cli->command || pw_fail(error, PW_ERROR_USAGE, "there is no command '%s'%s", name,
+                                   *nearest ? nearest : "\n`pinwheel --help` lists them");
 }
 
 static bool check_count(const PwCommand *command, unsigned count, GError **error)
@@ -163,14 +170,15 @@ static bool fail_on_option(const PwCli *cli, const GArray *entries, const GError
 {
     const char *name = cli->command->name;
     const char *unknown = strstr(failure->message, " --");
+    g_autofree char *help = g_strdup_printf("\n`pinwheel %s --help` lists the options", name);
     if (failure->code != G_OPTION_ERROR_UNKNOWN_OPTION || !unknown)
-        return pw_fail(error, PW_ERROR_USAGE, "%s\n`pinwheel %s --help` lists the options",
-                       failure->message, name);
+        return pw_fail(error, PW_ERROR_USAGE, "%s%s", failure->message, help);
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (unsigned i = 0; i <= entries->len; i++)
         g_ptr_array_add(known, (char *)g_array_index(entries, GOptionEntry, i).long_name);
-    return pw_fail(error, PW_ERROR_USAGE, "%s has no option%s\nnearest: --%s", name, unknown,
-                   pw_text_nearest(unknown + strlen(" --"), (const char *const *)known->pdata));
+    const char *nearest = pw_text_near(unknown + strlen(" --"), (const char *const *)known->pdata);
+    return pw_fail(error, PW_ERROR_USAGE, "%s has no option%s%s%s", name, unknown,
+                   nearest ? "\nnearest: --" : "", nearest ? nearest : help);
 }
 
 static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError **error)
@@ -204,8 +212,9 @@ bool pw_options_parse(PwCli *cli, char **argv, GError **error)
     word += g_strcmp0(*word, "help") == 0;
     if (*word && !find_command(cli, *word, error))
         return false;
-    g_autofree char *names =
-        g_strjoin(" ", EVERY_COMMAND, cli->command ? cli->command->options : NULL, NULL);
+    bool takes_lock = cli->command && cli->command->needs > PW_NEEDS_TO_READ;
+    g_autofree char *names = g_strjoin(" ", EVERY_COMMAND, takes_lock ? "wait" : "",
+                                       cli->command ? cli->command->options : NULL, NULL);
     g_autoptr(GArray) entries = entries_for(&cli->options, names);
     if (asks_help)
         print_help(cli->command, entries);

@@ -17,6 +17,7 @@
 typedef struct {
     PwConfig *config;
     PwTargetNames *targets; /* those of [mirror] */
+    GPtrArray *defaults;    /* the PwIniSection of each [defaults] */
 } Reader;
 
 static bool check_state(const PwConfig *config, const PwIniSection *section, GError **error)
@@ -97,21 +98,91 @@ static void find_upstreams(PwConfig *config, PwIndexConfig *index)
         pw_upstreams_append(index->upstreams, own);
 }
 
+static bool read_index_keys(Reader *reader, const PwIniSection *section, PwIndexConfig *index,
+                            GError **error)
+{
+    index->name = g_strdup(section->name);
+    index->policy.mirror = &reader->config->policy;
+    if (!pw_keys_read(section, index, reader->config->directory, error) ||
+        !settle_accelerator(index, section, error))
+        return false;
+    g_auto(PwTargetNames) names = {0};
+    index->targets = pw_keys_read_targets(section, reader->targets, &names, error);
+    return index->targets != NULL;
+}
+
+/* Read here as if it were an index, so that a fault shows even while no index takes that key. */
+static bool read_defaults(Reader *reader, const PwIniSection *section, GError **error)
+{
+    g_autoptr(PwIndexConfig) trial = g_new0(PwIndexConfig, 1);
+    g_ptr_array_add(reader->defaults, (void *)section);
+    g_ptr_array_add(reader->config->unused_defaults, g_strdup(section->name));
+    return read_index_keys(reader, section, trial, error) &&
+           check_policy(section, &trial->policy, error);
+}
+
+/* `cuda` and `accelerator` are two ways to say one thing. */
+static bool is_settled(const PwIniSection *section, const char *key)
+{
+    if (g_str_equal(key, "cuda") || g_str_equal(key, "accelerator"))
+        return pw_ini_find(section, "cuda") || pw_ini_find(section, "accelerator");
+    return pw_ini_find(section, key) != NULL;
+}
+
+static void inherit(PwIniSection *merged, const PwIniSection *section)
+{
+    unsigned first = merged->entries->len;
+    PW_FOREACH(PwIniEntry, entry, section->entries)
+        if (!is_settled(merged, entry->key))
+            g_ptr_array_add(merged->entries, entry);
+    for (unsigned i = first; i < merged->entries->len; i++) {
+        PwIniEntry *entry = g_ptr_array_index(merged->entries, i);
+        g_hash_table_insert(merged->by_key, entry->key, entry);
+    }
+}
+
+/* Where `deny` and `allow` come from two sections, the one that was inherited first wins. */
+static bool settle_policy(const PwIniSection *merged, const GPtrArray *sections, PwPolicy *policy,
+                          GError **error)
+{
+    PW_FOREACH(const PwIniSection, section, sections) {
+        bool denies = pw_ini_find(section, "deny"), allows = pw_ini_find(section, "allow");
+        if (denies != allows)
+            pw_policy_settle(policy, denies);
+        if (denies || allows)
+            break;
+    }
+    return check_policy(merged, policy, error);
+}
+
 static bool read_index(Reader *reader, const PwIniSection *section, GError **error)
 {
     if (!pw_location_check_index_name(section->name, error))
         return pw_ini_fail_at(error, section->place);
+    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    g_ptr_array_add(sections, (void *)section);
+    GPtrArray *unused = reader->config->unused_defaults;
+    PW_FOREACH(PwIniSection, defaults, reader->defaults) {
+        unsigned position;
+        if (!g_pattern_match_simple(defaults->name, section->name))
+            continue;
+        g_ptr_array_add(sections, defaults);
+        if (g_ptr_array_find_with_equal_func(unused, defaults->name, g_str_equal, &position))
+            g_ptr_array_remove_index(unused, position);
+    }
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    PwIniSection merged = {section->place, section->kind, section->name, entries, by_key};
+    PW_FOREACH(const PwIniSection, part, sections)
+        inherit(&merged, part);
+
     PwIndexConfig *index = g_new0(PwIndexConfig, 1);
     g_ptr_array_add(reader->config->indexes, index);
-    index->name = g_strdup(section->name);
-    index->policy.mirror = &reader->config->policy;
-    if (!pw_keys_read(section, index, reader->config->directory, error) ||
-        !check_policy(section, &index->policy, error) || !settle_accelerator(index, section, error))
+    if (!read_index_keys(reader, &merged, index, error) ||
+        !settle_policy(&merged, sections, &index->policy, error))
         return false;
     find_upstreams(reader->config, index);
-    g_auto(PwTargetNames) names = {0};
-    index->targets = pw_keys_read_targets(section, reader->targets, &names, error);
-    return index->targets != NULL;
+    return true;
 }
 
 /* Why the tree cannot be copied to that folder, or NULL. */
@@ -186,8 +257,11 @@ typedef struct {
 
 /* In the order in which they are read: the others build on [mirror]. */
 static const SectionKind kinds[] = {
-    {"mirror", NULL, read_mirror},          {"upstream", "nvidia", read_upstream},
-    {"index", "nightly/cu130", read_index}, {"renames", NULL, read_renames},
+    {"mirror", NULL, read_mirror},
+    {"upstream", "nvidia", read_upstream},
+    {"defaults", "nightly/*", read_defaults},
+    {"index", "nightly/cu130", read_index},
+    {"renames", NULL, read_renames},
     {"publish", "cdn", read_publish},
 };
 
@@ -209,11 +283,12 @@ static bool check_title(const PwIniSection *section, GError **error)
             return check_name(section, &kinds[i], error);
         known[i] = kinds[i].kind;
     }
+    g_autofree char *nearest = pw_text_nearest_clause(section->kind, known);
     return pw_ini_fail(error, section->place,
-                       "unknown section [%s]; the nearest is '%s'\n"
-                       "there are [mirror], [index NAME], [upstream NAME], [renames] and "
-                       "[publish NAME]",
-                       section->kind, pw_text_nearest(section->kind, known));
+                       "unknown section [%s]%s\n"
+                       "there are [mirror], [index NAME], [defaults PATTERN], [upstream NAME], "
+                       "[renames] and [publish NAME]",
+                       section->kind, nearest);
 }
 
 static bool read_default_mirror(Reader *reader, const char *file, GError **error)
@@ -264,7 +339,8 @@ PwConfig *pw_config_parse(GBytes *content, const char *path, GError **error)
     config->path = g_build_filename(config->directory, filename, NULL);
     g_autoptr(GPtrArray) sections = pw_ini_parse(content, path, error);
     g_auto(PwTargetNames) targets = {0};
-    Reader reader = {config, &targets};
+    g_autoptr(GPtrArray) defaults = g_ptr_array_new();
+    Reader reader = {config, &targets, defaults};
     if (!sections || !read_sections(&reader, sections, path, error))
         return fail_as_usage(error);
     return g_steal_pointer(&config);

@@ -14,6 +14,7 @@ typedef enum {
     NUMBER,
     SWITCH,
     RATE,
+    DURATION,
     CUDA,
     GPUS,
     ACCELERATOR,
@@ -61,6 +62,7 @@ static const Key keys[] = {
     {MIRROR("jobs", NUMBER, net.jobs), .fallback = "8", .range = {1, 256, NULL}},
     {MIRROR("retries", NUMBER, net.retries), .fallback = "5", .range = {0, 100, NULL}},
     {MIRROR("timeout", NUMBER, net.timeout), .fallback = "30", .range = {1, 86400, NULL}},
+    {MIRROR("wait", NUMBER, wait), .fallback = "0", .range = {0, PW_LONGEST_WAIT, NULL}},
     {MIRROR("rate_limit", RATE, net.rate_limit)},
     {MIRROR("proxy", TEXT, net.proxy), .convert = pw_location_proxy},
     {MIRROR("ca_bundle", TEXT, net.ca_bundle), .convert = pw_location_path},
@@ -99,12 +101,18 @@ static const Key keys[] = {
     {PUBLISH("to", TEXT, to), .convert = pw_location_destination, .required = true},
 };
 
+static bool belongs_to(const Key *key, const PwIniSection *section)
+{
+    return g_str_equal(key->section,
+                       g_str_equal(section->kind, "defaults") ? "index" : section->kind);
+}
+
 static bool check_known(const PwIniSection *section, const PwIniEntry *entry, GError **error)
 {
     const char *known[G_N_ELEMENTS(keys) + 1] = {NULL}, *elsewhere = NULL;
     size_t count = 0;
     for (const Key *key = keys; key < keys + G_N_ELEMENTS(keys); key++) {
-        if (g_str_equal(key->section, section->kind))
+        if (belongs_to(key, section))
             known[count++] = key->name;
         else if (g_str_equal(key->name, entry->key))
             elsewhere = key->section;
@@ -113,8 +121,9 @@ static bool check_known(const PwIniSection *section, const PwIniEntry *entry, GE
         return true;
     g_autofree char *hint =
         elsewhere ? g_strdup_printf("\nit is a key of [%s] sections", elsewhere) : g_strdup("");
-    return pw_ini_fail(error, entry->place, "unknown key '%s' in [%s]; the nearest is '%s'%s",
-                       entry->key, section->kind, pw_text_nearest(entry->key, known), hint);
+    g_autofree char *nearest = pw_text_nearest_clause(entry->key, known);
+    return pw_ini_fail(error, entry->place, "unknown key '%s' in [%s]%s%s", entry->key,
+                       section->kind, nearest, hint);
 }
 
 static bool store(const Key *key, const char *text, void *field, const char *directory,
@@ -127,6 +136,8 @@ static bool store(const Key *key, const char *text, void *field, const char *dir
         return pw_value_switch(text, field, error);
     case RATE:
         return pw_value_rate(text, field, error);
+    case DURATION:
+        return pw_value_duration(text, field, error);
     case CUDA:
         return pw_value_cuda(text, field, error);
     case ACCELERATOR:
@@ -206,7 +217,7 @@ bool pw_keys_read(const PwIniSection *section, void *settings, const char *direc
         if (!check_known(section, section->entries->pdata[i], error))
             return false;
     for (const Key *key = keys; key < keys + G_N_ELEMENTS(keys); key++)
-        if (key->type != TARGETS && g_str_equal(key->section, section->kind) &&
+        if (key->type != TARGETS && belongs_to(key, section) &&
             !read_key(key, section, (char *)settings + key->offset, directory, error))
             return false;
     return true;

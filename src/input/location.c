@@ -183,6 +183,10 @@ static const char *name_fault(const char *name)
         return "its folders are separated by '/', not by a backslash";
     if (strchr(name, '@'))
         return "commands read '@' as the start of a snapshot's number";
+    if (strchr(name, '*'))
+        return "commands read '*' as a pattern\nfor keys that indexes share, use [defaults "
+               "PATTERN]. If an index has that name already, rename its section, and `promote` "
+               "the old name to the new";
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
     const char *fault = NULL;
     for (char **part = parts; *part && !fault; part++)

@@ -5,6 +5,8 @@
 
 #define SLOWEST_RATE 1e3
 #define FASTEST_RATE 1e12
+#define HOUR ((gint64)3600)
+#define LONGEST_DURATION (HOUR * 24 * 36500)
 
 static bool is_one_of(const char *text, const char *const *words)
 {
@@ -67,6 +69,41 @@ bool pw_value_rate(const char *text, gint64 *rate, GError **error)
             error, "bytes (not bits) a second from 1k to 1000G, such as 20M, 2.5 MB/s or 25MiB",
             text);
     *rate = (gint64)(bytes + 0.5);
+    return true;
+}
+
+/* 0 if it is none. A bare "m" is none, because it may mean minutes or months. */
+static gint64 unit_seconds(const char *unit)
+{
+    static const struct {
+        const char *names[6];
+        gint64 seconds;
+    } units[] = {
+        {{"s", "sec", "second", "seconds"}, 1},      {{"min", "mins", "minute", "minutes"}, 60},
+        {{"h", "hr", "hrs", "hour", "hours"}, HOUR}, {{"d", "day", "days"}, 24 * HOUR},
+        {{"w", "week", "weeks"}, HOUR * 24 * 7},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (is_one_of(unit, units[i].names))
+            return units[i].seconds;
+    return 0;
+}
+
+bool pw_value_duration(const char *text, gint64 *seconds, GError **error)
+{
+    static const char *const none[] = {"none", "no", "off", "0", NULL};
+    *seconds = 0;
+    if (is_one_of(text, none))
+        return true;
+    g_autofree char *number = g_strndup(text, strspn(text, G_CSET_DIGITS "."));
+    const char *unit = text + strlen(number);
+    pw_scan_blanks(&unit);
+    char *end;
+    double length = g_ascii_strtod(number, &end) * (double)unit_seconds(unit);
+    if (!*number || *end || !unit_seconds(unit) || length > (double)LONGEST_DURATION)
+        return pw_scan_expected(
+            error, "a time such as 30min, 12h, 7d or 2w, up to the limit of 100 years", text);
+    *seconds = (gint64)(length + 0.5);
     return true;
 }
 

@@ -12,6 +12,8 @@ bool pw_value_number(const char *text, PwRange range, unsigned *number, GError *
 bool pw_value_switch(const char *text, bool *on, GError **error);
 /* "20M", "20 MB/s" or "25MiB", as bytes a second; "none" is 0. */
 bool pw_value_rate(const char *text, gint64 *rate, GError **error);
+/* "7d", "12 hours" or "2w", as seconds; "none" is 0. */
+bool pw_value_duration(const char *text, gint64 *seconds, GError **error);
 bool pw_value_cuda(const char *text, PwCuda *cuda, GError **error);
 bool pw_value_accelerator(const char *text, PwAccelerator *accelerator, GError **error);
 

@@ -1,6 +1,7 @@
 #include "mirror/commit.h"
 
 #include "base/stop.h"
+#include "base/text.h"
 #include "base/workers.h"
 #include "db/problems.h"
 #include "db/reasons.h"
@@ -259,9 +260,10 @@ bool pw_commit_render(PwMirror *mirror, bool only_if_behind, GError **error)
     return true;
 }
 
-bool pw_commit_all(PwMirror *mirror, GError **error)
+/* Returns the open commits that the gate has not refused, and drops the others. */
+static GPtrArray *judge_open(PwMirror *mirror)
 {
-    g_autoptr(GPtrArray) commits = g_ptr_array_new();
+    GPtrArray *commits = g_ptr_array_new();
     for (unsigned i = 0; i < mirror->commits->len;) {
         PwCommit *commit = mirror->commits->pdata[i];
         if (is_open(commit) && !report_judgement(mirror, commit)) {
@@ -272,6 +274,11 @@ bool pw_commit_all(PwMirror *mirror, GError **error)
             g_ptr_array_add(commits, commit);
         i++;
     }
+    return commits;
+}
+
+static bool commit_judged(PwMirror *mirror, const GPtrArray *commits, GError **error)
+{
     /* A failed query gives an empty result, which no change may rest on. */
     if (!pw_db_check(mirror->db, error) || !pw_stop_check(error))
         return false;
@@ -283,4 +290,30 @@ bool pw_commit_all(PwMirror *mirror, GError **error)
         commit->record->index = pw_index_copy(commit->proposal->next);
     }
     return !pw_mirror_writes(mirror) || pw_commit_render(mirror, false, error);
+}
+
+bool pw_commit_all(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GPtrArray) commits = judge_open(mirror);
+    return commit_judged(mirror, commits, error);
+}
+
+bool pw_commit_all_or_nothing(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GPtrArray) commits = judge_open(mirror);
+    pw_config_apply_policy(mirror->config, mirror->problems);
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    PW_FOREACH(const PwIndexRecord, record, mirror->records)
+        if (pw_mirror_has_errors(mirror, record->index->name))
+            g_ptr_array_add(failed, record->index->name);
+    if (failed->len && commits->len) {
+        g_autofree char *names = pw_text_list(failed, G_MAXUINT);
+        pw_problems_add(mirror->problems, PW_PROBLEM_REFUSED, NULL, NULL,
+                        "no index is changed, because this %s fails in %s", mirror->opening.command,
+                        names);
+        PW_FOREACH(PwCommit, commit, commits)
+            g_ptr_array_remove(mirror->commits, commit);
+        g_ptr_array_set_size(commits, 0);
+    }
+    return commit_judged(mirror, commits, error);
 }

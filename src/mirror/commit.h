@@ -25,5 +25,7 @@ void pw_commit_judge(PwMirror *mirror, PwCommit *commit);
 /* Judges each open proposal that is not judged yet, reports their problems, and commits those that
  * are not refused. A dry run does so in memory alone. */
 bool pw_commit_all(PwMirror *mirror, GError **error);
+/* Likewise, but an error in one index leaves every index as it is. */
+bool pw_commit_all_or_nothing(PwMirror *mirror, GError **error);
 /* Brings the pages of every index in line with the database. */
 bool pw_commit_render(PwMirror *mirror, bool only_if_behind, GError **error);

@@ -4,6 +4,7 @@
 #include "model/naming.h"
 
 #define MOST_VERSIONS 6
+#define MOST_NAMES 12
 
 /* Adds a NULL to `known`. */
 static void fail_unknown(GError **error, const char *message, const char *name, GPtrArray *known)
@@ -22,8 +23,8 @@ static char *tidy_name(const char *name)
 static GPtrArray *configured_names(const PwConfig *config)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (unsigned i = 0; i < config->indexes->len; i++)
-        g_ptr_array_add(names, ((PwIndexConfig *)config->indexes->pdata[i])->name);
+    PW_FOREACH(const PwIndexConfig, index, config->indexes)
+        g_ptr_array_add(names, index->name);
     return names;
 }
 
@@ -40,17 +41,39 @@ const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *na
     return index;
 }
 
+GPtrArray *pw_lookup_pattern(const PwConfig *config, const char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new();
+    if (!strchr(pattern, '*')) {
+        const PwIndexConfig *index = pw_lookup_configured(config, pattern, error);
+        g_ptr_array_add(indexes, (void *)index);
+        return index ? g_steal_pointer(&indexes) : NULL;
+    }
+    g_autofree char *tidy = tidy_name(pattern);
+    PW_FOREACH(PwIndexConfig, index, config->indexes)
+        if (g_pattern_match_simple(tidy, index->name))
+            g_ptr_array_add(indexes, index);
+    if (indexes->len)
+        return g_steal_pointer(&indexes);
+    g_autoptr(GPtrArray) names = configured_names(config);
+    g_autofree char *known = pw_text_list(names, MOST_NAMES);
+    pw_fail(error, PW_ERROR_USAGE, "no index in %s matches '%s'%s%s", config->path, tidy,
+            names->len ? "\nit has " : "", known);
+    return NULL;
+}
+
 GPtrArray *pw_lookup_all_configured(const PwConfig *config, char **names, GError **error)
 {
     g_autoptr(GPtrArray) indexes = g_ptr_array_new();
     if (!*names)
         g_ptr_array_extend(indexes, config->indexes, NULL, NULL);
     for (; *names; names++) {
-        const PwIndexConfig *index = pw_lookup_configured(config, *names, error);
-        if (!index)
+        g_autoptr(GPtrArray) matches = pw_lookup_pattern(config, *names, error);
+        if (!matches)
             return NULL;
-        if (!g_ptr_array_find(indexes, index, NULL))
-            g_ptr_array_add(indexes, (void *)index);
+        PW_FOREACH(PwIndexConfig, index, matches)
+            if (!g_ptr_array_find(indexes, index, NULL))
+                g_ptr_array_add(indexes, index);
     }
     return g_steal_pointer(&indexes);
 }

@@ -5,7 +5,9 @@
 
 /* An index in the config. */
 const PwIndexConfig *pw_lookup_configured(const PwConfig *config, const char *name, GError **error);
-/* Those of `names` (NULL-terminated), each once; all if there are none. */
+/* Those in the config that a name, or a pattern with "*", stands for; never none. */
+GPtrArray *pw_lookup_pattern(const PwConfig *config, const char *pattern, GError **error);
+/* Those of `names` (NULL-terminated, perhaps patterns), each once; all if there are none. */
 GPtrArray *pw_lookup_all_configured(const PwConfig *config, char **names, GError **error);
 /* An index in the config or in the database. */
 PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **error);

@@ -34,7 +34,7 @@ static bool take_lock(PwMirror *mirror, GError **error)
     g_autofree char *path = pw_mirror_state_path(mirror->config, "lock");
     if (!pw_fs_make_dirs(mirror->config->state, error))
         return false;
-    mirror->lock = pw_lock_take(path, error);
+    mirror->lock = pw_lock_take(path, mirror->config->wait, mirror->opening.events, error);
     return mirror->lock >= 0;
 }
 
@@ -103,9 +103,9 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
     mirror->net = pw_net_new(config, opening->offline, opening->events);
     mirror->pool = pw_pool_new(config, mirror->net, opening->events);
     bool writes = opening->access == PW_ACCESS_WRITE;
-    if (!read_block_list(mirror, error) ||
-        ((writes || opening->access == PW_ACCESS_LOCK) && !take_lock(mirror, error)) ||
-        !open_database(mirror, error))
+    /* The block list may change during the wait for the lock. */
+    if (((writes || opening->access == PW_ACCESS_LOCK) && !take_lock(mirror, error)) ||
+        !read_block_list(mirror, error) || !open_database(mirror, error))
         return NULL;
     mirror->inspector = pw_inspector_new(mirror->db, mirror->pool, writes, opening->events);
     mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);

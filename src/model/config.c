@@ -72,9 +72,8 @@ PwAccelerator pw_index_accelerator(const PwIndexConfig *index)
     return cuda.major ? cuda : index->accelerator;
 }
 
-static void free_index(void *data)
+void pw_index_config_free(PwIndexConfig *index)
 {
-    PwIndexConfig *index = data;
     g_free(index->name);
     g_strfreev(index->pins);
     g_free(index->upstream_url);
@@ -99,7 +98,8 @@ PwConfig *pw_config_new(void)
 {
     PwConfig *config = g_new0(PwConfig, 1);
     config->upstreams = g_ptr_array_new_with_free_func((GDestroyNotify)pw_upstream_free);
-    config->indexes = g_ptr_array_new_with_free_func(free_index);
+    config->indexes = g_ptr_array_new_with_free_func((GDestroyNotify)pw_index_config_free);
+    config->unused_defaults = g_ptr_array_new_with_free_func(g_free);
     config->renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     config->destinations = g_ptr_array_new_with_free_func(free_destination);
     return config;
@@ -117,6 +117,7 @@ void pw_config_free(PwConfig *config)
     g_strfreev(config->own);
     g_ptr_array_unref(config->upstreams);
     g_ptr_array_unref(config->indexes);
+    g_ptr_array_unref(config->unused_defaults);
     g_hash_table_unref(config->renames);
     g_ptr_array_unref(config->destinations);
     pw_policy_clear(&config->policy);

@@ -6,6 +6,8 @@
 #include "model/policy.h"
 #include "model/target.h"
 
+#define PW_LONGEST_WAIT (7 * 24 * 3600)
+
 typedef struct {
     unsigned major, minor; /* 0.0 for none */
 } PwCuda;
@@ -50,6 +52,8 @@ typedef struct {
     PwPolicy policy;
 } PwIndexConfig;
 
+void pw_index_config_free(PwIndexConfig *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwIndexConfig, pw_index_config_free)
 PwAccelerator pw_index_accelerator(const PwIndexConfig *index);
 
 typedef struct {
@@ -70,13 +74,15 @@ typedef struct {
     char *root, *state;
     char *block, *metrics; /* or NULL */
     char *public_url;      /* where the root is served, without a final "/"; or NULL */
+    unsigned wait;         /* seconds to wait for the lock */
     PwNetConfig net;
-    PwUpstream upstream;     /* its url is NULL if neither the config nor the build gives one */
-    GPtrArray *upstreams;    /* PwUpstream: the sections in their order, then those of indexes */
-    char **own;              /* normalised glob patterns, or NULL */
-    GPtrArray *indexes;      /* PwIndexConfig, in the config's order */
-    GHashTable *renames;     /* old name to new, normalised, with no cycles */
-    GPtrArray *destinations; /* PwDestination */
+    PwUpstream upstream;        /* its url is NULL if neither the config nor the build gives one */
+    GPtrArray *upstreams;       /* PwUpstream: the sections in their order, then those of indexes */
+    char **own;                 /* normalised glob patterns, or NULL */
+    GPtrArray *indexes;         /* PwIndexConfig, in the config's order */
+    GPtrArray *unused_defaults; /* the pattern of each [defaults] that matches no index */
+    GHashTable *renames;        /* old name to new, normalised, with no cycles */
+    GPtrArray *destinations;    /* PwDestination */
     PwPolicy policy;
 } PwConfig;
 

@@ -49,6 +49,18 @@ const char *pw_policy_contradiction(const PwPolicy *policy)
     return NULL;
 }
 
+void pw_policy_settle(PwPolicy *policy, bool deny_wins)
+{
+    char **kept = deny_wins ? policy->allow : policy->deny;
+    for (char **word = kept; *word; word++) {
+        if (has_word(deny_wins ? policy->deny : policy->allow, *word))
+            g_free(*word);
+        else
+            *kept++ = *word;
+    }
+    *kept = NULL;
+}
+
 static Ruling ruling_on(const PwPolicy *policy, const char *word)
 {
     return has_word(policy->deny, word) ? DENIED : has_word(policy->allow, word) ? ALLOWED : UNSAID;

@@ -24,6 +24,8 @@ void pw_policy_clear(PwPolicy *policy);
 char *pw_policy_parse_word(const char *text, bool is_allowed, GError **error);
 /* A word that the policy both denies and allows, or NULL. */
 const char *pw_policy_contradiction(const PwPolicy *policy);
+/* Takes each such word out of the list that loses. */
+void pw_policy_settle(PwPolicy *policy, bool deny_wins);
 
 /* `usual` is the severity where the policy says nothing. `subject` may be NULL. */
 PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const char *subject,

@@ -164,5 +164,5 @@ bool pw_add(PwMirror *mirror, const PwIndexConfig *index, char **paths, GError *
     if (others->len && !plan_from_upstream(&addition, others, error))
         return false;
     pw_commit_judge(mirror, addition.commit);
-    return admit_accepted(&addition, error) && pw_commit_all(mirror, error);
+    return admit_accepted(&addition, error);
 }

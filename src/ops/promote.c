@@ -108,5 +108,5 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
         !*destination->pins)
         hold_without_pins(proposal->next);
     copy_renames(mirror, proposal, source->name);
-    return pw_commit_all(mirror, error);
+    return true;
 }

@@ -14,5 +14,5 @@ bool pw_remove(PwMirror *mirror, const char *index, const char *requirement, GEr
     PwProposal *proposal = pw_commit_propose(mirror, record, PW_PROPOSAL_REMOVE, NULL)->proposal;
     PW_FOREACH(PwEntry, entry, entries)
         pw_index_drop(proposal->edited, entry);
-    return pw_commit_all(mirror, error);
+    return true;
 }

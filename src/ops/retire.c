@@ -25,5 +25,5 @@ bool pw_retire(PwMirror *mirror, const char *index, GError **error)
     /* Even an empty index gets a snapshot for this: the pages follow snapshots. */
     edited->snapshot++;
     commit->retires = true;
-    return pw_commit_all(mirror, error);
+    return true;
 }

@@ -31,5 +31,5 @@ bool pw_rollback(PwMirror *mirror, const char *index, const char *snapshot, GErr
     edited->projects = g_hash_table_ref(target->projects);
     g_free(edited->hold);
     edited->hold = lists->len ? pw_pin_lists_digest(lists) : NULL;
-    return pw_commit_all(mirror, error);
+    return true;
 }

@@ -139,6 +139,10 @@ bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
         pw_problems_add(mirror->problems, PW_PROBLEM_NO_INDEXES, NULL, NULL,
                         "%s has no [index NAME] section, so there is nothing to sync",
                         mirror->config->path);
+    PW_FOREACH(const char, pattern, mirror->config->unused_defaults)
+        pw_problems_add(mirror->problems, PW_PROBLEM_NO_INDEXES, NULL, NULL,
+                        "%s: [defaults %s] matches no index, so its keys have no effect",
+                        mirror->config->path, pattern);
     if (!fetcher || !plan_indexes(&sync, error))
         return false;
     propose_for_other_indexes(mirror);

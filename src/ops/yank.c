@@ -40,5 +40,5 @@ bool pw_yank(PwMirror *mirror, const char *index, const char *requirement, const
                 "%s stays yanked, because upstream has yanked it\nan exact pin still installs it",
                 entry->name->text);
     }
-    return pw_commit_all(mirror, error);
+    return true;
 }
