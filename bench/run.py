@@ -11,16 +11,27 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from server import Server, round_trips, serve
-from tools import JOBS, Cost, Tools, install_peers
+from tools import JOBS, Cost, Tools, install_peers, write_lines
 from workloads import MB, Workload
 
 RATE = 25 * 2**20
 DELAY = 0.05
 SetUp = Callable[[Server, Path], str]
 Row = tuple[str, str, str, str]  # what is measured, the result, the target, the verdict
+
+
+@dataclass
+class Step:
+    """A command, with its pins and `keep` at a size. By default the workload gives the pins."""
+
+    name: str
+    command: str
+    pins: Callable[[int], list[str]] | None = None
+    keep: Callable[[int], int] | None = None
 
 
 def at_most(what: str, value: float, target: float) -> Row:
@@ -43,7 +54,10 @@ class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.work: Path = options.work
         self.rounds: int = options.rounds
-        self.tools = Tools(options.pinwheel.resolve(), install_peers(self.work, options.python))
+        peers = install_peers(self.work, options.python)
+        baseline = options.baseline and options.baseline.resolve()
+        self.tools = Tools(options.pinwheel.resolve(), peers, baseline)
+        self.ours: list[SetUp] = [self.tools.pinwheel, *[self.tools.baseline] * bool(baseline)]
         self.peers: list[SetUp] = [getattr(self.tools, name) for name in options.peers.split()]
         self.folders = (scratch / str(number) for number in itertools.count())
         self.costs: dict[tuple[str, str], list[Cost]] = defaultdict(list)
@@ -70,7 +84,7 @@ class Bench:
     def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
         for turn in range(self.rounds):
-            for set_up in [self.tools.pinwheel, self.tools.copy, *always, *once * (turn == 0)]:
+            for set_up in [*self.ours, self.tools.copy, *always, *once * (turn == 0)]:
                 _, folder = self.mirror(case, set_up, server)
                 # Small files stay until the end: deleting thousands slows the next run down.
                 for path in folder.rglob("*.whl"):
@@ -80,16 +94,26 @@ class Bench:
     def seconds(self, case: str, tool: str = "pinwheel") -> float:
         return statistics.median(cost.seconds for cost in self.costs[case, tool])
 
+    def cpu(self, case: str, tool: str = "pinwheel") -> float:
+        return statistics.median(cost.cpu for cost in self.costs[case, tool])
+
     def mib(self, case: str, tool: str = "pinwheel") -> float:
         return max(cost.mib for cost in self.costs[case, tool])
 
     def ratio(self, case: str, tool: str) -> float:
         return self.seconds(case) / self.seconds(case, tool)
 
-    def against_peers(self, case: str) -> Iterator[Row]:
+    def against_peers(self, case: str, target: float | None) -> Iterator[Row]:
         if self.peers:
             best = min(self.seconds(case, peer.__name__) for peer in self.peers)
-            yield at_least(f"{case}: best peer's time ÷ ours", best / self.seconds(case), 2.5)
+            what, value = f"{case}: best peer's time ÷ ours", best / self.seconds(case)
+            yield at_least(what, value, target) if target else (what, f"{value:.3g}", "", "")
+
+    def against_baseline(self) -> Iterator[Row]:
+        for case, tool in self.costs:
+            if tool == "baseline":
+                time, cpu = self.ratio(case, tool), self.cpu(case) / self.cpu(case, tool)
+                yield f"{case}: time and CPU ÷ baseline", f"{time:.3g}, {cpu:.3g}", "", ""
 
     def big(self) -> Iterator[Row]:
         case = "BIG, cold"
@@ -97,15 +121,15 @@ class Bench:
             self.race(case, server, [self.tools.disk, *self.peers], [])
         target = 0.7 if has_sha_instructions() else 1.0
         yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), target)
-        yield from self.against_peers(case)
-        yield f"{case}: time ÷ the disk's alone", f"{self.ratio(case, 'disk'):.3g}", "", ""
+        yield from self.against_peers(case, None)
+        yield at_most(f"{case}: time ÷ the disk's alone", self.ratio(case, "disk"), 1.15)
         yield at_most(f"{case}: peak MiB", self.mib(case), 48)
 
     def limited(self) -> Iterator[Row]:
         case = "BIG, 25 MiB/s a connection"
         with serve(Workload(self.work, "big"), next(self.folders), rate=RATE) as server:
-            for _ in range(min(self.rounds, 3)):
-                shutil.rmtree(self.mirror(case, self.tools.pinwheel, server)[1])
+            for set_up in self.ours * min(self.rounds, 3):
+                shutil.rmtree(self.mirror(case, set_up, server)[1])
             for set_up in [self.tools.copy, *self.parallel_peers()]:
                 shutil.rmtree(self.mirror(case, set_up, server)[1])
         ideal = server.workload.size / (JOBS * RATE)
@@ -125,13 +149,13 @@ class Bench:
         case = "WIDE, cold"
         with serve(Workload(self.work, "wide"), next(self.folders)) as server:
             self.race(case, server, [], self.peers)
-            yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), 1.5)
-            yield from self.against_peers(case)
+            yield at_most(f"{case}: time ÷ copy", self.ratio(case, "copy"), 1.3)
+            yield from self.against_peers(case, 2.5)
             yield from self.idle(server, case)
 
     def idle(self, server: Server, cold: str) -> Iterator[Row]:
         case = "WIDE, nothing changed"
-        set_ups = [*self.parallel_peers(), self.tools.pinwheel]
+        set_ups = [*self.parallel_peers(), *reversed(self.ours)]
         mirrors = [(set_up.__name__, *self.mirror(cold, set_up, server)) for set_up in set_ups]
         for _, (tool, command, folder) in itertools.product(range(self.rounds), mirrors):
             self.record(case, tool, command, server, folder)
@@ -166,6 +190,8 @@ class Bench:
         with serve(Workload(self.work, name), next(self.folders), tls=True, delay=DELAY) as server:
             for _ in range(self.rounds):
                 self.cold(case, self.tools.uv, server)
+                if self.tools.other_program:
+                    self.cold(case, self.tools.baseline_dry_run, server)
                 server.take_hits()
                 self.cold(case, self.tools.pinwheel_dry_run, server)
                 trips.append(round_trips(server.take_hits()))
@@ -181,23 +207,100 @@ class Bench:
     def verify(self) -> Iterator[Row]:
         case = "verify on BIG"
         with serve(Workload(self.work, "big"), next(self.folders)) as server:
-            _, folder = self.mirror("BIG, before verify", self.tools.pinwheel, server)
+            mirrors = [self.mirror("BIG, before verify", set_up, server) for set_up in self.ours]
             for _ in range(self.rounds):
-                self.record(case, "pinwheel", '"$PINWHEEL" verify', server, folder)
+                for set_up, (sync, folder) in zip(self.ours, mirrors, strict=True):
+                    self.record(
+                        case, set_up.__name__, sync.replace("sync", "verify"), server, folder
+                    )
                 self.record(case, "openssl", self.tools.openssl(server, folder), server, folder)
-        del self.costs["BIG, before verify", "pinwheel"]
-        shutil.rmtree(folder)
+        for set_up, (_, folder) in zip(self.ours, mirrors, strict=True):
+            del self.costs["BIG, before verify", set_up.__name__]
+            shutil.rmtree(folder)
         yield at_most(f"{case}: time ÷ openssl", self.ratio(case, "openssl"), 1.2)
+
+    def cold_and_idle(self, case: str, name: str, set_ups: list[SetUp]) -> None:
+        with serve(Workload(self.work, name), next(self.folders)) as server:
+            for set_up in set_ups * self.rounds:
+                command, folder = self.cold(f"{case}, cold", set_up, server)
+                self.record(f"{case}, idle", set_up.__name__, command, server, folder)
+
+    def lockstep(self) -> Iterator[Row]:
+        small, large = "lock step, 200 versions", "lock step, 2,000 versions"
+        self.cold_and_idle(small, "lockstep200", [self.tools.pinwheel])
+        self.cold_and_idle(large, "lockstep2000", [self.tools.pinwheel, self.tools.uv])
+        for state in ("cold", "idle"):
+            case, cpu = f"{large}, {state}", self.cpu(f"{large}, {state}")
+            yield at_most(f"{case}: CPU ÷ uv", cpu / self.cpu(case, "uv"), 1)
+            yield at_most(f"{case}: CPU ÷ 200", cpu / self.cpu(f"{small}, {state}"), 12)
+        workload = Workload(self.work, "lockstep600")
+        for protocol in ("HTTP/2", "HTTP/1.1"):
+            case, trips = f"lock step, 600 versions, 100 ms a reply, {protocol}", []
+            with serve(workload, next(self.folders), tls=protocol == "HTTP/2", delay=0.1) as server:
+                for set_up in (self.tools.pinwheel, self.tools.uv):
+                    self.cold(case, set_up, server)
+                    trips.append(round_trips(server.take_hits()))
+            yield at_most(f"{case}: round trips, beside uv's", trips[0], trips[1])
+
+    def grow(self, shape: str, sizes: tuple[int, int], steps: list[Step]) -> Iterator[Row]:
+        """Takes one mirror through `steps`, at both sizes."""
+        for size in sizes:
+            with serve(Workload(self.work, f"{shape}{size}"), next(self.folders)) as server:
+                for _ in range(min(self.rounds, 3)):
+                    folder = next(self.folders)
+                    folder.mkdir()
+                    for step in steps:
+                        keep = f"keep = {step.keep(size)}" if step.keep else ""
+                        self.tools.pinwheel(server, folder, f"[index bench]\n{keep}")
+                        if step.pins:
+                            write_lines(folder / "pins.txt", step.pins(size))
+                        command = f'"$PINWHEEL" {step.command.format(last=size - 1)}'
+                        case = f"{size:,} in {shape}, {step.name}"
+                        self.record(case, "pinwheel", command, server, folder)
+        for step in steps:
+            small, large = (f"{size:,} in {shape}, {step.name}" for size in sizes)
+            yield at_most(f"{large}: CPU ÷ {sizes[0]}", self.cpu(large) / self.cpu(small), 12)
+
+    def growth(self) -> Iterator[Row]:
+        def newest(_: int) -> list[str]:
+            return ["torch"]
+
+        def all_at(version: str) -> Callable[[int], list[str]]:
+            return lambda size: [f"web-{number}=={version}" for number in range(size)]
+
+        nightlies = [
+            Step("all pinned", "sync"),
+            Step("idle", "sync", newest),
+            Step("why", "why bench cublas", newest),
+            Step("verify", "verify", newest),
+            Step("keep half", "sync", newest, lambda size: size // 2),
+        ]
+        chain = [
+            Step("cold", "sync"),
+            Step("idle", "sync"),
+            Step("why", "why bench link-{last}"),
+            Step("why, unpinned", "why bench link-{last}", lambda size: [f"link-{size - 1}"]),
+            Step("verify", "verify"),
+        ]
+        web = [
+            Step("cold", "sync", all_at("1.0")),
+            Step("all move, keep 1", "sync", all_at("2.0"), lambda _: 1),
+            Step("why", "why bench web-0", all_at("2.0")),
+            Step("verify", "verify", all_at("2.0")),
+        ]
+        yield from self.grow("nightlies", (500, 5000), nightlies)
+        yield from self.grow("chain", (200, 2000), chain)
+        yield from self.grow("web", (200, 2000), web)
 
     def cost_rows(self) -> Iterator[tuple[str, ...]]:
         for (case, tool), costs in self.costs.items():
             times = [cost.seconds for cost in costs]
             spread = f"{min(times):.2f} to {max(times):.2f}" if len(times) > 1 else ""
             median, peak = f"{self.seconds(case, tool):.2f}", f"{self.mib(case, tool):.0f}"
-            yield case, tool, str(len(costs)), median, spread, peak
+            yield case, tool, str(len(costs)), median, spread, f"{self.cpu(case, tool):.2f}", peak
 
 
-CASES = ("big", "limited", "verify", "latency", "wide", "scale", "tls")
+CASES = ("big", "limited", "verify", "latency", "lockstep", "growth", "wide", "scale", "tls")
 
 
 def print_table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
@@ -217,6 +320,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; the default is all")
     add("--pinwheel", type=Path, default=Path(__file__).resolve().parents[1] / "build/pinwheel")
+    add("--baseline", type=Path, help="another pinwheel, to take turns with this one")
     cache = Path.home() / ".cache/pinwheel-bench"
     add("--work", type=Path, default=cache, help="keeps workloads and peers; needs 12 GB of disk")
     add("--python", type=Path, help="Python 3.12 or later, for the peers")
@@ -225,7 +329,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
-    needed = ("curl", "openssl", "strace", "time", "nginx", str(options.pinwheel))
+    programs = [str(path.resolve()) for path in (options.pinwheel, options.baseline) if path]
+    needed = ("curl", "openssl", "strace", "time", "nginx", *programs)
     search = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
     if missing := [name for name in needed if not shutil.which(name, path=search)]:
         parser.error(f"install or build these first: {', '.join(missing)}")
@@ -239,9 +344,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
         bench = Bench(options, Path(scratch))
         rows = [row for case in options.cases or CASES for row in getattr(bench, case)()]
+        rows += bench.against_baseline()
         print(hardware())
         print_table(("measure", "result", "target", ""), list(rows))
-        header = ("workload", "tool", "runs", "median s", "range", "peak MiB")
+        header = ("workload", "tool", "runs", "median s", "range", "CPU s", "peak MiB")
         print_table(header, list(bench.cost_rows()))
         print("removing the mirrors", file=sys.stderr)
     return int(any(row[3] == "MISSED" for row in rows))

@@ -1,6 +1,7 @@
 """pinwheel and its peers. Each is set up in an empty folder, told of one server, and timed."""
 
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ PEERS = ("bandersnatch", "morgan", "pip", "uv")
 @dataclass
 class Cost:
     seconds: float
+    cpu: float
     mib: float
 
 
@@ -43,7 +45,13 @@ def write_lines(path: Path, lines: list[str]) -> None:
 
 
 def pin_lines(server: Server) -> list[str]:
-    return [f"{name}=={v}" for name, versions in server.workload.pins.items() for v in versions]
+    exact = [f"{name}=={v}" for name, versions in server.workload.pins.items() for v in versions]
+    return server.workload.pin_lines or exact
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass
@@ -52,6 +60,7 @@ class Tools:
 
     program: Path
     peers: Path
+    other_program: Path | None
 
     def time(self, command: str, server: Server, folder: Path) -> Cost:
         environment = {
@@ -59,6 +68,7 @@ class Tools:
             "HOME": str(folder),
             "PIP_CONFIG_FILE": os.devnull,
             "PINWHEEL": str(self.program),
+            "BASELINE": str(self.other_program),
         }
         if server.authority:
             for name in ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "PIP_CERT"):
@@ -67,12 +77,12 @@ class Tools:
         timed = ["time", "-f", "%M", "-o", "peak.txt", "sh", "-ec", command]
         os.sync()
         with (folder / "output.txt").open("w") as output:
-            start = time.perf_counter()
+            start, cpu_before = time.perf_counter(), cpu_of_children()
             done = subprocess.run(timed, cwd=folder, env=environment, stdout=output, stderr=output)
-            seconds = time.perf_counter() - start
+            seconds, cpu = time.perf_counter() - start, cpu_of_children() - cpu_before
         if done.returncode != 0:
             raise SystemExit(f"{command}: failed\n{(folder / 'output.txt').read_text()[-2000:]}")
-        return Cost(seconds, int((folder / "peak.txt").read_text()) / 1024)
+        return Cost(seconds, cpu, int((folder / "peak.txt").read_text()) / 1024)
 
     def pinwheel(self, server: Server, folder: Path, index: str = "[index bench]") -> str:
         write_lines(folder / "pins.txt", pin_lines(server))
@@ -87,6 +97,12 @@ class Tools:
 platforms = linux_x86_64, linux_aarch64, win_amd64
 pythons = 3.10, 3.11, 3.12, 3.13, 3.13t, 3.14"""
         return f"{self.pinwheel(server, folder, index)} --dry-run"
+
+    def baseline(self, server: Server, folder: Path) -> str:
+        return self.pinwheel(server, folder).replace("$PINWHEEL", "$BASELINE")
+
+    def baseline_dry_run(self, server: Server, folder: Path) -> str:
+        return self.pinwheel_dry_run(server, folder).replace("$PINWHEEL", "$BASELINE")
 
     def copy(self, server: Server, folder: Path) -> str:
         wheels = server.workload.wheels

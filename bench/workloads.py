@@ -6,6 +6,7 @@ import random
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 
 MB = 1_000_000
@@ -102,12 +103,51 @@ def cuda(copies: int) -> Iterator[Wheel]:
     yield Wheel("cuda-toolkit", "13.0.0", 0, requires=pins, pinned=False)
 
 
+def lock_step(versions: int) -> Iterator[Wheel]:
+    """boto3 and s3fs: each sdk needs its own core, and aio holds core half way."""
+    for number in range(1, versions + 1):
+        yield Wheel("sdk", f"1.{number}", 0, requires=[f"core==1.{number}"])
+        yield Wheel("core", f"1.{number}", 0)
+    yield Wheel("fs", "1.0", 0, requires=["aio"])
+    yield Wheel("aio", "1.0", 0, requires=[f"core<=1.{versions // 2}"])
+
+
+def nightlies(nights: int) -> Iterator[Wheel]:
+    """One need moves every night, one is a range that moves, and one stays."""
+    for night in range(nights):
+        needs = [f"triton==3.{night}", f"cudnn>=9.{night // 10}", "cublas"]
+        yield Wheel("torch", f"2.10.0.dev{night}", 0, requires=needs)
+        yield Wheel("triton", f"3.{night}", 0, pinned=False)
+    for number in range(nights // 10):
+        yield Wheel("cudnn", f"9.{number}", 0, requires=["cublas"], pinned=False)
+    yield Wheel("cublas", "13.0", 0, pinned=False)
+
+
+def chain(depth: int) -> Iterator[Wheel]:
+    for number in range(depth):
+        needs = [f"link-{number + 1}"] * (number + 1 < depth)
+        yield Wheel(f"link-{number}", "1.0", 0, requires=needs, pinned=number == 0)
+
+
+def web(projects: int) -> Iterator[Wheel]:
+    """Two versions of each project, which needs four of those before it."""
+    choice = random.Random(projects)
+    for number in range(projects):
+        needs = [f"web-{other}" for other in choice.sample(range(number), min(number, 4))]
+        for version in ("1.0", "2.0"):
+            yield Wheel(f"web-{number}", version, 0, requires=needs)
+
+
 SHAPES: dict[str, Callable[[], Iterator[Wheel]]] = {
     "big": big,
     "wide": lambda: wide(1000),
     "wide10": lambda: wide(10_000),
     "cuda": lambda: cuda(1),
     "cuda6": lambda: cuda(6),
+    **{f"lockstep{size}": partial(lock_step, size) for size in (200, 600, 2000)},
+    **{f"nightlies{size}": partial(nightlies, size) for size in (500, 5000)},
+    **{f"chain{size}": partial(chain, size) for size in (200, 2000)},
+    **{f"web{size}": partial(web, size) for size in (200, 2000)},
 }
 
 
@@ -128,6 +168,7 @@ class Workload:
                 wheel.write(self.site)
             write_json(manifest, [asdict(wheel) for wheel in wheels])
         self.wheels = [Wheel(**fields) for fields in json.loads(manifest.read_text())]
+        self.pin_lines = ["sdk", "fs"] if name.startswith("lockstep") else None
         self.size = sum(wheel.size for wheel in self.wheels)
         self.projects: dict[str, list[Wheel]] = {}
         for wheel in self.wheels:
