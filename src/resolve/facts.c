@@ -160,19 +160,12 @@ static PwValueSet *values_like(const PwDomain *domain, const PwCandidate *candid
     return values;
 }
 
-static PwMarkerResult applies(PwTargetEval *eval, const PwRequirement *requirement,
-                              const char *extra)
-{
-    if (*extra && !(requirement->marker && pw_marker_mentions_extra(requirement->marker)))
-        return PW_MARKER_FALSE;
-    return pw_target_eval_marker(eval, requirement->marker, extra);
-}
-
 static GPtrArray *add_requirements(PwFacts *facts, PwFact fact, PwDependency dependency)
 {
     GPtrArray *added = g_ptr_array_new();
     PW_FOREACH(const PwRequirement, requirement, dependency.parent->file->metadata->requires) {
-        PwMarkerResult result = applies(facts->chooser->eval, requirement, dependency.extra);
+        PwMarkerResult result =
+            pw_target_eval_requirement(facts->chooser->eval, requirement, dependency.extra);
         if (result == PW_MARKER_FALSE)
             continue;
         dependency.requirement = requirement;

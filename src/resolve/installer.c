@@ -14,7 +14,7 @@ unsigned pw_installer_system_for(const PwTargetEval *eval, const PwCandidate *ca
 }
 
 typedef struct {
-    guint64 keys[5]; /* the first that differs decides, and the higher wins */
+    guint64 keys[6]; /* the first that differs decides, and the higher wins */
 } Merit;
 
 /* A wheel that is too new for the machine comes last, so that every release has a best one. */
@@ -23,9 +23,11 @@ static Merit merit_of(const PwInstaller *installer, const PwTargetEval *eval,
 {
     const PwFilename *name = candidate->file->name;
     PwTagFit fit = fit_of(eval, candidate);
-    return (Merit){{pw_filename_is_wheel(name), fit.oldest_system <= installer->system,
-                    fit.interpreter, MIN(fit.newest_system, installer->system),
-                    name->build ? 1 + g_ascii_strtoull(name->build, NULL, 10) : 0}};
+    return (Merit){
+        {!installer->left_out || !g_hash_table_contains(installer->left_out, candidate->file),
+         pw_filename_is_wheel(name), fit.oldest_system <= installer->system, fit.interpreter,
+         MIN(fit.newest_system, installer->system),
+         name->build ? 1 + g_ascii_strtoull(name->build, NULL, 10) : 0}};
 }
 
 static bool is_better(const Merit *a, const Merit *b)

@@ -12,7 +12,8 @@ typedef struct {
     bool is_uv;
     /* A real installer looks at one wheel of a release: the best for its machine. */
     bool takes_best_wheel;
-    unsigned system; /* the machine's glibc, musl or macOS, as in PwTagFit */
+    unsigned system;      /* the machine's glibc, musl or macOS, as in PwTagFit */
+    GHashTable *left_out; /* PwFile that the index will not have; or NULL */
 } PwInstaller;
 
 /* The file that the installer takes of a `release` (PwCandidate) that the target can use. */

@@ -189,6 +189,20 @@ static bool reaches(const PwSolution *solution, const PwDependency *root,
     return false;
 }
 
+static void add_siblings(const PinStates *states, const GArray *siblings)
+{
+    if (!siblings->len)
+        return;
+    g_autoptr(GHashTable) results = g_hash_table_new(NULL, NULL);
+    PW_FOREACH(PinState, state, states)
+        g_hash_table_insert(results, (void *)pin_of(state), state->result);
+    PW_FOREACH_VALUE(const PwSiblingSolution, sibling, siblings) {
+        PwPinResult *result = g_hash_table_lookup(results, sibling->pin);
+        PwPinSolution one = {sibling->solution, g_ptr_array_index(sibling->solution->roots, 0)};
+        g_array_append_val(result->solutions, one);
+    }
+}
+
 static void accept_alone(Pass *pass, PinState *state);
 
 /* Solves the pins together, and if that works gives each its part of every solution. */
@@ -199,12 +213,12 @@ static const PwSolution *accept(Pass *pass, const PinStates *states)
         return joint->solution;
     joint->is_accepted = true;
     g_autoptr(GPtrArray) pins = pins_of(states);
-    PwVariants variants = pw_pin_set_variants(&pass->solver, pins, joint->solution);
-    g_autoptr(GPtrArray) solutions = variants.solutions;
+    g_auto(PwVariants) variants = pw_pin_set_variants(&pass->solver, pins, joint->solution);
+    add_siblings(states, variants.siblings);
     joint->conflict = states->len > 1 ? variants.conflict : NULL;
     /* Whoever cannot install the pins together may still install one. */
     bool (*is_doubtful)(const PwPick *) = variants.has_gaps ? is_exceptional : is_by_exception;
-    PW_FOREACH(const PwSolution, solution, solutions) {
+    PW_FOREACH(const PwSolution, solution, variants.solutions) {
         bool has_doubts = states->len > 1 && any_pick(solution, is_doubtful);
         for (unsigned i = 0; i < states->len; i++) {
             PinState *state = states->pdata[i];

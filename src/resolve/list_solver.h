@@ -6,7 +6,8 @@
 
 typedef struct {
     const PwSolution *solution;
-    const PwDependency *root;
+    const PwDependency
+        *root; /* the pin's own, or that of another wheel of a release that it needs */
 } PwPinSolution;
 
 typedef struct {

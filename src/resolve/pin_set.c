@@ -3,14 +3,27 @@
 #include "resolve/solver.h"
 #include "resolve/toolkit.h"
 
+/* A wheel that needs other things than the one that was followed in its place. */
+typedef struct {
+    PwFile *file;
+    const PwPick *pick;
+    const PwPin *pin; /* of the set */
+} Sibling;
+
+/* An installer that is to have a search. */
+typedef struct {
+    PwInstaller installer;
+    const PwSolution *solution; /* NULL until then */
+    unsigned left_out;          /* how many wheels were left out by then */
+} Client;
+
 typedef struct {
     const PwPinSetSolver *solver;
     const GPtrArray *pins;
     PwVariants found;
-    GArray *installers;   /* PwInstaller that are to have a search */
-    GPtrArray *siblings;  /* PwFile that need other things than the file followed in their place */
+    GArray *clients, *siblings;
     GHashTable *followed; /* PwFile whose own requirements have had a search */
-    bool uv_differs, has_left_out;
+    bool uv_differs;
 } Variants;
 
 const PwPin *pw_pin_set_toolkit(const GPtrArray *pins, const PwPin *otherwise)
@@ -64,11 +77,12 @@ bool pw_pick_has_unlike_wheels(const PwPick *pick)
 
 static void add_installer(Variants *variants, PwInstaller installer)
 {
-    PW_FOREACH_VALUE(const PwInstaller, known, variants->installers)
-        if (known->is_uv == installer.is_uv && known->system == installer.system &&
-            known->takes_best_wheel == installer.takes_best_wheel)
+    PW_FOREACH_VALUE(const Client, known, variants->clients)
+        if (known->installer.is_uv == installer.is_uv &&
+            known->installer.system == installer.system &&
+            known->installer.takes_best_wheel == installer.takes_best_wheel)
             return;
-    g_array_append_val(variants->installers, installer);
+    g_array_append_val(variants->clients, ((Client){.installer = installer}));
 }
 
 /* Each system at which another wheel of the release becomes usable is a kind of machine. */
@@ -88,9 +102,9 @@ static int compare_picks(const void *a, const void *b)
                   (*(PwPick *const *)b)->candidate->project);
 }
 
-static void add_solution(Variants *variants, const PwSolution *solution)
+/* `pin` is what led to the solution, or NULL if it is one for the whole set. */
+static void look_through(Variants *variants, const PwSolution *solution, const PwPin *pin)
 {
-    g_ptr_array_add(variants->found.solutions, (void *)solution);
     g_autoptr(GPtrArray) uneven = g_ptr_array_new();
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, solution->picks);
@@ -105,25 +119,30 @@ static void add_solution(Variants *variants, const PwSolution *solution)
         add_machines(variants, pick);
         PW_FOREACH(const PwCandidate, sibling, pick->release)
             if (is_unlike(pick, sibling))
-                g_ptr_array_add(variants->siblings, (void *)sibling->file);
+                g_array_append_val(variants->siblings,
+                                   ((Sibling){sibling->file, pick, pin ? pin : pick->pin}));
     }
 }
 
 /* A wheel that no machine prefers can still be asked for by its hash, so it must install too. */
-static void follow_sibling(Variants *variants, PwFile *file)
+static void follow_sibling(Variants *variants, Sibling sibling)
 {
     const PwPinSetSolver *solver = variants->solver;
-    PwPin *pin = pw_pin_for_file(file, NULL);
-    g_ptr_array_add(solver->file_pins, pin);
+    PwFile *file = sibling.file;
+    g_autoptr(GString) extras = g_string_new(NULL);
+    PW_FOREACH(const char, extra, sibling.pick->extras)
+        g_string_append_printf(extras, "%s%s", extras->len ? "," : "", extra);
     g_autoptr(GPtrArray) pins = g_ptr_array_new();
-    g_ptr_array_extend(pins, (GPtrArray *)variants->pins, NULL, NULL);
-    g_ptr_array_add(pins, pin);
-    const PwSolution *solution = pw_pin_set_solve(solver, pins);
+    g_ptr_array_add(pins, pw_pin_for_file(file, extras->len ? extras->str : NULL));
+    g_ptr_array_extend(solver->file_pins, pins, NULL, NULL);
+    PwPinSetSolver alone = *solver;
+    alone.toolkit = pw_pin_set_toolkit(variants->pins, solver->toolkit);
+    const PwSolution *solution = pw_pin_set_solve(&alone, pins);
     if (solution->status == PW_SOLVED) {
-        add_solution(variants, solution);
+        g_array_append_val(variants->found.siblings, ((PwSiblingSolution){solution, sibling.pin}));
+        look_through(variants, solution, sibling.pin);
     } else if (solution->status != PW_UNSOLVED_PENDING) {
         PwCandidates *known = solver->chooser->known;
-        variants->has_left_out = true;
         g_hash_table_add(solver->left_out, (void *)file);
         pw_candidates_warn(
             known, PW_PROBLEM_WHEEL_LEFT_OUT, file->name->project,
@@ -138,52 +157,74 @@ static void follow_sibling(Variants *variants, PwFile *file)
 static void add_uv(Variants *variants)
 {
     add_installer(variants, (PwInstaller){.is_uv = true});
-    for (unsigned i = 0; i < variants->installers->len; i++) {
-        PwInstaller installer = g_array_index(variants->installers, PwInstaller, i);
+    for (unsigned i = 0; i < variants->clients->len; i++) {
+        PwInstaller installer = g_array_index(variants->clients, Client, i).installer;
         installer.is_uv = true;
         add_installer(variants, installer);
     }
 }
 
-static void serve(Variants *variants, PwInstaller installer)
+static bool has_failed(const Client *client)
 {
+    return client->solution->status != PW_SOLVED && client->solution->status != PW_UNSOLVED_PENDING;
+}
+
+/* One that has had no search, or that failed when the index still had a wheel that it now lacks. */
+static Client *next_client(Variants *variants)
+{
+    if (variants->uv_differs)
+        add_uv(variants);
+    PW_FOREACH_VALUE(Client, client, variants->clients)
+        if (!client->solution || (has_failed(client) && client->installer.takes_best_wheel &&
+                                  client->left_out < g_hash_table_size(variants->solver->left_out)))
+            return client;
+    return NULL;
+}
+
+static void serve(Variants *variants, Client *client)
+{
+    PwInstaller installer = client->installer;
     installer.is_uv |= variants->solver->chooser->known->context->mode == PW_RESOLVE_AS_UV;
+    installer.left_out = variants->solver->left_out;
     const PwSolution *solution = solve_as(variants->solver, variants->pins, &installer);
-    if (solution->status == PW_SOLVED)
-        add_solution(variants, solution);
+    client->solution = solution;
+    client->left_out = g_hash_table_size(installer.left_out);
     variants->uv_differs |= solution->status == PW_UNSOLVED_CONFLICT && solution->passed_over;
-    if (solution->status == PW_SOLVED || solution->status == PW_UNSOLVED_PENDING)
-        return;
-    variants->found.has_gaps = true;
-    if (!installer.is_uv && installer.system == PW_NEWEST_SYSTEM)
-        variants->found.conflict = solution;
+    if (solution->status == PW_SOLVED) {
+        g_ptr_array_add(variants->found.solutions, (void *)solution);
+        look_through(variants, solution, NULL);
+    }
+}
+
+void pw_variants_clear(PwVariants *variants)
+{
+    g_ptr_array_unref(variants->solutions);
+    g_array_unref(variants->siblings);
 }
 
 PwVariants pw_pin_set_variants(const PwPinSetSolver *solver, const GPtrArray *pins,
                                const PwSolution *solution)
 {
-    g_autoptr(GArray) installers = g_array_new(false, false, sizeof(PwInstaller));
-    g_autoptr(GPtrArray) siblings = g_ptr_array_new();
+    g_autoptr(GArray) clients = g_array_new(false, false, sizeof(Client));
+    g_autoptr(GArray) siblings = g_array_new(false, false, sizeof(Sibling));
     g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
-    Variants variants = {.solver = solver,
-                         .pins = pins,
-                         .found.solutions = g_ptr_array_new(),
-                         .installers = installers,
-                         .siblings = siblings,
-                         .followed = followed};
-    add_solution(&variants, solution);
-    for (unsigned served = 0, next_sibling = 0;;) {
-        if (variants.uv_differs)
-            add_uv(&variants);
-        if (served < installers->len) {
-            serve(&variants, g_array_index(installers, PwInstaller, served++));
-        } else if (next_sibling < siblings->len) {
-            void *file = g_ptr_array_index(siblings, next_sibling++);
-            if (g_hash_table_add(followed, file))
-                follow_sibling(&variants, file);
-        } else {
-            return variants.has_left_out ? (PwVariants){.solutions = variants.found.solutions}
-                                         : variants.found;
-        }
+    PwVariants found = {.solutions = g_ptr_array_new(),
+                        .siblings = g_array_new(false, false, sizeof(PwSiblingSolution))};
+    Variants variants = {solver, pins, found, clients, siblings, followed, false};
+    g_ptr_array_add(found.solutions, (void *)solution);
+    look_through(&variants, solution, NULL);
+    for (unsigned next = 0; next_client(&variants) || next < siblings->len;) {
+        for (Client *client; (client = next_client(&variants));)
+            serve(&variants, client);
+        for (; next < siblings->len; next++)
+            if (g_hash_table_add(followed, (void *)g_array_index(siblings, Sibling, next).file))
+                follow_sibling(&variants, g_array_index(siblings, Sibling, next));
     }
+    PW_FOREACH_VALUE(const Client, client, clients) {
+        found.has_gaps |= has_failed(client);
+        if (has_failed(client) && !client->installer.is_uv &&
+            client->installer.system == PW_NEWEST_SYSTEM)
+            found.conflict = client->solution;
+    }
+    return found;
 }

@@ -21,14 +21,23 @@ const PwPin *pw_pin_set_toolkit(const GPtrArray *pins, const PwPin *otherwise);
 /* pip's solution for `pins` (PwPin), or else uv's, or else pip's failure. */
 const PwSolution *pw_pin_set_solve(const PwPinSetSolver *solver, const GPtrArray *pins);
 
+/* The solution for one wheel by itself, whose release `pin` led to. */
 typedef struct {
-    GPtrArray *solutions; /* PwSolution, whose roots begin with those of the pins */
-    bool has_gaps;        /* some installer or machine has none, though no wheel is left out */
+    const PwSolution *solution;
+    const PwPin *pin;
+} PwSiblingSolution;
+
+typedef struct {
+    GPtrArray *solutions;       /* PwSolution for the pins */
+    GArray *siblings;           /* PwSiblingSolution, for wheels that none of those follows */
+    bool has_gaps;              /* some installer or machine has no solution */
     const PwSolution *conflict; /* if pip on the newest machine is one of those, its failure */
 } PwVariants;
 
-/* `solution`, which solves `pins`, and the solutions that other installers need beside it. The
- * caller unrefs the array. */
+void pw_variants_clear(PwVariants *variants);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwVariants, pw_variants_clear)
+
+/* `solution`, which solves `pins`, and the solutions that other installers need beside it. */
 PwVariants pw_pin_set_variants(const PwPinSetSolver *solver, const GPtrArray *pins,
                                const PwSolution *solution);
 /* Whether another wheel of the release needs other things than the one that was followed. */

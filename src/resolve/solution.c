@@ -3,6 +3,7 @@
 static void free_pick(void *data)
 {
     PwPick *pick = data;
+    g_ptr_array_unref(pick->extras);
     g_ptr_array_unref(pick->release);
     g_ptr_array_unref(pick->dependencies);
     g_free(pick);
@@ -26,7 +27,11 @@ void pw_solution_free(PwSolution *solution)
 PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate)
 {
     PwPick *pick = g_new(PwPick, 1);
-    *pick = (PwPick){candidate, g_ptr_array_new(), pw_dependency_array_new(), true, false, false};
+    *pick = (PwPick){.candidate = candidate,
+                     .extras = g_ptr_array_new(),
+                     .release = g_ptr_array_new(),
+                     .dependencies = pw_dependency_array_new(),
+                     .any_version = true};
     g_hash_table_insert(solution->picks, (char *)candidate->project, pick);
     return pick;
 }

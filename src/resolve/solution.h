@@ -6,11 +6,13 @@
 
 typedef struct {
     const PwCandidate *candidate; /* the file whose requirements were followed */
+    GPtrArray *extras;            /* those that are asked of it */
     GPtrArray *release;      /* PwCandidate: every file of its release that the target can use */
     GPtrArray *dependencies; /* PwDependency that it has */
     bool any_version;        /* nothing that needs it gives a version */
     bool is_pinned_exactly;  /* by a pin or a constraint */
-    bool stands_in; /* it is a pre-release, taken because the final releases that match failed */
+    bool stands_in;   /* it is a pre-release, taken because the final releases that match failed */
+    const PwPin *pin; /* the first that led to it */
 } PwPick;
 
 typedef enum {

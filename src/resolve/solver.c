@@ -269,6 +269,10 @@ static void write_picks(Search *search)
         PwPick *pick = pw_solution_add_pick(search->solution, slot->chosen);
         pick->is_pinned_exactly = pw_dependencies_pin_exactly(slot->dependencies);
         pick->stands_in = slot->ranked.stands_in;
+        pick->pin = slot->first->pin;
+        PW_FOREACH(char, extra, slot->extras)
+            if (*extra)
+                g_ptr_array_add(pick->extras, extra);
         g_ptr_array_add(pick->release, slot->chosen);
         PW_FOREACH(PwCandidate, sibling, slot->release)
             if (sibling != slot->chosen)

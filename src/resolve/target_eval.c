@@ -163,6 +163,14 @@ PwMarkerResult pw_target_eval_marker(PwTargetEval *eval, const PwMarker *marker,
     return marker ? ask(eval, &question, extra, pw_marker_text(marker)) : PW_MARKER_TRUE;
 }
 
+PwMarkerResult pw_target_eval_requirement(PwTargetEval *eval, const PwRequirement *requirement,
+                                          const char *extra)
+{
+    if (*extra && !(requirement->marker && pw_marker_mentions_extra(requirement->marker)))
+        return PW_MARKER_FALSE;
+    return pw_target_eval_marker(eval, requirement->marker, extra);
+}
+
 PwTargetSet pw_target_eval_start_result(PwTargetEval *eval)
 {
     PwTargetSet alike = eval->alike;

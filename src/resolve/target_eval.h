@@ -43,6 +43,9 @@ bool pw_target_eval_tags_fit(PwTargetEval *eval, PwFile *file);
 const char *pw_target_eval_python_misfit(PwTargetEval *eval, PwFile *file);
 /* A NULL marker is true. */
 PwMarkerResult pw_target_eval_marker(PwTargetEval *eval, const PwMarker *marker, const char *extra);
+/* Whether a wheel's requirement comes with that extra, or for "" without any. */
+PwMarkerResult pw_target_eval_requirement(PwTargetEval *eval, const PwRequirement *requirement,
+                                          const char *extra);
 
 /* What was worked out from answers can be kept for all targets that would get the same ones.
  * Start, ask, and then keep the result, giving back what starting returned. NULL is not kept. */

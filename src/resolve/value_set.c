@@ -46,12 +46,13 @@ PwValueSet *pw_value_set_copy(const PwValueSet *set)
     return make(set->bounds, set->count);
 }
 
-static PwValueSet *combine(const unsigned *a, unsigned a_count, const PwValueSet *b, unsigned table)
+static PwValueSet *combine(const PwValueSet *a, const PwValueSet *b, unsigned table)
 {
-    PwValueSet *set = allocate(a_count + b->count);
-    for (unsigned i = 0, j = 0; i < a_count || j < b->count;) {
-        unsigned at = j == b->count || (i < a_count && a[i] < b->bounds[j]) ? a[i] : b->bounds[j];
-        i += i < a_count && a[i] == at;
+    PwValueSet *set = allocate(a->count + b->count);
+    for (unsigned i = 0, j = 0; i < a->count || j < b->count;) {
+        unsigned at =
+            MIN(i < a->count ? a->bounds[i] : PW_NO_END, j < b->count ? b->bounds[j] : PW_NO_END);
+        i += i < a->count && a->bounds[i] == at;
         j += j < b->count && b->bounds[j] == at;
         if ((table >> (i % 2 * 2 + j % 2)) % 2 != set->count % 2)
             set->bounds[set->count++] = at;
@@ -59,24 +60,19 @@ static PwValueSet *combine(const unsigned *a, unsigned a_count, const PwValueSet
     return set;
 }
 
-PwValueSet *pw_value_set_complement(const PwValueSet *set)
-{
-    return combine((unsigned[]){0, PW_NO_END}, 2, set, FIRST_ONLY);
-}
-
 PwValueSet *pw_value_set_intersection(const PwValueSet *a, const PwValueSet *b)
 {
-    return combine(a->bounds, a->count, b, BOTH);
+    return combine(a, b, BOTH);
 }
 
 PwValueSet *pw_value_set_union(const PwValueSet *a, const PwValueSet *b)
 {
-    return combine(a->bounds, a->count, b, EITHER);
+    return combine(a, b, EITHER);
 }
 
 PwValueSet *pw_value_set_difference(const PwValueSet *a, const PwValueSet *b)
 {
-    return combine(a->bounds, a->count, b, FIRST_ONLY);
+    return combine(a, b, FIRST_ONLY);
 }
 
 void pw_value_set_replace(PwValueSet **slot, PwValueSet *set)

@@ -22,7 +22,6 @@ void pw_value_bounds_append(GArray *bounds, unsigned start, unsigned end);
 PwValueSet *pw_value_set_from_bounds(const GArray *bounds);
 PwValueSet *pw_value_set_copy(const PwValueSet *set);
 
-PwValueSet *pw_value_set_complement(const PwValueSet *set);
 PwValueSet *pw_value_set_intersection(const PwValueSet *a, const PwValueSet *b);
 PwValueSet *pw_value_set_union(const PwValueSet *a, const PwValueSet *b);
 PwValueSet *pw_value_set_difference(const PwValueSet *a, const PwValueSet *b);
