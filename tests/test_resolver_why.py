@@ -28,10 +28,10 @@ def test_like_chains_are_drawn_as_one(mirror, upstream, tmp_path):
     )
     assert mirror.run("why", INDEX, "cublas").stdout.splitlines() == [
         "cublas 13",
-        f"├─ {nightlies} need cublas==13",
-        f"│  └─ {arrival}",
-        "└─ cudnn 9.0 to 9.5 (6 releases) need cublas",
-        f"   └─ {nightlies} need cudnn==9.0 to cudnn==9.5 (see above)",
+        "├─ cudnn 9.0 to 9.5 (6 releases) need cublas",
+        f"│  └─ {nightlies} need cudnn==9.0 to cudnn==9.5",
+        f"│     └─ {arrival}",
+        f"└─ {nightlies} need cublas==13 (see above)",
     ]
     assert mirror.run("why", INDEX, "torch").stdout == f"{nightlies}\n└─ {arrival}\n"
     (release,) = mirror.json("why", INDEX, "cublas")["releases"]

@@ -213,3 +213,12 @@ PwExplanation pw_derivation_explain(PwChooser *chooser, const GPtrArray *proof)
     explanation.details = pw_candidates_text(chooser->known, "%s", details->str);
     return explanation;
 }
+
+GPtrArray *pw_derivation_pins(const GPtrArray *proof)
+{
+    GPtrArray *pins = g_ptr_array_new();
+    PW_FOREACH(const PwFact, fact, proof)
+        if (fact->dependency && !fact->parent && !fact->dependency->is_constraint)
+            g_ptr_array_add(pins, (void *)fact->dependency->pin);
+    return pins;
+}

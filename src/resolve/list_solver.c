@@ -1,6 +1,5 @@
 #include "resolve/list_solver.h"
 
-#include "base/groups.h"
 #include "resolve/explain.h"
 #include "resolve/pin_set.h"
 
@@ -25,67 +24,8 @@ typedef struct {
 typedef struct {
     PwPinSetSolver solver;
     GHashTable *attempts; /* GBytes with the addresses of PinState, to an Attempt */
+    PwListResult *result;
 } Pass;
-
-static void clear_pin(void *data)
-{
-    g_array_unref(((PwPinResult *)data)->solutions);
-    g_array_unref(((PwPinResult *)data)->failures);
-}
-
-static GHashTable *group_by_project(const GPtrArray *pins)
-{
-    GHashTable *groups = pw_groups_new();
-    PW_FOREACH(PwPin, pin, pins)
-        pw_groups_add(groups, pin->requirement->project, pin);
-    return groups;
-}
-
-PwListResult *pw_list_result_new(const PwPinList *list)
-{
-    PwListResult *result = g_new(PwListResult, 1);
-    *result = (PwListResult){
-        .list = list,
-        .pins = g_array_sized_new(false, false, sizeof(PwPinResult), list->pins->len),
-        .failures = g_array_new(false, false, sizeof(PwPinFailure)),
-        .solutions = g_ptr_array_new_with_free_func((GDestroyNotify)pw_solution_free),
-        .file_pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free),
-        .constraints = group_by_project(list->constraints),
-        .left_out = g_hash_table_new(NULL, NULL)};
-    g_array_set_clear_func(result->pins, clear_pin);
-    for (unsigned i = 0; i < list->pins->len; i++) {
-        PwPinResult pin = {.pin = list->pins->pdata[i],
-                           .solutions = g_array_new(false, false, sizeof(PwPinSolution)),
-                           .failures = g_array_new(false, false, sizeof(PwPinFailure))};
-        g_array_append_val(result->pins, pin);
-    }
-    return result;
-}
-
-void pw_list_result_free(PwListResult *result)
-{
-    g_array_unref(result->pins);
-    g_array_unref(result->failures);
-    g_ptr_array_unref(result->solutions);
-    g_ptr_array_unref(result->file_pins);
-    g_hash_table_unref(result->constraints);
-    g_hash_table_unref(result->left_out);
-    g_free(result);
-}
-
-void pw_pin_failures_add(GArray *failures, PwExplanation explanation, bool is_fault,
-                         PwTargetSet targets)
-{
-    PW_FOREACH_VALUE(PwPinFailure, earlier, failures) {
-        if (earlier->explanation.headline == explanation.headline &&
-            earlier->explanation.details == explanation.details) {
-            earlier->targets = pw_target_set_union(earlier->targets, targets);
-            return;
-        }
-    }
-    PwPinFailure failure = {explanation, is_fault, targets};
-    g_array_append_val(failures, failure);
-}
 
 static const PwPin *pin_of(const PinState *state)
 {
@@ -198,8 +138,9 @@ static void add_siblings(const PinStates *states, const GArray *siblings)
         g_hash_table_insert(results, (void *)pin_of(state), state->result);
     PW_FOREACH_VALUE(const PwSiblingSolution, sibling, siblings) {
         PwPinResult *result = g_hash_table_lookup(results, sibling->pin);
-        PwPinSolution one = {sibling->solution, g_ptr_array_index(sibling->solution->roots, 0)};
-        g_array_append_val(result->solutions, one);
+        if (!result->siblings)
+            result->siblings = g_ptr_array_new();
+        g_ptr_array_add(result->siblings, (void *)sibling->solution);
     }
 }
 
@@ -351,14 +292,22 @@ static void accept_versions(Pass *pass, const PinStates *versions, const PinStat
     }
 }
 
-/* Several versions of a project are a conflict only if none of them goes with the other pins. */
-static const PwSolution *accept_families(Pass *pass, const GPtrArray *families,
-                                         const PinStates *common)
+static PwConflict *report_conflict(Pass *pass, const PwSolution *failed)
+{
+    PwConflict *conflict =
+        pw_list_result_conflict(pass->result, failed, pass->solver.chooser->eval->alike);
+    pw_conflict_blame(conflict, failed);
+    return conflict;
+}
+
+/* Several versions of a project are a conflict only if none of them goes with the other pins.
+ * False if there is such a project. */
+static bool accept_families(Pass *pass, const GPtrArray *families, const PinStates *common)
 {
     g_autoptr(GPtrArray) layers = make_layers(families);
     PW_FOREACH(const PinStates, layer, layers)
         accept_versions(pass, layer, common);
-    const PwSolution *conflict = NULL;
+    bool are_accepted = true;
     PW_FOREACH(const PinStates, family, families) {
         bool all_conflict = true;
         PW_FOREACH(PinState, state, family) {
@@ -367,42 +316,88 @@ static const PwSolution *accept_families(Pass *pass, const GPtrArray *families,
             if (!pw_specifier_exact(pin_of(state)->requirement->specifier))
                 accept_alone(pass, state);
         }
-        conflict = conflict || !all_conflict ? conflict : family->pdata[0]->conflict;
+        if (!all_conflict)
+            continue;
+        are_accepted = false;
+        PwConflict *conflict = report_conflict(pass, family->pdata[0]->conflict);
+        PW_FOREACH(const PinState, state, family)
+            pw_conflict_blame(conflict, state->conflict);
     }
-    return conflict;
+    return are_accepted;
+}
+
+/* Why the pins do not install together, as far as is known; or NULL. */
+static const PwSolution *conflict_among(Pass *pass, const PinStates *states)
+{
+    const Attempt *joint = attempt(pass, states);
+    return is_settled(joint->solution) ? joint->conflict : joint->solution;
+}
+
+/* Reports the conflict, and mirrors each of its pins by itself. Returns the others. A fault names
+ * no pins, and then all go by themselves. */
+static PinStates *split_off(Pass *pass, const PinStates *states, const PwSolution *failed)
+{
+    g_autoptr(GHashTable) involved = g_hash_table_new(NULL, NULL);
+    PW_FOREACH(PwPin, pin, failed->conflicting)
+        g_hash_table_add(involved, pin);
+    report_conflict(pass, failed);
+    PinStates *others = pin_states_borrowing();
+    PW_FOREACH(PinState, state, states)
+        if (g_hash_table_size(involved) && !g_hash_table_contains(involved, pin_of(state)))
+            pin_states_append(others, state);
+        else
+            accept_alone(pass, state);
+    return others;
+}
+
+/* The pins that are left when each conflict has been split off. Conflicts among the wheels that
+ * installers prefer show only if `accepts`. */
+static PinStates *without_conflicts(Pass *pass, const PinStates *states, bool accepts)
+{
+    PinStates *rest = pin_states_ref(states);
+    while (rest->len) {
+        if (accepts)
+            accept(pass, rest);
+        const PwSolution *failed = conflict_among(pass, rest);
+        if (!failed)
+            break;
+        g_autoptr(PinStates) all = rest;
+        rest = split_off(pass, all, failed);
+    }
+    return rest;
+}
+
+static void accept_together(Pass *pass, const PinStates *states)
+{
+    pin_states_unref(without_conflicts(pass, states, true));
 }
 
 /* Tries all the pins together; then those that install at all, with one version of each project at
- * a time. What is left goes by itself. Returns the conflict that split them, or NULL. */
-static const PwSolution *solve_pins(Pass *pass, const PinStates *states)
+ * a time. */
+static void solve_pins(Pass *pass, const PinStates *states)
 {
-    if (is_settled(accept(pass, states)))
-        return attempt(pass, states)->conflict;
+    if (is_settled(attempt(pass, states)->solution)) {
+        accept_together(pass, states);
+        return;
+    }
     g_autoptr(PinStates) solvable = those_that_install(pass, states);
     if (!solvable)
-        return NULL;
+        return;
     g_autoptr(GPtrArray) families = group_by_family(pass, solvable);
     g_autoptr(GPtrArray) several = g_ptr_array_new();
-    g_autoptr(PinStates) common = pin_states_borrowing();
+    g_autoptr(PinStates) single = pin_states_borrowing();
     PW_FOREACH(PinStates, family, families)
         if (are_compatible(pass, family))
-            g_ptr_array_extend(&common->untyped, &family->untyped, NULL, NULL);
+            g_ptr_array_extend(&single->untyped, &family->untyped, NULL, NULL);
         else
             g_ptr_array_add(several, family);
-    g_ptr_array_sort(&common->untyped, compare_lines);
+    g_ptr_array_sort(&single->untyped, compare_lines);
 
-    const PwSolution *joint = attempt(pass, common)->solution;
-    if (joint->status == PW_UNSOLVED_PENDING)
-        return NULL;
-    g_autoptr(PinStates) none = pin_states_borrowing();
-    bool is_solved = joint->status == PW_SOLVED;
-    const PwSolution *conflict = accept_families(pass, several, is_solved ? common : none);
-    if (is_solved && (conflict || !several->len))
-        accept(pass, common);
-    PW_FOREACH(PinState, state, solvable)
-        if (!state->is_met && !is_solved)
-            accept_alone(pass, state);
-    return !is_solved ? joint : conflict ? conflict : attempt(pass, common)->conflict;
+    g_autoptr(PinStates) common = without_conflicts(pass, single, false);
+    if (attempt(pass, common)->solution->status == PW_UNSOLVED_PENDING)
+        return;
+    if (!several->len || !accept_families(pass, several, common))
+        accept_together(pass, common);
 }
 
 static bool applies(PwChooser *chooser, PwPinResult *result)
@@ -452,16 +447,14 @@ void pw_list_solve(PwListResult *result, PwChooser *chooser)
                   .solutions = result->solutions,
                   .file_pins = result->file_pins,
                   .left_out = result->left_out},
-                 attempts};
+                 attempts,
+                 result};
     chooser->prereleases = result->list->prereleases;
     unsigned misses = pw_context_misses(chooser->known->context);
-    const PwSolution *conflict = solve_pins(&pass, states);
+    solve_pins(&pass, states);
     if (pw_context_misses(chooser->known->context) != misses)
         return;
 
     PW_FOREACH(PinState, state, states)
         record(state, state->is_met ? NULL : solve_alone(&pass, state), chooser->eval->alike);
-    if (conflict)
-        pw_pin_failures_add(result->failures, conflict->explanation,
-                            conflict->status == PW_UNSOLVED_FAULT, chooser->eval->alike);
 }

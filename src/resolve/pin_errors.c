@@ -92,7 +92,8 @@ static void report_list(Report *report, const PwListResult *result)
 {
     PW_FOREACH_VALUE(const PwPinResult, pin, result->pins)
         report_pin(report, pin);
-    PW_FOREACH_VALUE(const PwPinFailure, failure, result->failures) {
+    PW_FOREACH_VALUE(const PwConflict, conflict, result->conflicts) {
+        const PwPinFailure *failure = &conflict->failure;
         const PwExplanation *explanation = &failure->explanation;
         g_autoptr(GString) text = describe_failure(report, failure);
         PwProblem *problem = pw_problems_add(
@@ -101,11 +102,9 @@ static void report_list(Report *report, const PwListResult *result)
             failure->is_fault ? "the pins may not install together, so each is resolved by itself"
                               : "the pins conflict, so each is resolved by itself",
             text->str);
-        PW_FOREACH(const PwPin, pin,
-                   failure->is_fault   ? NULL
-                   : explanation->pins ? explanation->pins
-                                       : result->list->pins)
-            pw_problem_blame_pin(problem, pin);
+        PW_FOREACH(const PwPin, pin, result->list->pins)
+            if (g_hash_table_contains(conflict->pins, pin))
+                pw_problem_blame_pin(problem, pin);
     }
 }
 

@@ -142,7 +142,6 @@ static void gather_dependency(Collector *collector, const PwListResult *result,
     PW_FOREACH(const PwDependency, next, pick->dependencies)
         if (pw_dependency_follows_from(next, dependency))
             pw_plan_node_add_child(node, node_for(collector, next));
-    note_reason(collector, dependency, chosen);
     const PwResolveContext *context = collector->chooser->known->context;
     if (is_new && (pw_context_has_upstream(context) || context->guiding_pins))
         pw_warn_about_release(collector->chooser, solution, dependency);
@@ -151,20 +150,35 @@ static void gather_dependency(Collector *collector, const PwListResult *result,
                        pw_version_text(chosen->version), chosen->rename_reason);
 }
 
+/* Returns the node of `root`. The root of a sibling is no pin, and so no reason. */
+static PwPlanNode *gather_solution(Collector *collector, const PwListResult *result,
+                                   const PwPinSolution *solved, bool is_sibling)
+{
+    g_autoptr(GPtrArray) dependencies =
+        pw_solution_reach(solved->solution, solved->root, collector->seen_dependencies);
+    PW_FOREACH(const PwDependency, dependency, dependencies) {
+        gather_dependency(collector, result, solved->solution, dependency);
+        if (dependency->parent || !is_sibling)
+            note_reason(collector, dependency,
+                        pw_solution_pick(solved->solution, dependency)->candidate);
+    }
+    return node_for(collector, solved->root);
+}
+
 static void gather_pin(Collector *collector, const PwListResult *result, const PwPinResult *pin,
                        PwOutcome *outcome)
 {
     PwFile *newest = NULL;
     outcome->roots = g_ptr_array_new();
     PW_FOREACH_VALUE(const PwPinSolution, solved, pin->solutions) {
-        g_autoptr(GPtrArray) dependencies =
-            pw_solution_reach(solved->solution, solved->root, collector->seen_dependencies);
-        for (unsigned j = 0; j < dependencies->len; j++)
-            gather_dependency(collector, result, solved->solution, dependencies->pdata[j]);
-        g_ptr_array_add(outcome->roots, node_for(collector, solved->root));
+        g_ptr_array_add(outcome->roots, gather_solution(collector, result, solved, false));
         pw_warn_about_extras(collector->chooser, solved->solution, solved->root);
         PwFile *file = pw_solution_pick(solved->solution, solved->root)->candidate->file;
         newest = !newest || pw_filename_compare(file->name, newest->name) > 0 ? file : newest;
+    }
+    PW_FOREACH(const PwSolution, solution, pin->siblings) {
+        PwPinSolution sibling = {solution, g_ptr_array_index(solution->roots, 0)};
+        g_ptr_array_add(outcome->roots, gather_solution(collector, result, &sibling, true));
     }
     outcome->newest =
         newest ? pw_entry_ref(pw_index_find(collector->plan->files, newest->name)) : NULL;

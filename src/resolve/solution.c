@@ -21,6 +21,7 @@ void pw_solution_free(PwSolution *solution)
 {
     g_ptr_array_unref(solution->roots);
     g_hash_table_unref(solution->picks);
+    g_clear_pointer(&solution->conflicting, g_ptr_array_unref);
     g_free(solution);
 }
 

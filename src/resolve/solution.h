@@ -25,23 +25,23 @@ typedef enum {
 /* The texts last as long as the candidates, and equal ones are the same pointer. */
 typedef struct {
     const char *headline;
-    const char *details;   /* further lines, each after a newline */
-    bool ends_in_targets;  /* the headline reads on with the targets that it is about */
-    PwProblemCode code;    /* of a fault */
-    bool has_chain;        /* the details show how a pin leads there */
-    bool is_about_python;  /* Requires-Python is the cause */
-    const char *subject;   /* the project on which the search failed, or NULL */
-    const GPtrArray *pins; /* PwPin that have a part in a conflict; the solution's. Or NULL */
+    const char *details;  /* further lines, each after a newline */
+    bool ends_in_targets; /* the headline reads on with the targets that it is about */
+    PwProblemCode code;   /* of a fault */
+    bool has_chain;       /* the details show how a pin leads there */
+    bool is_about_python; /* Requires-Python is the cause */
+    const char *subject;  /* the project on which the search failed, or NULL */
 } PwExplanation;
 
 typedef struct {
     PwSolveStatus status;
     PwExplanation explanation;
-    GPtrArray *roots;     /* PwDependency, one for each pin, in their order */
-    GHashTable *picks;    /* project to PwPick */
-    const PwPin *toolkit; /* the pin of cuda-toolkit that counted, or NULL */
-    bool passed_over;     /* it gave up on a project that had, say, a pre-release left */
-    guint64 steps;        /* the work that it took */
+    GPtrArray *roots;       /* PwDependency, one for each pin, in their order */
+    GHashTable *picks;      /* project to PwPick */
+    GPtrArray *conflicting; /* for PW_UNSOLVED_CONFLICT, the PwPin that have a part in it */
+    const PwPin *toolkit;   /* the pin of cuda-toolkit that counted, or NULL */
+    bool passed_over;       /* it gave up on a project that had, say, a pre-release left */
+    guint64 steps;          /* the work that it took */
 } PwSolution;
 
 PwSolution *pw_solution_new(void);

@@ -84,6 +84,7 @@ static bool propagate(Search *search)
     } else if (state == PW_PUBGRUB_UNSOLVABLE) {
         g_autoptr(GPtrArray) proof = pw_pubgrub_proof(pubgrub);
         search->solution->explanation = pw_derivation_explain(search->chooser, proof);
+        search->solution->conflicting = pw_derivation_pins(proof);
         end(search, PW_UNSOLVED_CONFLICT);
     }
     return !search->ended && pw_pubgrub_level(pubgrub) == level;
