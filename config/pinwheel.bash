@@ -10,7 +10,7 @@ _pinwheel_options() {
     case $1 in
     "") echo --version ;;
     sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
-    list) echo --format ;;
+    list) echo --format --pins ;;
     check) echo --gpu --driver --glibc ;;
     log) echo --limit ;;
     status) echo --deny ;;
@@ -85,7 +85,7 @@ _pinwheel() {
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=
-        elif [[ $word =~ ^(-c|--(config|wait|deny|upstream|format|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
+        elif [[ $word =~ ^(-c|--(config|wait|deny|upstream|format|pins|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
             option=$word
         elif [[ $word != -* && -z $command ]]; then
             command=$word
@@ -96,9 +96,9 @@ _pinwheel() {
     current=${current#=}
 
     case $option:$current in
-    -c:* | --config:*) _pinwheel_offer_paths "$current" -f ;;
+    -c:* | --config:* | --pins:*) _pinwheel_offer_paths "$current" -f ;;
     --upstream:*) _pinwheel_offer_paths "$current" -d ;;
-    --format:*) _pinwheel_offer_words "$current" "table requirements" ;;
+    --format:*) _pinwheel_offer_words "$current" "table requirements pylock" ;;
     --*) ;;
     :-*) _pinwheel_offer_words "$current" "$(_pinwheel_options "$command")" ;;
     *)

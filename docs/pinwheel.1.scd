@@ -35,7 +35,7 @@ pair two patterns by what \* matched.
 	with 1 while an error stands. Takes *--deny*.
 
 *list* INDEX[@SNAPSHOT]
-	List the releases of an index. Takes *--format*.
+	List the releases of an index. Takes *--format* and *--pins*.
 
 *why* INDEX PROJECT
 	Show the chains from the pins to a project.
@@ -138,8 +138,11 @@ Every command takes the first four.
 *--offline*
 	Use only what is cached.
 
+*--pins* _FILE_
+	List only what that one of the index's pin lists installs.
+
 *--format* _FORMAT_
-	*table*, or *requirements* for pins with hashes.
+	*table*, *requirements* for pins with hashes, or *pylock* for a PEP 751 lock.
 
 *--gpu* _GPU_
 	A GPU to judge, such as H100 or sm_90. It may be repeated.

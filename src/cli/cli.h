@@ -5,7 +5,7 @@
 #include "mirror/mirror.h"
 
 typedef struct {
-    char *config, *upstream, *format, *reason, *wait;
+    char *config, *upstream, *format, *pins, *reason, *wait;
     gboolean json, quiet, dry_run, strict, unhold, offline, allow_gaps, undo, repair, unknown;
     char **deny;
     char **gpus, *driver, *glibc;

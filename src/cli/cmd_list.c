@@ -3,7 +3,7 @@
 #include "cli/documents.h"
 #include "cli/table.h"
 #include "mirror/lookup.h"
-#include "ops/requirements.h"
+#include "ops/export.h"
 
 static char *describe_notes(PwEntry *entry)
 {
@@ -44,27 +44,52 @@ static void list_releases(PwCli *cli, const PwIndex *index, PwTable *table)
     }
 }
 
+/* A file that another tool reads. With --json it is the member that has the format's name. */
+typedef struct {
+    const char *name;
+    bool (*write)(const PwExport *export, GString *out, GError **error); /* NULL for the table */
+} Format;
+
+static const Format formats[] = {
+    {"table", NULL},
+    {"requirements", pw_export_requirements},
+    {"pylock", pw_export_pylock},
+};
+
+static const Format *find_format(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
+        if (g_str_equal(format->name, name))
+            return format;
+        g_ptr_array_add(names, (char *)format->name);
+    }
+    g_autofree char *known = pw_text_list(names, G_MAXUINT);
+    pw_fail(error, PW_ERROR_USAGE, "there is no format '%s'; give one of %s", name, known);
+    return NULL;
+}
+
 bool pw_command_list(PwCli *cli, GError **error)
 {
-    const char *format = cli->options.format ? cli->options.format : "table";
-    bool as_requirements = g_str_equal(format, "requirements");
-    if (!as_requirements && !g_str_equal(format, "table"))
-        return pw_fail(error, PW_ERROR_USAGE, "there is no format '%s'; give table or requirements",
-                       format);
-    g_autoptr(PwIndex) index =
-        pw_cli_open(cli, error) ? pw_lookup_reference(cli->mirror, cli->args[0], error) : NULL;
-    if (!index)
+    const Format *format = find_format(cli->options.format ?: "table", error);
+    g_autoptr(PwIndex) index = format && pw_cli_open(cli, error)
+                                   ? pw_lookup_reference(cli->mirror, cli->args[0], error)
+                                   : NULL;
+    g_autoptr(PwExport) export =
+        index ? pw_export_new(cli->mirror, index, cli->options.pins, error) : NULL;
+    if (!export)
         return false;
     json_object_set_new(cli->document, "index", pw_json_text(index->name));
     json_object_set_new(cli->document, "snapshot", json_integer(index->snapshot));
     g_autoptr(PwTable) table = pw_table_new();
-    list_releases(cli, index, table);
-    if (!as_requirements) {
+    list_releases(cli, export->files, table);
+    if (!format->write) {
         pw_table_write(table, cli->results);
         return true;
     }
     cli->results_are_a_file = true;
-    pw_requirements_write(cli->mirror, index, cli->results);
-    json_object_set_new(cli->document, "requirements", pw_json_text(cli->results->str));
+    if (!format->write(export, cli->results, error))
+        return false;
+    json_object_set_new(cli->document, format->name, pw_json_text(cli->results->str));
     return pw_db_check(cli->mirror->db, error);
 }

@@ -10,7 +10,7 @@ const PwCommand pw_commands[] = {
     {"status", "", "deny", PW_NEEDS_TO_READ, pw_command_status,
      "Show each index and its problems; exit 1 while an error stands", .example = "--deny conflict",
      .heading = "Look"},
-    {"list", "INDEX[@SNAPSHOT]", "format", PW_NEEDS_TO_READ, pw_command_list,
+    {"list", "INDEX[@SNAPSHOT]", "format pins", PW_NEEDS_TO_READ, pw_command_list,
      "List the releases of an index", .example = "stable/cu130 --format requirements",
      .pattern = PW_PATTERN_EACH},
     {"why", "INDEX PROJECT", "", PW_NEEDS_TO_READ, pw_command_why,

@@ -32,7 +32,8 @@ static const Option all_options[] = {
     {"allow-gaps", 0, FLAG(allow_gaps), "Publish a wheel that only some targets can install"},
     {"upstream", 0, TEXT(upstream, "URL"), "Use this in place of the upstream in [mirror]"},
     {"offline", 0, FLAG(offline), "Use only what is cached"},
-    {"format", 0, TEXT(format, "FORMAT"), "table, or requirements for pins with hashes"},
+    {"format", 0, TEXT(format, "FORMAT"), "table, requirements or pylock"},
+    {"pins", 0, TEXT(pins, "FILE"), "Only what that one of the index's pin lists installs"},
     {"gpu", 0, TEXTS(gpus, "GPU"), "A GPU to judge, such as H100 or sm_90; may be repeated"},
     {"driver", 0, TEXT(driver, "VERSION"), "The machine's NVIDIA driver, such as 535"},
     {"glibc", 0, TEXT(glibc, "VERSION"), "The machine's glibc, such as 2.28"},
@@ -53,6 +54,7 @@ void pw_options_clear(PwOptions *options)
     g_free(options->config);
     g_free(options->upstream);
     g_free(options->format);
+    g_free(options->pins);
     g_free(options->reason);
     g_strfreev(options->gpus);
     g_free(options->driver);

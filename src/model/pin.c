@@ -27,6 +27,7 @@ void pw_pin_free(PwPin *pin)
         pw_file_free(pin->only);
     pw_requirement_unref(pin->requirement);
     g_strfreev(pin->hashes);
+    g_clear_pointer(&pin->files, pw_link_array_unref);
     g_free(pin->place);
     g_free(pin->marker);
     g_free(pin->comment);

@@ -7,10 +7,14 @@
 
 typedef struct {
     PwRequirement *requirement;
-    char **hashes;        /* "ALGORITHM:HEX" in lower case, from --hash; NULL if there are none */
-    char *place;          /* "pins/cu130.txt:4" */
-    char *marker;         /* as written, or NULL */
-    char *comment;        /* the rest of its line from the "#", or NULL; of "a | b # c", b has it */
+    char **hashes;  /* "ALGORITHM:HEX" in lower case, from --hash; NULL if there are none */
+    char *place;    /* "pins/cu130.txt:4" */
+    char *marker;   /* as written, or NULL */
+    char *comment;  /* the rest of its line from the "#", or NULL; of "a | b # c", b has it */
+    bool is_locked; /* it is an entry of a lock, so what it needs is not followed */
+    /* The only files that meet it, from a lock or a URL; else NULL. One has a `url` if it may be
+     * fetched from there. */
+    PwLinkArray *files;
     PwFile *only;         /* set when pinwheel itself asks for one file */
     PwTargetSet excluded; /* likewise, the targets for which it does not ask */
 } PwPin;
@@ -31,6 +35,7 @@ typedef struct {
 /* One file of `pins =`, with all that it includes. Its pins are to install together. */
 typedef struct {
     char *name;             /* the file, as messages give it */
+    const char *lock_tool;  /* of a lock: "uv", "poetry" and so on, for messages; else NULL */
     GPtrArray *pins;        /* PwPin */
     GPtrArray *constraints; /* PwPin, from -c */
     bool prereleases;       /* --pre */

@@ -6,12 +6,12 @@
 
 typedef struct {
     PwChooser *chooser;
-    GPtrArray *pins; /* one with no version for each project, the pinned projects first */
-    GHashTable *no_constraints;
-    GHashTable *left_out; /* projects */
+    GHashTable *constraints;
+    GHashTable *left_out; /* the texts of requirements */
 } Locking;
 
-static void add_pins(Locking *locking, const PwIndex *index, const PwIndex *pinned, bool are_pinned)
+/* One with no version for each project. */
+static void add_pins(GPtrArray *pins, const PwIndex *index, const PwIndex *pinned, bool are_pinned)
 {
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
     PW_FOREACH(char, project, projects) {
@@ -25,7 +25,7 @@ static void add_pins(Locking *locking, const PwIndex *index, const PwIndex *pinn
         g_autofree char *text = g_strjoin(
             "==", project, is_exact ? pw_version_text(newest->name->version) : NULL, NULL);
         g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
-        g_ptr_array_add(locking->pins, pw_pin_new(requirement, text));
+        g_ptr_array_add(pins, pw_pin_new(requirement, text));
     }
 }
 
@@ -42,25 +42,29 @@ static void take_compatible(Locking *locking, GPtrArray *taken, const GPtrArray 
     unsigned before = taken->len;
     for (unsigned i = start; i < end; i++)
         g_ptr_array_add(taken, pins->pdata[i]);
-    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
+    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->constraints);
     if (solution->status == PW_SOLVED)
         return;
     g_ptr_array_set_size(taken, (int)before);
     if (end - start == 1) {
         if (installs_alone(locking, pins->pdata[start]))
-            g_hash_table_add(locking->left_out,
-                             ((PwPin *)pins->pdata[start])->requirement->project);
+            g_hash_table_add(locking->left_out, ((PwPin *)pins->pdata[start])->requirement->text);
         return;
     }
     take_compatible(locking, taken, pins, start, (start + end) / 2);
     take_compatible(locking, taken, pins, (start + end) / 2, end);
 }
 
-static void lock_target(Locking *locking, GArray *locked)
+static void lock_target(Locking *locking, const GPtrArray *all, GArray *locked)
 {
+    g_autoptr(GPtrArray) pins = g_ptr_array_new();
+    PW_FOREACH(PwPin, pin, all)
+        if (pw_target_eval_marker(locking->chooser->eval, pin->requirement->marker, "") ==
+            PW_MARKER_TRUE)
+            g_ptr_array_add(pins, pin);
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
-    take_compatible(locking, taken, locking->pins, 0, locking->pins->len);
-    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->no_constraints);
+    take_compatible(locking, taken, pins, 0, pins->len);
+    g_autoptr(PwSolution) solution = pw_solve(locking->chooser, taken, locking->constraints);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, solution->picks);
     for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);) {
@@ -88,29 +92,41 @@ static void merge_releases(GArray *locked)
     g_array_set_size(locked, count);
 }
 
+static GArray *lock(const PwResolveContext *context, const PwPinList *list, PwProblems *problems)
+{
+    g_autoptr(PwChooser) chooser = pw_chooser_new(context, NULL);
+    g_autoptr(GHashTable) constraints = pw_groups_new();
+    g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
+    Locking locking = {chooser, constraints, left_out};
+    chooser->prereleases = list->prereleases;
+    PW_FOREACH(PwPin, constraint, list->constraints)
+        pw_groups_add(constraints, constraint->requirement->project, constraint);
+
+    GArray *locked = g_array_new(false, false, sizeof(PwLocked));
+    PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(context->config->targets),
+                            PW_LATEST_PATCH)
+        lock_target(&locking, list->pins, locked);
+    merge_releases(locked);
+    g_autoptr(GPtrArray) names = pw_text_sorted_keys(left_out);
+    g_autofree char *text = pw_text_list(names, G_MAXUINT);
+    if (names->len)
+        pw_problems_add(problems, PW_PROBLEM_LEFT_OUT_OF_LOCK, context->config->name, NULL,
+                        "left out, since they do not install together with the rest: %s", text);
+    return locked;
+}
+
 GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const PwPlan *pinned,
                       PwProblems *problems)
 {
-    PwResolveContext context = {.mode = PW_RESOLVE_AS_PIP,
-                                .config = config,
-                                .published = index,
-                                .preferred = pinned->files};
-    g_autoptr(PwChooser) chooser = pw_chooser_new(&context, NULL);
-    g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
-    g_autoptr(GHashTable) no_constraints = pw_groups_new();
-    g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
-    Locking locking = {chooser, pins, no_constraints, left_out};
-    add_pins(&locking, index, pinned->files, true);
-    add_pins(&locking, index, pinned->files, false);
+    PwResolveContext context = {PW_RESOLVE_AS_PIP, config, index, .preferred = pinned->files};
+    g_autoptr(PwPinList) list = pw_pin_list_new(index->name);
+    add_pins(list->pins, index, pinned->files, true);
+    add_pins(list->pins, index, pinned->files, false);
+    return lock(&context, list, problems);
+}
 
-    GArray *locked = g_array_new(false, false, sizeof(PwLocked));
-    PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(config->targets), PW_LATEST_PATCH)
-        lock_target(&locking, locked);
-    merge_releases(locked);
-    g_autoptr(GPtrArray) names = pw_text_sorted_keys(left_out);
-    g_autofree char *list = pw_text_list(names, G_MAXUINT);
-    if (names->len)
-        pw_problems_add(problems, PW_PROBLEM_LEFT_OUT_OF_LOCK, index->name, NULL,
-                        "left out, since they do not install together with the rest: %s", list);
-    return locked;
+GArray *pw_lock_list(const PwIndexConfig *config, const PwIndex *index, const PwPinList *list,
+                     PwProblems *problems)
+{
+    return lock(&(PwResolveContext){PW_RESOLVE_AS_PIP, config, .published = index}, list, problems);
 }

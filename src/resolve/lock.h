@@ -12,3 +12,6 @@ typedef struct {
  * the versions of `pinned`. One that conflicts with them is left out, with a warning. */
 GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const PwPlan *pinned,
                       PwProblems *problems);
+/* Likewise for what one list installs. Of several versions of a project, it takes the first. */
+GArray *pw_lock_list(const PwIndexConfig *config, const PwIndex *index, const PwPinList *list,
+                     PwProblems *problems);
