@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 _pinwheel_commands="init sync status list why check log diff outdated port add remove yank promote
-    rollback retire verify gc publish"
+    rollback retire audit verify gc publish"
 
 _pinwheel_options() {
     echo --config --json --quiet --help
@@ -21,6 +21,7 @@ _pinwheel_options() {
     promote) echo --dry-run --deny --strict ;;
     retire | publish) echo --dry-run ;;
     yank) echo --dry-run --deny --reason --undo ;;
+    audit) echo --deny --offline ;;
     verify) echo --deny --repair --upstream ;;
     gc) echo --dry-run --older-than --unknown ;;
     esac
@@ -65,7 +66,7 @@ _pinwheel_offer_argument() {
     init:1) _pinwheel_offer_paths "$1" -d ;;
     publish:*) _pinwheel_offer "$1" < <(_pinwheel_sections publish "$4") ;;
     init:* | status:* | verify:* | gc:* | retire:*) ;;
-    *:1 | sync:* | outdated:* | diff:2 | promote:2)
+    *:1 | sync:* | audit:* | outdated:* | diff:2 | promote:2)
         _pinwheel_offer "$1" < <(_pinwheel_sections index "$4")
         ;;
     add:*) _pinwheel_offer_paths "$1" -o plusdirs -f -X '!*.whl' ;;

@@ -81,6 +81,10 @@ pair two patterns by what \* matched.
 *retire* INDEX
 	Unpublish an index that has left the config. Takes *--dry-run*.
 
+*audit* [INDEX...]
+	Show the advisories that affect published releases. Exit with 1 if any does.
+	Takes *--deny* and *--offline*.
+
 *verify*
 	Check the pool, the pages and the database against each other.
 	Takes *--deny*, *--repair* and *--upstream*.

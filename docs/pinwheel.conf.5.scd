@@ -71,6 +71,9 @@ Defaults are in parentheses below.
 *block*
 	A list of requirements that no index may publish.
 
+*advisories*
+	OSV records: a zip, a folder of JSON files, or the URL of a zip.
+
 *deny*, *allow*
 	The problems that are errors, and those that are not reported, as CODE or
 	CODE:PROJECT. The code ends the first line of each message.

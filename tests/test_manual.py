@@ -8,6 +8,7 @@ import subprocess
 from urllib.parse import unquote
 
 import pytest
+from harness import osv
 from harness.libraries import fatbin, library
 from harness.mirror import INDEX, PINWHEEL, SOURCE, cron_environment
 from harness.wheels import ARM, X86, wheel
@@ -204,11 +205,13 @@ def documents(mirror, upstream, tmp_path):
     mirror.extra = "[publish drive]\nto = drive\n"
     (mirror.folder / "drive").mkdir()
     libraries = {"a.so": library("a.so", gpu=fatbin("sm_90")), "script.so": b"INPUT(a.so)"}
+    osv.publish(mirror, osv.record("PYSEC-1", "torch", "2.10.0", aliases=["CVE-1"]))
     own = wheel("torch", "2.10.0", ["nvidia-cublas"], tag=X86, members=libraries).save(tmp_path)
     runs = [
         ("init", tmp_path / "new"),
         ("sync",),
         ("add", INDEX, own),
+        ("audit",),
         ("status",),
         ("list", INDEX, "--format", "requirements"),
         ("check", INDEX),

@@ -55,6 +55,10 @@ const PwCommand pw_commands[] = {
      "Unpublish an index that has left the config", .example = "nightly/cu118",
      .pattern = PW_PATTERN_LEFT, .only_proposes = true},
 
+    {"audit", "[INDEX...]", "deny offline", PW_NEEDS_TO_READ, pw_command_audit,
+     "Show the advisories that affect published releases; exit 1 if any does",
+     .example = "'stable/*' --json", .heading = "Keep bad releases out"},
+
     {"verify", "", "deny repair upstream", PW_NEEDS_TO_CHECK, pw_command_verify,
      "Check the pool, the pages and the database against each other", .example = "--repair",
      .heading = "Look after the mirror"},

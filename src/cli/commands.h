@@ -53,6 +53,7 @@ bool pw_command_yank(PwCli *cli, GError **error);
 bool pw_command_promote(PwCli *cli, GError **error);
 bool pw_command_rollback(PwCli *cli, GError **error);
 bool pw_command_retire(PwCli *cli, GError **error);
+bool pw_command_audit(PwCli *cli, GError **error);
 bool pw_command_verify(PwCli *cli, GError **error);
 bool pw_command_gc(PwCli *cli, GError **error);
 bool pw_command_publish(PwCli *cli, GError **error);

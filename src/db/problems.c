@@ -11,6 +11,7 @@ enum {
     RELEASE,
     TARGETS,
     SOURCE,
+    OTHER_SUBJECTS,
 };
 
 #define PROBLEM_COLUMNS "index_name, code, severity, subject, message"
@@ -35,6 +36,7 @@ static void read_problems(PwRows rows, PwProblems *problems)
         problem->severity = read_severity(pw_rows_text(&rows, SEVERITY));
         problem->release = pw_rows_copy(&rows, RELEASE);
         problem->targets = pw_rows_copy(&rows, TARGETS);
+        problem->other_subjects = pw_rows_copy(&rows, OTHER_SUBJECTS);
         problem->is_from_gate = g_strcmp0(pw_rows_text(&rows, SOURCE), PW_SOURCE_GATE) == 0;
     }
     pw_rows_clear(&rows);
@@ -55,7 +57,7 @@ void pw_db_store_run_problems(PwDb *db, gint64 run, const PwProblems *problems)
 void pw_db_load_run_problems(PwDb *db, gint64 run, PwProblems *problems)
 {
     const char *sql =
-        "SELECT " PROBLEM_COLUMNS ", NULL, NULL, NULL FROM problems p WHERE run_id = ?1"
+        "SELECT " PROBLEM_COLUMNS ", NULL, NULL, NULL, NULL FROM problems p WHERE run_id = ?1"
         " AND NOT EXISTS (SELECT 1 FROM indexes WHERE name = index_name AND last_sync = ?1)"
         " AND NOT EXISTS (SELECT 1 FROM open_problems o"
         "  WHERE o.index_name IS p.index_name AND o.message = p.message)";
@@ -79,7 +81,8 @@ GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command)
 
 void pw_db_load_open_problems(PwDb *db, const char *index, const char *source, PwProblems *problems)
 {
-    const char *sql = "SELECT " PROBLEM_COLUMNS ", release, targets, source FROM open_problems"
+    const char *sql = "SELECT " PROBLEM_COLUMNS ", release, targets, source, other_subjects"
+                      " FROM open_problems"
                       " WHERE index_name IS ?1 AND coalesce(source = ?2, 1) ORDER BY rowid";
     read_problems(pw_sql_query(db->sql, sql, "tt", index, source), problems);
 }
@@ -87,11 +90,12 @@ void pw_db_load_open_problems(PwDb *db, const char *index, const char *source, P
 void pw_db_open_problem(PwDb *db, const char *index, const char *source, const PwProblem *problem)
 {
     pw_sql_run(db->sql,
-               "INSERT INTO open_problems (" PROBLEM_COLUMNS ", release, targets, source)"
-               " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-               "tttttttt", index, pw_problem_code_name(problem->code),
+               "INSERT INTO open_problems (" PROBLEM_COLUMNS
+               ", release, targets, source, other_subjects)"
+               " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+               "ttttttttt", index, pw_problem_code_name(problem->code),
                pw_severity_text(problem->severity), problem->subject, problem->message,
-               problem->release, problem->targets, source);
+               problem->release, problem->targets, source, problem->other_subjects);
 }
 
 void pw_db_close_problems(PwDb *db, const char *index, const char *source, const char *subject)

@@ -39,6 +39,9 @@ void pw_check_has_target(const PwCheck *check);
 void pw_check_frozen(const PwCheck *check);
 /* accelerator.c */
 void pw_check_accelerator(const PwCheck *check);
+/* advisories.c */
+void pw_check_vulnerable(const PwCheck *check);
+void pw_check_taken_out(const PwCheck *check);
 /* keep.c */
 void pw_check_too_old(const PwCheck *check);
 /* dependencies.c */

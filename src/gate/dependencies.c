@@ -20,7 +20,8 @@ static PwIndex *with_once_blocked(const PwCheck *check)
 /* This error stands until the wheel is removed or gets what it needs. */
 void pw_check_blocked_dependencies(const PwCheck *check)
 {
-    if (!check->evidence->blocked && !g_hash_table_size(check->evidence->once_blocked->projects))
+    if (!g_hash_table_size(check->evidence->once_blocked->projects) &&
+        pw_index_is_unchanged(check->next, check->proposal->current))
         return;
     g_autoptr(PwIndex) whole = with_once_blocked(check);
     g_autoptr(GPtrArray) breakages = pw_closure_breakages(check->config, whole, check->next);

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "gate/wheel_set.h"
-#include "model/pin.h"
+#include "model/block_list.h"
 #include "model/status.h"
 
 typedef struct {
     const PwIndexConfig *config;
-    bool is_configured;       /* else `config` is a stand-in, broad enough for any wheel */
-    bool is_filled;           /* see "frozen" */
-    bool has_other_errors;    /* this run has met an error in the index, outside the proposal */
-    GPtrArray *lists;         /* PwPinList, as they are now */
-    const PwPinList *blocked; /* or NULL */
+    bool is_configured;         /* else `config` is a stand-in, broad enough for any wheel */
+    bool is_filled;             /* see "frozen" */
+    bool has_other_errors;      /* this run has met an error in the index, outside the proposal */
+    GPtrArray *lists;           /* PwPinList, as they are now */
+    const PwBlockList *blocked; /* or NULL */
 
     /* From the index's history. */
     PwIndex *old_yanks; /* entries that were yanked here when they left */

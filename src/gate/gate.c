@@ -25,6 +25,8 @@ static const CheckRow checks[] = {
     {PW_PROBLEM_NO_TARGET, BY_NAME, pw_check_has_target},
     {PW_PROBLEM_DELETED_FILE, 0, pw_check_in_pool},
     {PW_PROBLEM_WRONG_ACCELERATOR, BY_NAME | STAYS_OPEN, pw_check_accelerator},
+    {PW_PROBLEM_VULNERABLE, BY_NAME | STAYS_OPEN, pw_check_vulnerable},
+    {PW_PROBLEM_MALWARE, 0, pw_check_taken_out},
     {PW_PROBLEM_TOO_OLD, 0, pw_check_too_old},
     {PW_PROBLEM_STILL_NEEDED, 0, pw_check_still_needed},
     {PW_PROBLEM_MISSING_DEPENDENCY, 0, pw_check_copied_dependencies},
@@ -81,9 +83,10 @@ static char *digest_settings(const PwProposal *proposal, const PwEvidence *evide
     return g_strconcat(of_config, " ", of_pins, NULL);
 }
 
-static void drop_blocked(const PwProposal *proposal, const PwPinList *blocked, PwIndex *index)
+static void drop_blocked(const PwProposal *proposal, const PwBlockList *blocked, PwIndex *index)
 {
-    g_autoptr(PwEntryArray) entries = blocked ? pw_index_entries(proposal->current) : NULL;
+    g_autoptr(PwEntryArray) entries =
+        pw_block_list_is_empty(blocked) ? NULL : pw_index_entries(proposal->current);
     PW_FOREACH(PwEntry, entry, entries)
         if (pw_block_list_match_entry(blocked, entry))
             pw_index_drop(index, entry);

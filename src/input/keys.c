@@ -71,6 +71,7 @@ static const Key keys[] = {
     {MIRROR("own", LIST, own), .convert = pw_value_pattern},
     {MIRROR("netrc", TEXT, net.netrc), .convert = pw_location_path},
     {MIRROR("block", TEXT, block), .convert = pw_location_path},
+    {MIRROR("advisories", TEXT, advisories), .convert = pw_location_path_or_url},
     {MIRROR("deny", LIST, policy.deny), .convert = denied_word},
     {MIRROR("allow", LIST, policy.allow), .convert = allowed_word},
     {MIRROR("metrics", TEXT, metrics), .convert = pw_location_path},

@@ -94,6 +94,12 @@ char *pw_location_upstream(const char *text, const char *directory, GError **err
     return url ? with_lower_case_scheme(text) : NULL;
 }
 
+char *pw_location_path_or_url(const char *text, const char *directory, GError **error)
+{
+    g_autofree char *url = pw_location_upstream(text, directory, error);
+    return url && is_file_url(url) ? g_filename_from_uri(url, NULL, error) : g_steal_pointer(&url);
+}
+
 char *pw_location_proxy(const char *text, const char *directory G_GNUC_UNUSED, GError **error)
 {
     static const char *const schemes[] = {"http",   "https",   "socks4", "socks4a",

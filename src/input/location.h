@@ -6,6 +6,7 @@
 /* Each returns the value as PwConfig holds it. A relative path starts at `directory`. */
 char *pw_location_path(const char *text, const char *directory, GError **error);
 char *pw_location_upstream(const char *text, const char *directory, GError **error);
+char *pw_location_path_or_url(const char *text, const char *directory, GError **error);
 char *pw_location_proxy(const char *text, const char *directory, GError **error);
 char *pw_location_public_url(const char *text, const char *directory, GError **error);
 char *pw_location_destination(const char *text, const char *directory, GError **error);

@@ -3,6 +3,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "db/bans.h"
 #include "db/problems.h"
 #include "db/reasons.h"
 #include "mirror/gather_evidence.h"
@@ -134,9 +135,13 @@ static void mark_blocked(PwMirror *mirror, const PwCommit *commit)
 {
     g_autoptr(PwEntryArray) gone =
         pw_index_entries_not_in(commit->record->index, commit->proposal->next);
-    PW_FOREACH(PwEntry, entry, gone)
+    PW_FOREACH(PwEntry, entry, gone) {
+        const PwBan *ban = pw_block_list_find_ban(mirror->blocked, entry);
+        if (ban)
+            pw_db_add_ban(mirror->db, ban);
         if (pw_block_list_match_entry(mirror->blocked, entry))
             pw_db_mark_blocked(mirror->db, commit->proposal->next, entry);
+    }
 }
 
 /* A sync or an addition can complete an index. A yank in a half-filled one does not. */
@@ -200,6 +205,7 @@ static void write_rows(void *data)
 {
     PwMirror *mirror = ((Transaction *)data)->mirror;
     const GPtrArray *commits = ((Transaction *)data)->commits;
+    pw_db_replace_bans(mirror->db, mirror->blocked->bans);
     PW_FOREACH(PwCommit, commit, commits) {
         PwIndexRecord record = next_record(mirror, commit);
         pw_db_store_index(mirror->db, mirror->run, &record, commit->proposal->next);

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/stop.h"
 #include "db/files.h"
+#include "mirror/advisories.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -40,6 +41,7 @@ PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
     if (!offline)
         check_netrc(mirror);
     check_sections(mirror);
+    pw_advisory_source_open(mirror, true);
     PwPool *pool = pw_mirror_writes(mirror) ? mirror->pool
                                             : pw_pool_new_scratch(mirror->config, NULL, mirror->net,
                                                                   mirror->opening.events, error);
@@ -82,7 +84,8 @@ PwResolveContext pw_fetcher_context(const PwFetcher *fetcher, const PwIndexConfi
                               .published = index,
                               .catalogue = fetcher->catalogue,
                               .mirror = fetcher->mirror->config,
-                              .blocked = fetcher->mirror->blocked};
+                              .blocked = fetcher->mirror->blocked,
+                              .advisories = fetcher->mirror->blocked->advisories};
 }
 
 static bool is_pooled(PwFetcher *fetcher, PwLink *link)

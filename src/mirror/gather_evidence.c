@@ -4,6 +4,7 @@
 #include "db/facts.h"
 #include "db/problems.h"
 #include "db/reasons.h"
+#include "mirror/advisories.h"
 #include "site/pages.h"
 
 #define MOST_RELEASES_NAMED 5
@@ -15,6 +16,7 @@ PwEvidence *pw_gather_evidence(PwMirror *mirror, const PwIndexRecord *record, GP
     evidence->is_configured = pw_config_index(mirror->config, name) != NULL;
     evidence->is_filled = record->filled;
     evidence->facts = pw_inspector_source(mirror->inspector);
+    pw_advisory_source_open(mirror, false);
     evidence->blocked = mirror->blocked;
     evidence->lists =
         lists ? g_ptr_array_ref(lists) : pw_mirror_read_pins(mirror, evidence->config, NULL);

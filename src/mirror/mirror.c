@@ -1,9 +1,11 @@
 #include "mirror/mirror.h"
 
 #include "base/lock.h"
+#include "db/bans.h"
 #include "db/problems.h"
 #include "db/runs.h"
 #include "input/pins.h"
+#include "mirror/advisories.h"
 #include "mirror/commit.h"
 #include "mirror/finish.h"
 #include "mirror/recover.h"
@@ -20,8 +22,8 @@ static bool read_block_list(PwMirror *mirror, GError **error)
     if (!config->block)
         return true;
     bool would_write = pw_mirror_writes(mirror) || mirror->opening.access == PW_ACCESS_DRY_RUN;
-    mirror->blocked = pw_pins_read_block_list(config->block, config->directory);
-    PW_FOREACH(const PwProblem, problem, mirror->blocked->problems)
+    mirror->blocked->listed = pw_pins_read_block_list(config->block, config->directory);
+    PW_FOREACH(const PwProblem, problem, mirror->blocked->listed->problems)
         if (would_write && problem->severity == PW_SEVERITY_ERROR)
             return pw_fail(error, PW_ERROR_USAGE,
                            "%s\nnothing is done until the whole block list can be read",
@@ -44,6 +46,7 @@ static bool load_database(PwMirror *mirror, const char *path, GError **error)
     if (!mirror->db || (mirror->opening.repair && !pw_db_verify(mirror->db, error)))
         return false;
     mirror->records = pw_db_load_indexes(mirror->db);
+    pw_db_load_bans(mirror->db, mirror->blocked->bans);
     return pw_db_check(mirror->db, error);
 }
 
@@ -94,6 +97,7 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
     *mirror = (PwMirror){.config = config,
                          .opening = *opening,
                          .lock = -1,
+                         .blocked = pw_block_list_new(config, NULL),
                          .problems = pw_problems_ref(problems),
                          .commits = g_ptr_array_new_with_free_func((GDestroyNotify)pw_commit_free),
                          .publications = g_ptr_array_new_with_free_func(g_free),
@@ -126,7 +130,8 @@ void pw_mirror_free(PwMirror *mirror)
     g_ptr_array_unref(mirror->synced);
     g_clear_pointer(&mirror->known_warnings, g_hash_table_unref);
     g_clear_pointer(&mirror->records, g_ptr_array_unref);
-    g_clear_pointer(&mirror->blocked, pw_pin_list_free);
+    pw_block_list_free(mirror->blocked);
+    g_clear_pointer(&mirror->advisory_source, pw_advisory_source_free);
     g_clear_pointer(&mirror->db, pw_db_close);
     g_ptr_array_unref(mirror->stand_ins);
     pw_fd_clear(&mirror->lock);

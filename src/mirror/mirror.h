@@ -4,7 +4,7 @@
 #include "db/indexes.h"
 #include "mirror/inspector.h"
 #include "mirror/tree_scan.h"
-#include "model/pin.h"
+#include "model/block_list.h"
 #include "pool/pool.h"
 
 typedef enum {
@@ -22,6 +22,8 @@ typedef struct {
     const PwEvents *events;
 } PwOpening;
 
+typedef struct PwAdvisorySource PwAdvisorySource;
+
 typedef struct {
     const PwConfig *config;
     PwOpening opening;
@@ -31,8 +33,9 @@ typedef struct {
     PwPool *pool;
     PwInspector *inspector;
     PwTreeScan *tree_scan; /* or NULL */
-    PwPinList *blocked;    /* or NULL */
-    GPtrArray *records;    /* PwIndexRecord: all that are stored, and all in the config */
+    PwBlockList *blocked;
+    PwAdvisorySource *advisory_source; /* NULL until they are needed */
+    GPtrArray *records; /* PwIndexRecord: all that are stored, and all in the config */
     PwProblems *problems;
     GPtrArray *commits;         /* PwCommit: what this run changed, or would */
     GPtrArray *publications;    /* PwPublication */

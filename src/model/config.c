@@ -113,6 +113,7 @@ void pw_config_free(PwConfig *config)
                      config->net.netrc,  config->net.client_cert, config->net.client_key};
     for (unsigned i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
+    g_free(config->advisories);
     clear_upstream(&config->upstream);
     g_strfreev(config->own);
     g_ptr_array_unref(config->upstreams);
@@ -130,6 +131,11 @@ const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name)
         if (g_str_equal(index->name, name))
             return index;
     return NULL;
+}
+
+bool pw_config_owns(const PwConfig *config, const char *project)
+{
+    return matches_any(config->own, project);
 }
 
 PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *index,
@@ -159,7 +165,6 @@ void pw_config_apply_policy(const PwConfig *config, PwProblems *problems)
     PW_FOREACH(PwProblem, problem, problems) {
         const PwIndexConfig *index =
             problem->index ? pw_config_index(config, problem->index) : NULL;
-        problem->severity = pw_policy_severity(index ? &index->policy : &config->policy,
-                                               problem->code, problem->subject, problem->severity);
+        problem->severity = pw_policy_judge(index ? &index->policy : &config->policy, problem);
     }
 }

@@ -73,6 +73,7 @@ typedef struct {
     char *directory; /* its folder */
     char *root, *state;
     char *block, *metrics; /* or NULL */
+    char *advisories;      /* a path or a URL; or NULL */
     char *public_url;      /* where the root is served, without a final "/"; or NULL */
     unsigned wait;         /* seconds to wait for the lock */
     PwNetConfig net;
@@ -93,6 +94,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwConfig, pw_config_free)
 
 /* NULL if there is none of that name. */
 const PwIndexConfig *pw_config_index(const PwConfig *config, const char *name);
+/* Whether `own` names the project. */
+bool pw_config_owns(const PwConfig *config, const char *project);
 /* Those that the index asks for the project: its owner, and then any that are merged with that.
  * None for an `own` project. The array borrows them. */
 PwUpstreams *pw_config_upstreams(const PwConfig *config, const PwIndexConfig *index,

@@ -128,25 +128,3 @@ bool pw_hashes_allow(char *const *hashes, PwFile *file)
     return g_strv_contains((const char *const *)hashes, sha256) ||
            g_strv_contains((const char *const *)hashes, other);
 }
-
-static const PwPin *find_blocker(const PwPinList *blocked, PwFile *file, const char *alias_of)
-{
-    PW_FOREACH(const PwPin, pin, blocked ? blocked->pins : NULL) {
-        const char *project = pin->requirement->project;
-        if ((g_str_equal(project, file->name->project) || g_strcmp0(project, alias_of) == 0) &&
-            pw_specifier_contains(pin->requirement->specifier, file->name->version) &&
-            pw_hashes_allow(pin->hashes, file))
-            return pin;
-    }
-    return NULL;
-}
-
-const PwPin *pw_block_list_match(const PwPinList *blocked, PwFile *file)
-{
-    return find_blocker(blocked, file, NULL);
-}
-
-const PwPin *pw_block_list_match_entry(const PwPinList *blocked, PwEntry *entry)
-{
-    return find_blocker(blocked, entry->file, pw_entry_alias_of(entry));
-}

@@ -61,8 +61,3 @@ char *pw_pin_lists_digest(const GPtrArray *lists);
 
 /* Whether --hash lets the file through. `hashes` may be NULL. */
 bool pw_hashes_allow(char *const *hashes, PwFile *file);
-
-/* The line of the block list, which may be NULL, that forbids the file; or NULL. */
-const PwPin *pw_block_list_match(const PwPinList *blocked, PwFile *file);
-/* Likewise. An alias is also blocked with the project that it stands for. */
-const PwPin *pw_block_list_match_entry(const PwPinList *blocked, PwEntry *entry);

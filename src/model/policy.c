@@ -66,28 +66,47 @@ static Ruling ruling_on(const PwPolicy *policy, const char *word)
     return has_word(policy->deny, word) ? DENIED : has_word(policy->allow, word) ? ALLOWED : UNSAID;
 }
 
-/* The command line stands above the config, but for a project that the config names. */
-static Ruling find_ruling(const PwPolicy *policy, const char *code, const char *specific)
+/* The command line stands above the config, but for a subject that the config names. */
+static Ruling find_ruling(const PwPolicy *policy, const char *code, const GPtrArray *specifics)
 {
     char *const *run_deny = (policy->mirror ? policy->mirror : policy)->run_deny;
-    if (has_word(run_deny, specific))
-        return DENIED;
+    PW_FOREACH(const char, specific, specifics)
+        if (has_word(run_deny, specific))
+            return DENIED;
     Ruling ruling = UNSAID;
     for (; policy && ruling == UNSAID; policy = policy->mirror) {
-        if (ruling_on(policy, specific) != UNSAID)
-            return ruling_on(policy, specific);
+        PW_FOREACH(const char, specific, specifics)
+            if (ruling_on(policy, specific) != UNSAID)
+                return ruling_on(policy, specific);
         ruling = ruling_on(policy, code);
     }
     return has_word(run_deny, code) ? DENIED : ruling;
 }
 
+static void add_specific(GPtrArray *specifics, const char *code, const char *subject)
+{
+    g_autofree char *normal = pw_name_normalize(subject);
+    g_ptr_array_add(specifics, g_strconcat(code, ":", normal, NULL));
+}
+
 PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const char *subject,
                               PwSeverity usual)
 {
+    return pw_policy_judge(policy, &(PwProblem){code, usual, .subject = (char *)subject});
+}
+
+PwSeverity pw_policy_judge(const PwPolicy *policy, const PwProblem *problem)
+{
+    PwProblemCode code = problem->code;
+    PwSeverity usual = problem->severity;
     const char *name = pw_problem_code_name(code);
-    g_autofree char *normal = subject ? pw_name_normalize(subject) : NULL;
-    g_autofree char *specific = subject ? g_strconcat(name, ":", normal, NULL) : NULL;
-    Ruling ruling = find_ruling(policy, name, specific);
+    g_autoptr(GPtrArray) specifics = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) others = g_strsplit(problem->other_subjects ?: "", " ", -1);
+    for (char **other = others; *other; other++)
+        add_specific(specifics, name, *other);
+    if (problem->subject)
+        add_specific(specifics, name, problem->subject);
+    Ruling ruling = find_ruling(policy, name, specifics);
     PwGapRule gaps = code == PW_PROBLEM_GAP ? (policy->mirror ? policy->mirror : policy)->gaps
                                             : PW_GAPS_BY_POLICY;
     if (ruling == ALLOWED)
@@ -100,6 +119,20 @@ PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const 
 void pw_policy_apply(const PwPolicy *policy, PwProblems *problems)
 {
     PW_FOREACH(PwProblem, problem, problems)
-        problem->severity =
-            pw_policy_severity(policy, problem->code, problem->subject, problem->severity);
+        problem->severity = pw_policy_judge(policy, problem);
+}
+
+static bool has_code(char *const *words, const char *code)
+{
+    for (; words && *words; words++)
+        if (g_str_has_prefix(*words, code) && strchr(":", (*words)[strlen(code)]))
+            return true;
+    return false;
+}
+
+bool pw_policy_may_deny(const PwPolicy *policy, PwProblemCode code)
+{
+    const char *name = pw_problem_code_name(code);
+    return policy && (has_code(policy->deny, name) || has_code(policy->run_deny, name) ||
+                      pw_policy_may_deny(policy->mirror, code));
 }

@@ -30,5 +30,10 @@ void pw_policy_settle(PwPolicy *policy, bool deny_wins);
 /* `usual` is the severity where the policy says nothing. `subject` may be NULL. */
 PwSeverity pw_policy_severity(const PwPolicy *policy, PwProblemCode code, const char *subject,
                               PwSeverity usual);
+/* Likewise, with the problem's severity as the usual one. Its other subjects win over its subject.
+ */
+PwSeverity pw_policy_judge(const PwPolicy *policy, const PwProblem *problem);
 /* Sets the severity of each problem. */
 void pw_policy_apply(const PwPolicy *policy, PwProblems *problems);
+/* Whether any word denies the code, for whatever subject. */
+bool pw_policy_may_deny(const PwPolicy *policy, PwProblemCode code);

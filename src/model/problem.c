@@ -7,6 +7,7 @@ void pw_problem_free(PwProblem *problem)
     g_free(problem->message);
     g_free(problem->release);
     g_free(problem->targets);
+    g_free(problem->other_subjects);
     g_clear_pointer(&problem->pins, g_ptr_array_unref);
     g_clear_pointer(&problem->files, g_ptr_array_unref);
     g_free(problem);
@@ -45,6 +46,7 @@ PwProblem *pw_problems_add_copy(PwProblems *problems, const PwProblem *problem, 
     copy->severity = problem->severity;
     copy->release = g_strdup(problem->release);
     copy->targets = g_strdup(problem->targets);
+    copy->other_subjects = g_strdup(problem->other_subjects);
     copy->is_from_gate = problem->is_from_gate;
     copy->pins = problem->pins ? g_ptr_array_ref(problem->pins) : NULL;
     copy->files = problem->files ? g_ptr_array_ref(problem->files) : NULL;

@@ -14,12 +14,13 @@ typedef enum {
 typedef struct {
     PwProblemCode code;
     PwSeverity severity;
-    char *index;       /* NULL if it is about no one index */
-    char *subject;     /* the project that it is about, or NULL */
-    char *message;     /* details and advice follow on further lines, which are not indented */
-    char *release;     /* of the first file that it blames, or NULL */
-    char *targets;     /* those that it is about, from pw_targets_format(); or NULL */
-    bool is_from_gate; /* and true of the index as it is, so each judgement replaces it */
+    char *index;          /* NULL if it is about no one index */
+    char *subject;        /* the project that it is about, or NULL */
+    char *message;        /* details and advice follow on further lines, which are not indented */
+    char *release;        /* of the first file that it blames, or NULL */
+    char *targets;        /* those that it is about, from pw_targets_format(); or NULL */
+    char *other_subjects; /* an advisory's id and aliases, with spaces between them; or NULL */
+    bool is_from_gate;    /* and true of the index as it is, so each judgement replaces it */
 
     /* These three last only until the change is committed. */
     GPtrArray *pins;  /* PwPin that it blames, or NULL */

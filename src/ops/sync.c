@@ -76,9 +76,10 @@ static bool plan_indexes(Sync *sync, GError **error)
     return true;
 }
 
-static bool has_blocked_files(const PwPinList *blocked, const PwIndex *index)
+static bool has_blocked_files(const PwBlockList *blocked, const PwIndex *index)
 {
-    g_autoptr(PwEntryArray) entries = blocked ? pw_index_entries(index) : NULL;
+    g_autoptr(PwEntryArray) entries =
+        pw_block_list_is_empty(blocked) ? NULL : pw_index_entries(index);
     PW_FOREACH(PwEntry, entry, entries)
         if (pw_block_list_match_entry(blocked, entry))
             return true;

@@ -72,14 +72,13 @@ PwOrigin pw_candidate_origin(const PwCandidate *candidate)
     return candidate->entry ? candidate->entry->origin : PW_ORIGIN_UPSTREAM;
 }
 
-const PwPin *pw_candidate_blocker(const PwCandidate *candidate, const PwPinList *blocked)
+const PwPin *pw_candidate_blocker(const PwCandidate *candidate, const PwBlockList *blocked)
 {
     if (candidate->entry && !candidate->real)
         return pw_block_list_match_entry(blocked, candidate->entry);
-    PwFilename name = {.project = (char *)candidate->project,
-                       .version = (PwVersion *)candidate->version};
-    return pw_block_list_match(blocked,
-                               candidate->real ? &(PwFile){.name = &name} : candidate->file);
+    return candidate->real
+               ? pw_block_list_match_alias(blocked, candidate->project, candidate->version)
+               : pw_block_list_match(blocked, candidate->file);
 }
 
 static PwReadiness fail(PwCandidates *known, PwProblemCode code, const char *reason)

@@ -68,7 +68,7 @@ unsigned pw_candidates_position(const PwProjectCandidates *available, const PwVe
 const GError *pw_candidate_error(const PwCandidate *candidate);
 PwOrigin pw_candidate_origin(const PwCandidate *candidate);
 /* The line of the block list that forbids it, or NULL. */
-const PwPin *pw_candidate_blocker(const PwCandidate *candidate, const PwPinList *blocked);
+const PwPin *pw_candidate_blocker(const PwCandidate *candidate, const PwBlockList *blocked);
 
 /* Whether upstream's file has the published one's bytes. PW_PENDING if only its hash can tell. */
 PwReadiness pw_link_matches_published(const PwLink *link, PwFile *published);

@@ -23,3 +23,15 @@ const char *pw_context_yank_reason(const PwResolveContext *context, const PwFile
         known = pw_index_find_release(context->old_yanks, name);
     return known ? known->yanked_here : NULL;
 }
+
+const char *pw_context_denied_flaw(const PwResolveContext *context, const char *project,
+                                   const PwVersion *version)
+{
+    const PwPolicy *policy = &context->config->policy;
+    if (!context->advisories || !pw_policy_may_deny(policy, PW_PROBLEM_VULNERABLE))
+        return NULL;
+    PW_FOREACH(const PwFlaw, flaw, pw_advisories_find(context->advisories, project, version))
+        if (pw_flaw_severity(flaw, project, policy) == PW_SEVERITY_ERROR)
+            return flaw->ids[0];
+    return NULL;
+}

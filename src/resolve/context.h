@@ -1,9 +1,9 @@
 /* All that bears on the resolver's answers for one index. Only the first three are required. */
 #pragma once
 
+#include "model/block_list.h"
 #include "model/config.h"
 #include "model/index.h"
-#include "model/pin.h"
 #include "resolve/catalogue.h"
 
 typedef enum {
@@ -21,7 +21,8 @@ typedef struct {
     const PwConfig *mirror; /* for the upstreams and [renames] */
     PwCatalogue *catalogue;
 
-    const PwPinList *blocked;      /* the block list */
+    const PwBlockList *blocked;    /* the block list */
+    PwAdvisories *advisories;      /* or NULL */
     const PwIndex *old_yanks;      /* entries that were yanked here and have since left the index */
     const PwIndex *preferred;      /* releases to take where the pins leave a choice */
     const GPtrArray *guiding_pins; /* PwPinList that steer choices, if not the ones being planned */
@@ -34,3 +35,6 @@ const PwProject *pw_context_project(const PwResolveContext *context, const char 
 unsigned pw_context_misses(const PwResolveContext *context);
 /* The admin's reason for yanking the release, or NULL. It covers files that come later. */
 const char *pw_context_yank_reason(const PwResolveContext *context, const PwFilename *name);
+/* The id of a flaw in the release that the index denies, or NULL. */
+const char *pw_context_denied_flaw(const PwResolveContext *context, const char *project,
+                                   const PwVersion *version);

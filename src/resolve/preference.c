@@ -14,6 +14,7 @@ typedef struct {
     Pinning pinning;
     bool preferred;
     bool of_cuda;
+    bool is_refused;
     bool lowest_first;
 } Ranked;
 
@@ -46,6 +47,7 @@ static int compare_ranked(const void *left, const void *right)
     int order = (int)b->pinning - (int)a->pinning;
     order = order ? order : b->preferred - a->preferred;
     order = order ? order : b->of_cuda - a->of_cuda;
+    order = order ? order : a->is_refused - b->is_refused;
     if (order)
         return order;
     order = pw_version_compare(b->candidate->version, a->candidate->version);
@@ -99,6 +101,7 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
             .preferred = is_preferred(context, candidate, is_pinned),
             .of_cuda = is_named || (is_toolkit && pw_toolkit_is_of_cuda(candidate->version,
                                                                         context->config->cuda)),
+            .is_refused = pw_context_denied_flaw(context, candidate->project, candidate->version),
             .lowest_first = is_named && pw_specifier_anchor(named->specifier),
         };
         g_array_append_val(ranking, ranked);

@@ -245,7 +245,7 @@ static char *resolve(const Case *test)
     g_autoptr(PwConfig) config = read_config(test);
     g_autoptr(PwIndex) published = read_published(test);
     g_autoptr(PwCatalogue) catalogue = pw_catalogue_new();
-    g_autoptr(PwPinList) blocked = read_list(test, "blocked");
+    g_autoptr(PwBlockList) blocked = pw_block_list_new(NULL, read_list(test, "blocked"));
     g_free(save(test, "constraints", section_text(test, "constraints")));
     g_autoptr(GPtrArray) lists = pw_pin_lists_new();
     g_ptr_array_add(lists, read_list(test, "pins"));
