@@ -77,7 +77,7 @@ void pw_blob_free(PwBlob *blob)
     g_free(blob);
 }
 
-static void settle(PwBlob *blob)
+static void finish(PwBlob *blob)
 {
     PwPool *pool = blob->pool;
     blob->state = blob->error ? PW_BLOB_FAILED : PW_BLOB_READY;
@@ -85,8 +85,8 @@ static void settle(PwBlob *blob)
     if (!blob->error && !blob->pool_path)
         pw_flusher_note_file(pool->flusher, pool->staging);
     /* A file without a hash is about to learn it, and will be looked up by it. */
-    const PwBlob *twin = blob->error ? NULL : g_hash_table_lookup(pool->by_key, blob->sha256);
-    if (!blob->error && (!twin || twin->state != PW_BLOB_READY))
+    const PwBlob *same_bytes = blob->error ? NULL : g_hash_table_lookup(pool->by_key, blob->sha256);
+    if (!blob->error && (!same_bytes || same_bytes->state != PW_BLOB_READY))
         g_hash_table_replace(pool->by_key, blob->sha256, blob);
     PwFile file = {.name = blob->expected->name, .sha256 = blob->sha256, .size = blob->size};
     if (!blob->error && pool->watch)
@@ -133,7 +133,7 @@ static void after_work(void *data)
         blob->is_corrupt = blob->has_leftover = false;
         obtain(blob);
     } else if (blob->error || blob->sha256) {
-        settle(blob);
+        finish(blob);
     } else {
         obtain(blob);
     }
@@ -159,7 +159,7 @@ static void after_download(const PwDownloadResult *result, void *data)
     else if (result->has_wrong_size)
         hand_to_worker(blob, PW_BLOB_CHECKING, pw_blob_discard);
     else
-        settle(blob);
+        finish(blob);
 }
 
 static PwDownloadOrder begin_receiving(PwBlob *blob)
@@ -195,7 +195,7 @@ static void obtain(PwBlob *blob)
         pw_fail(&blob->error, PW_ERROR_FAILED,
                 "it is not whole in the pool, and has no upstream to fetch it from; add it again");
     if (blob->error || !make_room(blob)) {
-        settle(blob);
+        finish(blob);
     } else if (is_local) {
         hand_to_worker(blob, PW_BLOB_COPYING, pw_blob_copy);
     } else {
@@ -227,7 +227,7 @@ bool pw_blob_adopt(PwPool *pool, const PwLink *link, PwTransfer *transfer, const
         return false;
     PwBlob *blob = new_blob(pool, link);
     if (!make_room(blob)) {
-        settle(blob);
+        finish(blob);
         return false;
     }
     PwDownloadOrder order = begin_receiving(blob);

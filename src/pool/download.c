@@ -63,9 +63,9 @@ static bool learn_size(PwDownload *download, gint64 size, GError **error)
         download->has_wrong_size = size >= 0 && size != stated;
         return !download->has_wrong_size || pw_download_fail_size(error, stated, size > stated);
     }
-    gint64 booked = MAX(download->size, 0), growth = MAX(size, 0) - booked;
+    gint64 reserved = MAX(download->size, 0), growth = MAX(size, 0) - reserved;
     const PwSpan *last = g_queue_peek_tail(&download->spans);
-    if (growth > 0 && !pw_space_take(&pool->space, growth, booked ? 0 : last->position, error))
+    if (growth > 0 && !pw_space_take(&pool->space, growth, reserved ? 0 : last->position, error))
         return false;
     pool->progress.bytes_total += growth;
     download->size = size;

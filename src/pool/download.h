@@ -25,7 +25,7 @@ typedef struct {
     void *data;
 } PwDownloadOrder;
 
-/* The caller has booked the space if the link has a size. */
+/* The caller has reserved the space if the link has a size. */
 void pw_download_start(PwPool *pool, const PwDownloadOrder *order);
 /* Goes on with a transfer that turned out to bring the whole file. Returns as PwSink.head does. */
 bool pw_download_adopt(PwPool *pool, const PwDownloadOrder *order, PwTransfer *transfer,

@@ -26,7 +26,7 @@ static bool take_result(PwLink *link, const PwBlob *blob, GError **error)
 }
 
 /* False if the file still has to be fetched. */
-static bool settle_file(const PwPool *pool, PwLink *link)
+static bool finish_link(const PwPool *pool, PwLink *link)
 {
     const PwBlob *blob = link->error ? NULL : pw_blob_find(pool, link);
     g_autoptr(GError) error = NULL;
@@ -47,7 +47,7 @@ void pw_pool_fetch(PwPool *pool, const PwLinkArray *links)
         pw_pool_run(pool);
         unsigned kept = 0;
         for (unsigned i = 0; i < open->len; i++)
-            if (!settle_file(pool, open->pdata[i]))
+            if (!finish_link(pool, open->pdata[i]))
                 open->pdata[kept++] = open->pdata[i];
         g_ptr_array_set_size(&open->untyped, (int)kept);
     }

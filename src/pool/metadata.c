@@ -95,9 +95,9 @@ static bool is_open(const PwLink *link)
 static void share_reading(const PwPool *pool, PwLink *link)
 {
     g_autofree char *key = reading_key(link);
-    const PwLink *twin = g_hash_table_lookup(pool->readings, key);
-    if (twin && twin->metadata)
-        pw_link_set_metadata(link, twin->metadata);
+    const PwLink *same_bytes = g_hash_table_lookup(pool->readings, key);
+    if (same_bytes && same_bytes->metadata)
+        pw_link_set_metadata(link, same_bytes->metadata);
 }
 
 void pw_pool_read_metadata(PwPool *pool, const PwLinkArray *links, bool will_fetch)

@@ -21,7 +21,7 @@ typedef struct {
     PwTransfer *transfer;
     PwExtent range;
     GByteArray *body;
-    bool is_hopeless;
+    bool needs_whole_file;
 } Peek;
 
 static void ask(Peek *peek, PwExtent range);
@@ -50,9 +50,9 @@ static bool on_head(const PwHead *head, void *data, GError **error)
         return goes_on;
     }
     peek->size = peek->size < 0 ? head->total : peek->size;
-    peek->is_hopeless = peek->size < 0 || (head->total >= 0 && head->total != peek->size);
+    peek->needs_whole_file = peek->size < 0 || (head->total >= 0 && head->total != peek->size);
     g_byte_array_set_size(peek->body, 0);
-    return !peek->is_hopeless;
+    return !peek->needs_whole_file;
 }
 
 static bool on_body(const char *bytes, size_t size, void *data, GError **error G_GNUC_UNUSED)
@@ -88,7 +88,7 @@ static void on_done(const GError *error, void *data)
     pw_pieces_add(peek->pieces, peek->range.start, body);
     if (pw_error_is(error, PW_ERROR_UNREACHABLE) || pw_error_is(error, PW_ERROR_STOPPED))
         pw_pool_set_error(peek->link, error);
-    if (error || peek->is_hopeless || !read_or_ask_again(peek))
+    if (error || peek->needs_whole_file || !read_or_ask_again(peek))
         end_peek(peek);
 }
 
