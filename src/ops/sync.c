@@ -68,6 +68,10 @@ static bool plan_indexes(Sync *sync, GError **error)
         propose(sync, config);
     if (!pw_planning_run(sync->fetcher, sync->plannings, error))
         return false;
+    PW_FOREACH(const PwPlanning, planning, sync->plannings)
+        pw_follow_want_hashes(&planning->context);
+    if (!pw_fetcher_fetch_wanted(sync->fetcher, error))
+        return false;
     PW_FOREACH(const PwPlanning, planning, sync->plannings) {
         PwProposal *proposal = planning->commit->proposal;
         pw_proposal_add_plan(proposal, planning->plan);

@@ -11,6 +11,19 @@ void pw_follow_want_pages(const PwResolveContext *context)
             pw_context_project(context, entry->name->project);
 }
 
+void pw_follow_want_hashes(const PwResolveContext *context)
+{
+    g_autoptr(PwEntryArray) entries = pw_index_entries(context->published);
+    PW_FOREACH(PwEntry, entry, entries) {
+        const PwProject *project = entry->origin == PW_ORIGIN_UPSTREAM && entry->file->validator
+                                       ? pw_context_project(context, entry->name->project)
+                                       : NULL;
+        PwLink *link = project ? pw_link_array_find(project->links, entry->name) : NULL;
+        if (link && !link->error && pw_link_matches_published(link, entry->file) == PW_PENDING)
+            pw_catalogue_want_hash(context->catalogue, link);
+    }
+}
+
 static bool is_reported(const PwProblems *problems, PwProblemCode code, const char *index,
                         const char *project)
 {
@@ -29,6 +42,12 @@ static void follow_link(PwIndex *next, PwEntry *entry, const PwLink *link, PwPro
         g_autofree char *change = pw_link_describe_change(link, entry->file);
         pw_problems_add(problems, PW_PROBLEM_CHANGED_FILE, next->name, project, "%s", change);
     }
+    if (same == PW_PENDING && link->error && !pw_error_is(link->error, PW_ERROR_UNREACHABLE) &&
+        !is_reported(problems, PW_PROBLEM_FETCH_FAILED, next->name, project))
+        pw_problems_add(
+            problems, PW_PROBLEM_FETCH_FAILED, next->name, project,
+            "%s\nits page has changed, so upstream may have replaced the published file",
+            link->error->message);
     PwFileFields file = *entry->file;
     bool has_moved = same == PW_READY && (g_strcmp0(file.url, link->url) != 0 ||
                                           g_strcmp0(file.validator, link->validator) != 0);
