@@ -60,6 +60,19 @@ def test_a_403_despite_credentials_is_a_refusal(mirror, bucket):
     assert mirror.releases() == set()
 
 
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [(status(401), 0), (status(200, HTML, b"<h1>No such package</h1>"), 0), (status(500), 1)],
+)
+def test_a_refusal_of_our_own_look_up_fails_no_pin(mirror, upstream, answer, code):
+    upstream.add("nvidia-nccl-cu13", "2.27.7")
+    upstream.add("nvidia-nccl-cu13", "2.28.9")
+    upstream.fail("cuda-toolkit", answer)
+    mirror.pin("nvidia-nccl-cu13")
+    assert "cuda-toolkit" in mirror.sync(code=code).stderr
+    assert mirror.releases() == (set() if code else {"nvidia-nccl-cu13==2.28.9"})
+
+
 def test_a_bare_plus_is_sent_escaped(mirror, bucket):
     bucket.escapes_plus = False
     nightly(bucket, "torch", "2.9.0+cu130")
@@ -127,7 +140,7 @@ def test_a_proxys_cache_hides_neither_a_new_release_nor_a_good_copy(mirror, buck
 
 
 @pytest.mark.parametrize("sign", ["metadata", "time"])
-@pytest.mark.parametrize("pinned", [True])
+@pytest.mark.parametrize("pinned", [True, False])
 def test_without_a_hash_the_page_can_show_new_bytes(mirror, upstream, sign, pinned):
     upstream.metadata = sign == "metadata"
     first = upstream.put(dataclasses.replace(wheel("a", "1.0", summary="one"), hashes={}))

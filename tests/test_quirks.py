@@ -49,7 +49,7 @@ DEFECTS = {
     "absolute": ("/outside.py", ""),
     "unknown-scheme": ("my_app-1.0+cu130.data/elsewhere/x", ""),
 }
-EDITS = {**DEFECTS, "minor-version": ("WHEEL", "wheel-version:  1.9 \r\nRoot-Is-Purelib: true\r\n")}
+EDITS = {**DEFECTS, "minor-version": ("WHEEL", "Wheel-Version:  1.9 \r\nRoot-Is-Purelib: true\r\n")}
 
 
 def edited(dist, member, content):
@@ -93,7 +93,7 @@ class QuirkyHandler(Handler):
         dist = host.dists.get(name.removesuffix(".metadata"))
         if not dist:
             return self.missing()
-        if name != dist.filename:
+        if name != dist.filename or self.path.endswith(".metadata"):  # pip puts it after a query
             return 200, dist.metadata, {}
         if self.headers["Range"] and isinstance(host.quirks["ranges"], int):
             return host.quirks["ranges"], b"", {}
@@ -147,8 +147,10 @@ class QuirkyHost(Upstream):
     def hashes(self, dist):
         kind = {"second-field": "sha256", "unknown": "crc32"}.get(self.quirks["hash"])
         kind = kind or self.quirks["hash"]
-        if kind in ("none", "crc32"):
-            return {} if kind == "none" else {kind: "0badf00d"}
+        if kind == "none" or (kind == "crc32" and "json" in self.quirks["format"]):
+            return {}  # in JSON, pip fails on an algorithm that it does not know
+        if kind == "crc32":
+            return {kind: "0badf00d"}
         return {kind: hashlib.new(kind, dist.data).hexdigest()}
 
     def entry(self, dist):

@@ -129,6 +129,67 @@ def private(mirror, upstream, tmp_path):
     upstream.add("greedy", "2.0", ["corp-utils>=2"])
 
 
+@pytest.mark.parametrize("pin", ["corp-utils", "Corp.Utils==1.0", "corp-utils==99.0", "greedy"])
+def test_a_namesake_is_shadowed(mirror, private, pin):
+    mirror.pin(pin)
+    problems = mirror.json("sync", code=1)["problems"]
+    assert [(one["code"], one["subject"]) for one in problems] == [("shadowed", "corp-utils")]
+    assert "shadowed" in mirror.run("status", code=1).stderr
+    assert list(mirror.links()) == ["corp_utils-1.0-py3-none-any.whl"]
+
+
+def test_allowing_the_pin_does_not_hide_that_what_it_needs_is_shadowed(mirror, private):
+    mirror.pin("greedy", allow="shadowed:greedy")
+    assert codes(mirror, "sync", code=1) == ["shadowed"]
+
+
+def test_an_added_wheel_cannot_pull_in_a_namesake(mirror, private, tmp_path):
+    path = wheel("corp-app", "1.0", ["corp-utils>=2"]).save(tmp_path)
+    assert codes(mirror, "add", INDEX, path, code=1) == ["shadowed"]
+    assert mirror.releases() == {"corp-utils==1.0"}
+
+
+def test_a_namesake_is_shadowed_in_every_index(mirror, private):
+    mirror.pin("app", index="other")
+    assert codes(mirror, "sync", "other", code=1) == ["shadowed"]
+    assert mirror.releases("other") == set()
+
+
+def test_a_dependency_takes_the_added_wheel_alone(mirror, private):
+    mirror.pin("app")
+    mirror.sync()
+    assert sorted(mirror.links()) == ["app-1.0-py3-none-any.whl", "corp_utils-1.0-py3-none-any.whl"]
+
+
+def test_an_added_nightly_comes_before_a_namesake(mirror, upstream, tmp_path):
+    upstream.add("torch", "2.9.0")
+    upstream.add("app", "1.0", ["torch"])
+    mirror.pin("app")
+    mirror.run("add", INDEX, wheel("torch", "2.10.0.dev1").save(tmp_path))
+    mirror.sync()
+    assert mirror.releases() == {"app==1.0", "torch==2.10.0.dev1"}
+
+
+@pytest.mark.parametrize("how", ["allow", "section"])
+def test_a_namesake_can_be_let_in(mirror, upstream, private, how):
+    mirror.extra = section("all", upstream.url, "*")
+    mirror.pin("corp-utils", allow="shadowed:another")
+    mirror.sync(code=1)
+    if how == "allow":
+        mirror.pin("corp-utils", allow="shadowed:Corp_Utils")
+    else:
+        mirror.extra = section("corp", upstream.url, "corp-*")
+    mirror.sync()
+    assert "corp-utils==99.0" in mirror.releases()
+
+
+def test_a_merged_section_does_not_vouch_for_the_owner(mirror, private, vendor):
+    vendor.add("corp-utils", "2.0")
+    mirror.extra = section("corp", vendor.url, "corp-*", merge="yes")
+    mirror.pin("corp-utils")
+    assert codes(mirror, "sync", code=1) == ["shadowed"]
+
+
 def test_no_upstream_is_asked_for_an_own_project(mirror, upstream, private, tmp_path):
     mirror.settings["own"] = "Corp_*"
     mirror.extra = section("corp", upstream.url, "corp-*")

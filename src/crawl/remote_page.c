@@ -64,6 +64,7 @@ static void store_answer(const Request *request)
 
 static void end_request(Request *request, const GError *error)
 {
+    request->project->is_refused |= pw_error_is(error, PW_ERROR_INVALID);
     if (error)
         pw_project_fail(request->project, error);
     g_clear_pointer(&request->cached, pw_page_copy_free);
@@ -135,6 +136,7 @@ static void on_reply(const PwReply *reply, void *data)
         read_copy(request, &absence, &error);
         end_request(request, error);
     } else if (reply->error) {
+        request->project->is_refused = reply->is_refused;
         end_request(request, reply->error);
     } else {
         take_answer(request, reply);

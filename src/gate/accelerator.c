@@ -1,4 +1,4 @@
-/* A wheel of another CUDA harms installs for as long as it is published, pinned or not. */
+/* A wheel for another accelerator harms installs for as long as it is published, pinned or not. */
 #include "gate/check.h"
 
 #include "model/naming.h"
@@ -10,19 +10,62 @@ static bool is_pinned(const PwCheck *check, PwEntry *entry)
                             entry->name, NULL) != NULL;
 }
 
-static void report_release(const PwCheck *check, const PwEntryArray *entries, unsigned start,
-                           const char *mismatch)
+/* "CUDA 12", or NULL if the file suits the index. */
+static char *describe_wrong_build(const PwCheck *check, PwEntry *entry)
 {
-    PwEntry *entry = entries->pdata[start];
-    g_autofree char *advice =
-        is_pinned(check, entry) || pw_proposal_is_new(check->proposal, entry)
-            ? g_strdup("CUDA majors do not mix in one environment")
-            : g_strdup_printf("to take it out: pinwheel remove %s %s==%s", check->next->name,
-                              entry->name->project, pw_version_text(entry->name->version));
-    PwProblem *problem =
-        pw_check_report(check, PW_PROBLEM_WRONG_ACCELERATOR, entry, "%s\n%s", mismatch, advice);
-    for (unsigned i = start + 1; i < pw_entry_array_release_end(entries, start); i++)
-        pw_problem_blame_file(problem, entries->pdata[i]->name);
+    if (entry->origin == PW_ORIGIN_ALIAS)
+        return NULL;
+    PwAccelerator wanted = pw_index_accelerator(check->config);
+    PwAccelerator build = pw_accelerator_of_file(entry->name, entry->file->url);
+    if (!pw_accelerator_suits(build, wanted)) {
+        /* Where the major is the fault, the minor is beside the point. */
+        build.has_minor &= build.kind != wanted.kind || build.major == wanted.major;
+        return pw_accelerator_text(build);
+    }
+    const char *project = entry->name->project;
+    if (!check->plan || !pw_toolkit_can_tell_cuda(check->config->cuda, project))
+        return NULL;
+    g_autofree char *suffixed = pw_naming_with_suffix(project, wanted.major);
+    return pw_toolkit_names(check->plan->toolkit, suffixed)
+               ? g_strdup_printf("CUDA %d or later", PW_FIRST_CUDA_WITHOUT_SUFFIX)
+               : NULL;
+}
+
+static char *advise(const PwCheck *check, PwEntry *entry)
+{
+    if (!is_pinned(check, entry) && !pw_proposal_is_new(check->proposal, entry))
+        return g_strdup_printf("to take it out: pinwheel remove %s %s==%s", check->next->name,
+                               entry->name->project, pw_version_text(entry->name->version));
+    PwAccelerator build = pw_accelerator_of_file(entry->name, entry->file->url);
+    unsigned major = check->config->cuda.major;
+    bool mixes_majors =
+        major && (!build.kind || (build.kind == PW_ACCELERATOR_CUDA && build.major != major));
+    return mixes_majors
+               ? g_strdup("CUDA majors do not mix in one environment")
+               : g_strdup_printf(
+                     "take the build for this index, or set `allow = wrong-accelerator:%s`",
+                     entry->name->project);
+}
+
+/* One problem for the release, which blames each of its wrong files. */
+static void check_release(const PwCheck *check, const PwEntryArray *entries, unsigned start,
+                          unsigned end)
+{
+    PwProblem *problem = NULL;
+    for (unsigned i = start; i < end; i++) {
+        PwEntry *entry = entries->pdata[i];
+        g_autofree char *build = describe_wrong_build(check, entry);
+        if (build && problem)
+            pw_problem_blame_file(problem, entry->name);
+        if (!build || problem)
+            continue;
+        g_autofree char *release = pw_filename_release_text(entry->name);
+        g_autofree char *wanted = pw_accelerator_text(pw_index_accelerator(check->config));
+        g_autofree char *advice = advise(check, entry);
+        problem = pw_check_report(check, PW_PROBLEM_WRONG_ACCELERATOR, entry,
+                                  "%s is for %s, but %s is for %s\n%s", release, build,
+                                  check->config->name, wanted, advice);
+    }
 }
 
 /* Only upstream's toolkit can tell about a name with no suffix. Without it, what was found stands.
@@ -39,19 +82,13 @@ static void keep_earlier_findings(const PwCheck *check)
 
 void pw_check_accelerator(const PwCheck *check)
 {
-    if (!check->config->cuda.major)
+    if (!pw_index_accelerator(check->config).kind)
         return;
-    PwFile *toolkit = check->plan ? check->plan->toolkit : NULL;
     g_autoptr(PwEntryArray) entries = pw_index_entries(check->next);
-    for (unsigned i = 0; i < entries->len; i = pw_entry_array_release_end(entries, i)) {
-        PwEntry *entry = entries->pdata[i];
-        g_autofree char *mismatch =
-            entry->origin == PW_ORIGIN_ALIAS
-                ? NULL
-                : pw_toolkit_describe_foreign(entry->file, check->config, toolkit);
-        if (mismatch)
-            report_release(check, entries, i, mismatch);
+    for (unsigned start = 0, end; start < entries->len; start = end) {
+        end = pw_entry_array_release_end(entries, start);
+        check_release(check, entries, start, end);
     }
-    if (!toolkit)
+    if (!check->plan || !check->plan->toolkit)
         keep_earlier_findings(check);
 }

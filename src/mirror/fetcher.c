@@ -57,6 +57,8 @@ PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
                            .cache = pw_cache_open(path),
                            .pooled = g_hash_table_new(NULL, NULL),
                            .pool = pool};
+    PW_FOREACH(const PwIndexRecord, record, mirror->records)
+        pw_catalogue_note_origins(fetcher->catalogue, record->index);
     fetcher->pages = (PwPageCache){pw_cache_load_page, pw_cache_store_page, fetcher->cache};
     fetcher->crawler = pw_crawler_new(mirror->net, &fetcher->pages, offline);
     return fetcher;

@@ -1,7 +1,7 @@
 #include "model/change.h"
 
 #include "base/text.h"
-#include "model/naming.h"
+#include "model/accelerator.h"
 
 static void free_change(void *data)
 {
@@ -115,7 +115,7 @@ static void compare_project(GPtrArray *changes, const PwEntryArray *old, const P
 static char *pairing_key(const PwIndex *index, const char *project)
 {
     bool alias = pw_entry_alias_of(last_of(pw_index_project(index, project))) != NULL;
-    return alias ? g_strconcat("alias ", project, NULL) : pw_naming_library(project);
+    return alias ? g_strconcat("alias ", project, NULL) : pw_accelerator_library(project);
 }
 
 /* For each project that only `after` has, the one that only `before` has of the same library. */

@@ -26,6 +26,7 @@ typedef struct {
     /* PW_ERROR_NOT_FOUND if the upstream has no such project. Any other code means that we do not
      * know; the message names the upstream, and is the same for every project if it is down. */
     GError *error;
+    bool is_refused; /* the upstream answered, but with a refusal or a page that is no index */
 } PwProject;
 
 PwProject *pw_project_new(const PwProjectKey *key, const char *upstream);

@@ -1,6 +1,7 @@
 /* pw_net_get(): a transfer whose sink is memory. */
 #include "base/gzip.h"
 #include "base/text.h"
+#include "net/retry.h"
 #include "net/stream.h"
 
 typedef struct {
@@ -54,9 +55,11 @@ static void on_done(const GError *error, void *data)
     Get *get = data;
     g_autoptr(GError) too_large = NULL;
     g_autoptr(GBytes) body = take_body(get, &too_large);
-    PwReply failure = {.error = error ?: too_large,
-                       .is_forbidden_anonymously = pw_transfer_status(get->transfer) == 403 &&
-                                                   !pw_transfer_has_login(get->transfer)};
+    long status = pw_transfer_status(get->transfer);
+    PwReply failure = {
+        .error = error ?: too_large,
+        .is_refused = status >= 400 && pw_fault_of_status(status) == PW_FAULT_REFUSED,
+        .is_forbidden_anonymously = status == 403 && !pw_transfer_has_login(get->transfer)};
     PwReply reply = {
         .not_modified = get->not_modified,
         .body = body,

@@ -35,6 +35,7 @@ typedef struct {
     /* After the last retry. 404 and 410 are PW_ERROR_NOT_FOUND; a body past the limit is
      * PW_ERROR_INVALID. A host that is down is PW_ERROR_UNREACHABLE, with one message for all. */
     const GError *error;
+    bool is_refused;               /* the error is a status that no retry would change */
     bool is_forbidden_anonymously; /* the error is a 403, and we sent no credentials */
     bool not_modified;
     GBytes *body;

@@ -9,6 +9,20 @@ void pw_port_clear(PwPort *port)
     g_free(port->config.name);
 }
 
+/* The old index's upstreams may have only the old CUDA's builds. */
+static const PwIndexConfig *find_sibling(const PwConfig *config, const PwIndexConfig *index,
+                                         PwCuda cuda)
+{
+    g_autofree char *parent = g_path_get_dirname(index->name);
+    PW_FOREACH(const PwIndexConfig, other, config->indexes) {
+        g_autofree char *other_parent = g_path_get_dirname(other->name);
+        if (other->cuda.major == cuda.major && other->cuda.minor == cuda.minor &&
+            g_str_equal(parent, other_parent))
+            return other;
+    }
+    return index;
+}
+
 bool pw_port(PwMirror *mirror, const PwIndexConfig *index, PwCuda cuda, PwPort *port,
              GError **error)
 {
@@ -20,6 +34,7 @@ bool pw_port(PwMirror *mirror, const PwIndexConfig *index, PwCuda cuda, PwPort *
     port->config = *index;
     port->config.name = g_strdup_printf("the list for cu%u%u", cuda.major, cuda.minor);
     port->config.cuda = cuda;
+    port->config.upstreams = find_sibling(mirror->config, index, cuda)->upstreams;
     port->empty = pw_index_new(port->config.name);
     PwResolveContext context = pw_fetcher_context(fetcher, &port->config, port->empty);
     g_autoptr(GPtrArray) lists = pw_mirror_read_pins(mirror, index, mirror->problems);

@@ -94,6 +94,18 @@ static PwReadiness fail_with(PwCandidates *known, const GError *error)
     return fail(known, is_down ? PW_PROBLEM_UNREACHABLE : PW_PROBLEM_FETCH_FAILED, error->message);
 }
 
+static bool is_vouched_for(const PwLink *link)
+{
+    return link->source && pw_upstream_names_project(link->source, link->name->project);
+}
+
+static bool is_unsuitable(const PwResolveContext *context, PwFile *file)
+{
+    PwAccelerator wanted = pw_index_accelerator(context->config);
+    return wanted.kind && pw_context_has_upstream(context) &&
+           !pw_accelerator_suits(pw_accelerator_of_file(file->name, file->url), wanted);
+}
+
 static void add_candidate(const PwCandidates *known, PwProjectCandidates *available, PwEntry *entry,
                           PwLink *link)
 {
@@ -107,6 +119,9 @@ static void add_candidate(const PwCandidates *known, PwProjectCandidates *availa
         (link ? link->yanked : entry->yanked_upstream) ||
         (entry ? entry->yanked_here : pw_context_yank_reason(known->context, link->name));
     candidate->yanked &= known->context->mode != PW_RESOLVE_IGNORING_YANKS;
+    candidate->is_unsuitable = is_unsuitable(known->context, candidate->file);
+    candidate->is_namesake = available->namesake && !entry && !is_vouched_for(link);
+    available->has_unsuitable |= candidate->is_unsuitable;
     g_ptr_array_add(available->candidates, candidate);
 }
 
@@ -118,13 +133,40 @@ static bool outlives_listing(PwEntry *entry, const PwProject *upstream)
            (entry->origin == PW_ORIGIN_UPSTREAM && !upstream->error);
 }
 
+/* Whether the mirror holds only added wheels of it, those of a running `add` included, and the
+ * index does not allow `shadowed` for it. */
+static bool is_private(const PwResolveContext *context, const char *project)
+{
+    unsigned origins = pw_catalogue_origins(context->catalogue, project);
+    PW_FOREACH(PwEntry, entry, pw_index_project(context->published, project))
+        origins |= 1U << entry->origin;
+    return (origins & 1U << PW_ORIGIN_LOCAL) && !(origins & 1U << PW_ORIGIN_UPSTREAM) &&
+           pw_policy_severity(&context->config->policy, PW_PROBLEM_SHADOWED, project,
+                              PW_SEVERITY_ERROR) != PW_SEVERITY_ALLOWED;
+}
+
+/* A namesake of an added release is dropped, since it would be taken along with that. */
+static PwLinkArray *screen_links(const PwResolveContext *context, PwProjectCandidates *available)
+{
+    const PwLinkArray *links = available->upstream->links;
+    if (!is_private(context, available->project))
+        return pw_link_array_ref(links);
+    PwLinkArray *kept = pw_link_array_borrowing();
+    PW_FOREACH(PwLink, link, links) {
+        available->namesake = is_vouched_for(link) ? available->namesake : link;
+        if (is_vouched_for(link) || !pw_index_find_release(context->published, link->name))
+            pw_link_array_append(kept, link);
+    }
+    return kept;
+}
+
 static PwProjectCandidates *merge_candidates(PwCandidates *known, const char *project,
                                              const PwProject *upstream)
 {
     PwProjectCandidates *available = g_new(PwProjectCandidates, 1);
     *available = (PwProjectCandidates){g_string_chunk_insert(known->texts, project), upstream,
-                                       g_ptr_array_new_with_free_func(g_free)};
-    const PwLinkArray *links = upstream ? upstream->links : NULL;
+                                       .candidates = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(PwLinkArray) links = upstream ? screen_links(known->context, available) : NULL;
     unsigned next = 0, count = links ? links->len : 0;
     PW_FOREACH(PwEntry, entry, pw_index_project(known->context->published, project)) {
         while (next < count && pw_filename_compare(links->pdata[next]->name, entry->name) < 0)
@@ -168,6 +210,18 @@ PwReadiness pw_candidates_of(PwCandidates *known, const char *project,
         return fail_with(known, upstream->error);
     *available = find_candidates(known, known->by_project, project, upstream);
     return PW_READY;
+}
+
+PwReadiness pw_candidates_fail_shadowed(PwCandidates *known, const PwLink *namesake)
+{
+    const char *project = known->shadowed = namesake->name->project;
+    return fail(
+        known, PW_PROBLEM_SHADOWED,
+        pw_candidates_text(known,
+                           "this mirror holds only added wheels of %s, and an upstream has a "
+                           "namesake\nnot taken: %s\nif the name is yours, put it in `own`; if "
+                           "that is the same project, set `allow = shadowed:%s`",
+                           project, namesake->url, project));
 }
 
 unsigned pw_candidates_position(const PwProjectCandidates *available, const PwVersion *version)
@@ -251,6 +305,8 @@ static PwReadiness prepare_file(PwCandidates *known, const PwCandidate *candidat
     PwLink *link = candidate->link;
     if (candidate->entry)
         return link ? prepare_published(known, candidate->file, link) : PW_READY;
+    if (candidate->is_namesake)
+        return pw_candidates_fail_shadowed(known, link);
     if (link->error)
         return fail_with(known, link->error);
     if (link->metadata)

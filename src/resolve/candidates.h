@@ -12,6 +12,8 @@ typedef struct {
     const char *project;
     const PwVersion *version;
     bool yanked;
+    bool is_unsuitable; /* it is built for another accelerator than the index's */
+    bool is_namesake;   /* upstream's file of a private project; choosing it is an error */
     const PwProjectCandidates *real; /* what an alias stands for */
     const char *rename_reason;
     PwFileFields linked_file; /* what `file` points to if there is no entry */
@@ -21,6 +23,8 @@ struct PwProjectCandidates {
     const char *project;
     const PwProject *upstream; /* NULL if it was not asked */
     GPtrArray *candidates;     /* PwCandidate, oldest first */
+    bool has_unsuitable;
+    const PwLink *namesake; /* the newest such file, or NULL */
 };
 
 typedef enum {
@@ -38,6 +42,7 @@ typedef struct {
     GHashTable *warned;         /* their messages, as a set */
     const char *failure;        /* why the last PW_FAILED */
     PwProblemCode failure_code; /* PW_PROBLEM_UNREACHABLE if every pin meets the same failure */
+    const char *shadowed;       /* the private project, if that is the failure */
 } PwCandidates;
 
 PwCandidates *pw_candidates_new(const PwResolveContext *context);
@@ -54,6 +59,9 @@ PwCandidate *pw_candidates_alias(PwCandidates *known, const char *project,
                                  const char *reason);
 /* When ready, the candidate has a file, and the file has its metadata. */
 PwReadiness pw_candidates_prepare(PwCandidates *known, PwCandidate *candidate);
+
+/* Returns PW_FAILED. */
+PwReadiness pw_candidates_fail_shadowed(PwCandidates *known, const PwLink *namesake);
 
 /* A text that lasts as long as the candidates. */
 const char *pw_candidates_text(PwCandidates *known, const char *format, ...) G_GNUC_PRINTF(2, 3);

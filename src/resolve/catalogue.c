@@ -24,6 +24,7 @@ PwCatalogue *pw_catalogue_new(void)
     catalogue->projects =
         g_hash_table_new_full(pw_project_key_hash, pw_project_key_equal, free_key, free_project);
     catalogue->merged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_project);
+    catalogue->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     catalogue->wanted_pages = g_ptr_array_new();
     catalogue->wanted_metadata = pw_link_array_borrowing();
     catalogue->wanted_hashes = pw_link_array_borrowing();
@@ -35,6 +36,7 @@ void pw_catalogue_free(PwCatalogue *catalogue)
 {
     g_hash_table_unref(catalogue->projects);
     g_hash_table_unref(catalogue->merged);
+    g_hash_table_unref(catalogue->origins);
     g_ptr_array_unref(catalogue->wanted_pages);
     pw_link_array_unref(catalogue->wanted_metadata);
     pw_link_array_unref(catalogue->wanted_hashes);
@@ -159,6 +161,23 @@ const PwProject *pw_catalogue_project_for(PwCatalogue *catalogue, const PwConfig
         g_hash_table_insert(catalogue->merged, g_strdup(key),
                             merge_projects(parts, config, published, name));
     return g_hash_table_lookup(catalogue->merged, key);
+}
+
+void pw_catalogue_note_origins(PwCatalogue *catalogue, const PwIndex *index)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
+        unsigned origins = pw_catalogue_origins(catalogue, project);
+        PW_FOREACH(PwEntry, entry, (const PwEntryArray *)entries)
+            origins |= 1U << entry->origin;
+        g_hash_table_insert(catalogue->origins, g_strdup(project), GUINT_TO_POINTER(origins));
+    }
+}
+
+unsigned pw_catalogue_origins(const PwCatalogue *catalogue, const char *project)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(catalogue->origins, project));
 }
 
 static void want_link(PwCatalogue *catalogue, PwLinkArray *wanted, PwLink *link)

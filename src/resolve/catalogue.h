@@ -8,6 +8,7 @@
 typedef struct {
     GHashTable *projects;         /* PwProjectKey to PwProject, or to NULL while it is wanted */
     GHashTable *merged;           /* "INDEX/NAME" to a PwProject that is made for one index */
+    GHashTable *origins;          /* see pw_catalogue_origins() */
     GPtrArray *wanted_pages;      /* PwProjectKey */
     PwLinkArray *wanted_metadata; /* each to get its metadata or an error */
     PwLinkArray *wanted_hashes;   /* each to get its SHA-256 or an error */
@@ -28,6 +29,10 @@ const PwProject *pw_catalogue_project(PwCatalogue *catalogue, const PwUpstream *
 const PwProject *pw_catalogue_project_for(PwCatalogue *catalogue, const PwConfig *mirror,
                                           const PwIndexConfig *config, const PwIndex *published,
                                           const char *name);
+/* Takes note of where the index's files came from. */
+void pw_catalogue_note_origins(PwCatalogue *catalogue, const PwIndex *index);
+/* A bit for each PwOrigin that the project has in any such index. */
+unsigned pw_catalogue_origins(const PwCatalogue *catalogue, const char *project);
 void pw_catalogue_want_metadata(PwCatalogue *catalogue, PwLink *link);
 void pw_catalogue_want_hash(PwCatalogue *catalogue, PwLink *link);
 void pw_catalogue_clear_wants(PwCatalogue *catalogue);

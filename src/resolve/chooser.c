@@ -208,9 +208,33 @@ static void keep_as_last_resort(GPtrArray *candidates, bool (*is_of_kind)(const 
         g_ptr_array_set_size(candidates, (int)others);
 }
 
+/* Another accelerator's build is for a demand that nothing else meets on any of the index's
+ * targets. It must not stand in where the right build lacks a target, or cannot be installed. */
+static bool needs_unsuitable(const PwChooser *chooser, const Demand *demand,
+                             const PwProjectCandidates *available)
+{
+    PW_FOREACH(const PwDependency, dependency, demand->dependencies)
+        if (dependency->hashes)
+            return true;
+    const PwTargets *targets = chooser->known->context->config->targets;
+    for (unsigned i = available->candidates->len; i-- > 0;) {
+        const PwCandidate *candidate = available->candidates->pdata[i];
+        const PwFilename *name = candidate->file->name;
+        if (!candidate->is_unsuitable && (!candidate->yanked || demand->exact) &&
+            version_fits(demand, candidate) && pw_filename_is_wheel(name) &&
+            pw_target_set_any(pw_targets_for_tags(targets, name->tags)))
+            return false;
+    }
+    return true;
+}
+
 static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
                                const PwProjectCandidates *available, PwChoices *choices)
 {
+    if (available->namesake && demand->is_pinned)
+        return pw_candidates_fail_shadowed(chooser->known, available->namesake);
+    bool takes_unsuitable =
+        available->has_unsuitable && needs_unsuitable(chooser, demand, available);
     const GPtrArray *all = available->candidates;
     for (unsigned i = demand->exact ? pw_candidates_position(available, demand->exact) : 0;
          i < all->len; i++) {
@@ -219,6 +243,9 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
         if (demand->exact && !pw_version_local(candidate->version) &&
             pw_version_compare(candidate->version, demand->exact) > 0)
             break;
+        if (candidate->is_unsuitable && !takes_unsuitable &&
+            pw_candidate_origin(candidate) != PW_ORIGIN_LOCAL)
+            continue;
         const char *detail = NULL;
         PwRejection rejection = find_rejection(chooser, demand, candidate, &detail);
         if (rejection == PW_NOT_REJECTED)
@@ -226,8 +253,11 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
         else
             note_rejection(choices, rejection, candidate, detail);
     }
+    if (available->namesake && choices->candidates->len == 0)
+        return pw_candidates_fail_shadowed(chooser->known, available->namesake);
     keep_as_last_resort(choices->candidates, is_yanked);
-    if (!demand->wants_prereleases)
+    /* An added nightly comes before a namesake's final release. */
+    if (!demand->wants_prereleases && !available->namesake)
         keep_as_last_resort(choices->candidates, is_prerelease);
     return pw_preference_sort(chooser, choices->candidates, demand->is_pinned);
 }

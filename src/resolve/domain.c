@@ -107,7 +107,8 @@ bool pw_domain_has_conditional(const PwDomain *domain, const PwValueSet *values)
     for (unsigned i = 0; domain->own && i < values->count; i += 2)
         for (unsigned value = values->bounds[i]; value < values->bounds[i + 1]; value++) {
             const PwCandidate *candidate = pw_domain_file(domain, value);
-            if (candidate->yanked || pw_version_is_prerelease(candidate->version) ||
+            if (candidate->yanked || candidate->is_unsuitable ||
+                pw_version_is_prerelease(candidate->version) ||
                 pw_naming_is_placeholder(candidate->file->name))
                 return true;
         }

@@ -28,5 +28,5 @@ const PwCandidate *pw_domain_file(const PwDomain *domain, unsigned value);
 /* The values of all files of the release that has `value`. */
 PwValueSet *pw_domain_release(const PwDomain *domain, unsigned value);
 /* Whether any of them is taken only when asked for in a special way: a yanked release, a
- * pre-release, a placeholder or an alias. */
+ * pre-release, a placeholder, another accelerator's build or an alias. */
 bool pw_domain_has_conditional(const PwDomain *domain, const PwValueSet *values);

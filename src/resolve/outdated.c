@@ -2,7 +2,6 @@
 
 #include "base/groups.h"
 #include "base/text.h"
-#include "model/naming.h"
 #include "resolve/chooser.h"
 #include "resolve/toolkit.h"
 
@@ -23,12 +22,10 @@ static void free_update(void *data)
 /* `ceiling` is the version that the CUDA's newest toolkit names, or NULL. */
 static bool is_within_cuda(const PwCandidate *candidate, PwCuda cuda, const PwVersion *ceiling)
 {
-    PwCuda label;
     if (cuda.major && g_str_equal(candidate->project, PW_TOOLKIT_PROJECT))
         return pw_toolkit_is_of_cuda(candidate->version, cuda);
-    if (cuda.major && pw_toolkit_read_label(candidate->version, &label))
-        return label.major == cuda.major && label.minor == cuda.minor;
-    return !ceiling || pw_version_compare(candidate->version, ceiling) <= 0;
+    return !candidate->is_unsuitable &&
+           (!ceiling || pw_version_compare(candidate->version, ceiling) <= 0);
 }
 
 static PwTargetSet targets_served(PwTargetEval *eval, PwFile *file, PwTargetSet wanted)
@@ -38,6 +35,27 @@ static PwTargetSet targets_served(PwTargetEval *eval, PwFile *file, PwTargetSet 
         if (pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file))
             served = pw_target_set_union(served, eval->alike);
     return served;
+}
+
+/* Whether the index would take another build of the version at `position`. */
+static bool has_better_build(const PwResolveContext *context, const PwProjectCandidates *available,
+                             unsigned position)
+{
+    PwAccelerator wanted = pw_index_accelerator(context->config);
+    const GPtrArray *all = available->candidates;
+    const PwCandidate *own = all->pdata[position];
+    unsigned rank = pw_accelerator_rank(pw_accelerator_of_file(own->file->name, NULL), wanted);
+    for (int step = -1; step <= 1 && wanted.kind; step += 2) {
+        for (unsigned i = position + (unsigned)step; i < all->len; i += (unsigned)step) {
+            const PwCandidate *other = all->pdata[i];
+            if (pw_version_compare_through(other->version, own->version, PW_VERSION_DEV) != 0)
+                break;
+            if (!other->yanked &&
+                pw_accelerator_rank(pw_accelerator_of_file(other->file->name, NULL), wanted) > rank)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void find_newer(PwChooser *chooser, const PwProjectCandidates *available,
@@ -55,7 +73,8 @@ static void find_newer(PwChooser *chooser, const PwProjectCandidates *available,
             break;
         if (candidate->yanked || pw_candidate_blocker(candidate, context->blocked) ||
             (pw_version_is_prerelease(candidate->version) && !pw_version_is_prerelease(current)) ||
-            !is_within_cuda(candidate, context->config->cuda, ceiling))
+            !is_within_cuda(candidate, context->config->cuda, ceiling) ||
+            has_better_build(context, available, i))
             continue;
         if (!previous || pw_version_compare(previous, candidate->version) != 0) {
             PwNewer release = {g_strdup(pw_version_text(candidate->version)), outcome->wanted};
@@ -111,7 +130,7 @@ bool pw_outdated_find(const PwResolveContext *context, const GPtrArray *lists, c
 static char *drift_key(const PwUpdate *update)
 {
     g_autofree char *parent = g_path_get_dirname(update->config->name);
-    g_autofree char *library = pw_naming_library(update->project);
+    g_autofree char *library = pw_accelerator_library(update->project);
     g_autofree char *cuda = update->of_toolkit ? pw_cuda_text(update->config->cuda) : NULL;
     return g_strjoin(" ", library, parent, cuda, NULL);
 }

@@ -60,9 +60,11 @@ static void report_failure(Report *report, PwOutcome *outcome, const PwPinFailur
         add_what_stays(report, pin, text);
     else
         g_string_append(text, "\na gap: it installs on the other targets only");
-    PwProblem *problem =
-        pw_problems_add(report->plan->problems, code, config->name, pin->requirement->project,
-                        "%s: %s", pin->place, text->str);
+    /* Else `allow = shadowed:PIN` would hide the failure of a pin that only needs the project. */
+    const char *subject =
+        code == PW_PROBLEM_SHADOWED ? failure->explanation.subject : pin->requirement->project;
+    PwProblem *problem = pw_problems_add(report->plan->problems, code, config->name, subject,
+                                         "%s: %s", pin->place, text->str);
     pw_problem_blame_pin(problem, pin);
     if (pw_target_set_any(failure->targets))
         problem->targets = pw_targets_format(config->targets, failure->targets);

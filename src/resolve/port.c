@@ -5,7 +5,7 @@
 
 typedef struct {
     PwCandidates *known;
-    PwCuda cuda;
+    PwAccelerator cuda;
     PwFile *toolkit;
 } Port;
 
@@ -26,7 +26,7 @@ static char *port_name(const Port *port, const PwRequirement *requirement)
 {
     const char *project = requirement->project;
     if (!pw_naming_cuda_major(project))
-        return g_strdup(project);
+        return pw_accelerator_port_name(project, port->cuda);
     g_autofree char *suffixed = pw_naming_with_suffix(project, port->cuda.major);
     g_autofree char *bare = pw_naming_library(project);
     bool may_be_bare = port->cuda.major >= PW_FIRST_CUDA_WITHOUT_SUFFIX &&
@@ -36,12 +36,23 @@ static char *port_name(const Port *port, const PwRequirement *requirement)
     return is_bare ? g_steal_pointer(&bare) : g_steal_pointer(&suffixed);
 }
 
-/* A build label such as "+cu128" is part of the CUDA's name, not of the version. */
-static char *port_label(const Port *port, const PwSpecifier *specifier)
+/* cuda-python and cuda-bindings: the pin stays if it allows the CUDA's own first release. */
+static char *port_bindings(const Port *port, const PwSpecifier *specifier)
 {
-    g_autoptr(GRegex) label = g_regex_new("\\+cu[0-9]+", 0, 0, NULL);
-    g_autofree char *wanted = g_strdup_printf("+cu%u%u", port->cuda.major, port->cuda.minor);
-    return g_regex_replace_literal(label, pw_specifier_text(specifier), -1, 0, wanted, 0, NULL);
+    g_autofree char *text = g_strdup_printf("%u.%u", port->cuda.major, port->cuda.minor);
+    g_autoptr(PwVersion) first = pw_version_parse(text, NULL);
+    return pw_specifier_contains(specifier, first) ? g_strdup(pw_specifier_text(specifier))
+                                                   : g_strdup_printf("==%s.*", text);
+}
+
+static char *port_extras(const Port *port, char *const *extras)
+{
+    GString *text = g_string_new(NULL);
+    for (; *extras; extras++) {
+        g_autofree char *extra = pw_accelerator_port_name(*extras, port->cuda);
+        g_string_append_printf(text, "%s%s", text->len ? "," : "", extra);
+    }
+    return g_string_free(text, false);
 }
 
 static char *named_specifier(const Port *port, const PwRequirement *named)
@@ -69,8 +80,10 @@ static char *port_specifier(const Port *port, const PwRequirement *requirement,
         return g_strdup("");
     if (named)
         return named_specifier(port, named);
+    if (!pw_accelerator_is_in_version(requirement->project))
+        return pw_accelerator_port_labels(pw_specifier_text(requirement->specifier), port->cuda);
     if (!g_str_equal(requirement->project, PW_TOOLKIT_PROJECT))
-        return port_label(port, requirement->specifier);
+        return port_bindings(port, requirement->specifier);
     return port->toolkit ? g_strconcat("==", pw_version_text(port->toolkit->name->version), NULL)
                          : g_strdup_printf("==%u.%u.*", port->cuda.major, port->cuda.minor);
 }
@@ -80,7 +93,7 @@ static PwPin *port_pin(const Port *port, const PwPin *pin)
     const PwRequirement *old = pin->requirement;
     const PwRequirement *named = find_named(port, old->project);
     g_autofree char *name = named ? g_strdup(named->project) : port_name(port, old);
-    g_autofree char *extras = g_strjoinv(",", old->extras);
+    g_autofree char *extras = port_extras(port, old->extras);
     g_autofree char *specifier = port_specifier(port, old, named);
     g_autofree char *text =
         g_strdup_printf("%s[%s]%s%s%s", name, extras, specifier, old->marker ? "; " : "",
@@ -119,7 +132,7 @@ GPtrArray *pw_port_lists(const PwResolveContext *context, const GPtrArray *lists
                          PwProblems *problems)
 {
     g_autoptr(PwCandidates) known = pw_candidates_new(context);
-    Port port = {known, context->config->cuda, NULL};
+    Port port = {known, pw_index_accelerator(context->config), NULL};
     unsigned misses = pw_context_misses(context);
     PwReadiness readiness = pw_toolkit_find(known, NULL, &port.toolkit);
     if (readiness == PW_PENDING)

@@ -16,6 +16,8 @@ typedef struct {
     bool of_cuda;
     bool is_refused;
     bool lowest_first;
+    unsigned tier;       /* below all others for a build that does not suit the index */
+    unsigned label_rank; /* among the builds of its version */
 } Ranked;
 
 static const GPtrArray *pins_of(const PwChooser *chooser, const char *project)
@@ -46,11 +48,16 @@ static int compare_ranked(const void *left, const void *right)
     const Ranked *b = right;
     int order = (int)b->pinning - (int)a->pinning;
     order = order ? order : b->preferred - a->preferred;
+    order = order ? order : (b->tier > a->tier) - (b->tier < a->tier);
     order = order ? order : b->of_cuda - a->of_cuda;
     order = order ? order : a->is_refused - b->is_refused;
     if (order)
         return order;
-    order = pw_version_compare(b->candidate->version, a->candidate->version);
+    order =
+        pw_version_compare_through(b->candidate->version, a->candidate->version, PW_VERSION_DEV);
+    if (!order && a->label_rank != b->label_rank)
+        return (int)b->label_rank - (int)a->label_rank;
+    order = order ? order : pw_version_compare(b->candidate->version, a->candidate->version);
     if (order)
         return a->lowest_first ? -order : order;
     return pw_filename_is_wheel(b->candidate->file->name) -
@@ -73,6 +80,17 @@ static bool is_preferred(const PwResolveContext *context, const PwCandidate *can
     if (pw_context_has_upstream(context) && !context->preferred)
         return !is_pinned && pw_candidate_origin(candidate) == PW_ORIGIN_LOCAL;
     return context->preferred && pw_index_find_release(context->preferred, candidate->file->name);
+}
+
+/* By the filename alone, which keeps the files of a release together. */
+static void rank_build(const PwResolveContext *context, Ranked *ranked)
+{
+    PwAccelerator wanted = pw_index_accelerator(context->config);
+    if (!wanted.kind || !pw_context_has_upstream(context))
+        return;
+    PwAccelerator build = pw_accelerator_of_file(ranked->candidate->file->name, NULL);
+    ranked->label_rank = pw_accelerator_rank(build, wanted);
+    ranked->tier = pw_accelerator_suits(build, wanted) ? G_MAXUINT : ranked->label_rank;
 }
 
 PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool is_pinned)
@@ -104,6 +122,7 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
             .is_refused = pw_context_denied_flaw(context, candidate->project, candidate->version),
             .lowest_first = is_named && pw_specifier_anchor(named->specifier),
         };
+        rank_build(context, &ranked);
         g_array_append_val(ranking, ranked);
     }
     g_array_sort(ranking, compare_ranked);

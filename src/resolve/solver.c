@@ -39,6 +39,8 @@ static void end_with_fault(Search *search, const PwDependency *dependency)
     PwCandidates *known = search->chooser->known;
     search->solution->explanation = pw_explain_dependency(known, dependency, known->failure);
     search->solution->explanation.code = known->failure_code;
+    if (known->failure_code == PW_PROBLEM_SHADOWED)
+        search->solution->explanation.subject = known->shadowed;
     end(search, PW_UNSOLVED_FAULT);
 }
 

@@ -8,12 +8,6 @@ bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda)
            pw_version_part(version, 1) == cuda.minor;
 }
 
-bool pw_toolkit_read_label(const PwVersion *version, PwCuda *cuda)
-{
-    const char *local = pw_version_local(version);
-    return local && g_str_has_prefix(local, "cu") && pw_cuda_parse(local, cuda, NULL);
-}
-
 /* 0 rules the candidate out. */
 static unsigned suitability(const PwCandidates *known, const PwCandidate *candidate,
                             const PwPin *pin)
@@ -42,6 +36,20 @@ static PwCandidate *best_candidate(const PwCandidates *known, const PwProjectCan
     return best;
 }
 
+/* Nobody asked for it, so an upstream that lets only approved projects through is one without it.
+ * A fault that may pass is different: the next run would then choose other versions. */
+static bool is_refused(PwCandidates *known)
+{
+    const PwProject *project = pw_context_project(known->context, PW_TOOLKIT_PROJECT);
+    if (project->is_refused)
+        pw_candidates_warn(
+            known, PW_PROBLEM_TOOLKIT_MISMATCH, PW_TOOLKIT_PROJECT,
+            pw_candidates_text(
+                known, "%s\nwithout %s, a library that no pin settles may belong to a later CUDA",
+                project->error->message, PW_TOOLKIT_PROJECT));
+    return project->is_refused;
+}
+
 PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **toolkit)
 {
     *toolkit = NULL;
@@ -50,7 +58,7 @@ PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **tool
     const PwProjectCandidates *available = NULL;
     PwReadiness readiness = pw_candidates_of(known, PW_TOOLKIT_PROJECT, &available);
     if (readiness != PW_READY)
-        return readiness;
+        return readiness == PW_FAILED && !pin && is_refused(known) ? PW_READY : readiness;
     /* A pin that matches nothing fails by itself; the others still have the index's CUDA. */
     PwCandidate *best = best_candidate(known, available, pin);
     best = best ? best : best_candidate(known, available, NULL);
@@ -77,38 +85,6 @@ const PwVersion *pw_toolkit_named_version(const PwProjectCandidates *available,
         if (pw_filename_matches(candidate->file->name, named) && !candidate->yanked)
             return candidate->version;
     return NULL;
-}
-
-static unsigned stated_major(const PwFilename *name)
-{
-    PwCuda label;
-    if (g_str_equal(name->project, PW_TOOLKIT_PROJECT))
-        return (unsigned)pw_version_part(name->version, 0);
-    if (pw_toolkit_read_label(name->version, &label))
-        return label.major;
-    return pw_naming_cuda_major(name->project);
-}
-
-static char *foreign_major(PwFile *file, PwCuda cuda, PwFile *toolkit)
-{
-    if (!cuda.major)
-        return NULL;
-    unsigned major = stated_major(file->name);
-    if (major)
-        return major == cuda.major ? NULL : g_strdup_printf("%u", major);
-    g_autofree char *suffixed = pw_naming_with_suffix(file->name->project, cuda.major);
-    return cuda.major < PW_FIRST_CUDA_WITHOUT_SUFFIX && pw_toolkit_names(toolkit, suffixed)
-               ? g_strdup_printf("%d or later", PW_FIRST_CUDA_WITHOUT_SUFFIX)
-               : NULL;
-}
-
-char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwFile *toolkit)
-{
-    g_autofree char *major = foreign_major(file, config->cuda, toolkit);
-    g_autofree char *release = major ? pw_filename_release_text(file->name) : NULL;
-    return major ? g_strdup_printf("%s is for CUDA %s, but %s is for CUDA %u.%u", release, major,
-                                   config->name, config->cuda.major, config->cuda.minor)
-                 : NULL;
 }
 
 bool pw_toolkit_can_tell_cuda(PwCuda cuda, const char *project)

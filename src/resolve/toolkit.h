@@ -6,8 +6,6 @@
 #define PW_TOOLKIT_PROJECT "cuda-toolkit"
 
 bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda);
-/* The CUDA that a label such as "+cu130" names, if the version has one. */
-bool pw_toolkit_read_label(const PwVersion *version, PwCuda *cuda);
 /* The release that counts: the newest that `pin` allows, within the index's CUDA if it allows any
  * there; with a NULL pin, the newest of that CUDA. Ready with a NULL file if there is none. */
 PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **toolkit);
