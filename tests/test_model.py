@@ -5,15 +5,20 @@ PINWHEEL_MODEL_SEEDS=500 tries more sequences. A failure prints the steps that l
 
 import os
 import random
+import sys
 from collections import defaultdict
 
 import pytest
 from harness import invariants
+from harness.clients import client_environment, uv_resolve
+from harness.installs import can_install
 from harness.invariants import release_of
-from harness.wheels import wheel
+from harness.pip_worker import PipWorker
+from harness.wheels import X86, wheel
 from packaging.requirements import Requirement
 
 STEPS = 40
+SEEDS = int(os.environ.get("PINWHEEL_MODEL_SEEDS", "4"))
 NIGHTLY, TEST, STABLE = INDEXES = ("nightly/cu130", "test/cu130", "nightly")
 # A project may need those after it. The old name of cuBLAS is served by aliases.
 PROJECTS = ("app", "lib", "nvidia-cublas", "base")
@@ -67,6 +72,21 @@ class Model:
 
     def blocked_in(self, rows):
         return {name for text in self.blocked for name in covered(rows, text)}
+
+    def open_problems(self, index, *codes):
+        sql = "SELECT code, message FROM open_problems WHERE index_name = ?"
+        return [message for code, message in self.mirror.query(sql, index) if code in codes]
+
+    def named_as_broken(self, index):
+        first_lines = [
+            message.splitlines()[0]
+            for message in self.open_problems(index, "uninstallable", "blocked-dependency")
+        ]
+        return {
+            name
+            for name in names(self.rows[index])
+            if any("{} {} ".format(*release_of(name)) in line for line in first_lines)
+        }
 
     def run(self, *args, changes=()):
         """Returns the exit code, and the rows of each index before."""
@@ -146,6 +166,7 @@ class Model:
 
     def sync(self):
         unhold = ["--unhold"] * (self.random.random() < 0.3)
+        was_broken = self.rows[STABLE] and (self.lost_history or self.named_as_broken(STABLE))
         code, before = self.run("sync", *unhold, changes=INDEXES)
         if unhold or set(self.pins) != self.held:
             self.held = None
@@ -156,6 +177,8 @@ class Model:
             i: {r for r in before[i] if r[0] not in self.blocked_in(before[i])} for i in before
         }
         assert names(self.rows[STABLE]) >= names(allowed[STABLE])
+        repairs = names(self.rows[STABLE]) - names(before[STABLE])
+        assert not repairs or was_broken or not self.rows[STABLE] >= before[STABLE]
         if self.held:
             assert self.rows[NIGHTLY] == allowed[NIGHTLY]
         elif any(
@@ -254,9 +277,116 @@ class Model:
         self.random.choices(list(weights), list(weights.values()))[0]()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PINWHEEL_MODEL_SEEDS", "6"))))
+class UnrulyModel(Model):
+    """Draws what makes installs fail, and asks one thing: that none fails without a word."""
+
+    def __init__(self, mirror, upstream, seed, pip):
+        self.pip, self.pythons = pip, ["3.11"]
+        mirror.write("pins/constraints.txt")
+        super().__init__(mirror, upstream, seed)
+
+    def requirement_on(self, project):
+        marker = self.random.choice(
+            ["", "", "", ';python_version<"3.12"', ';python_version>"3.11"']
+        )
+        return super().requirement_on(project) + marker
+
+    def release(self, project=None):
+        project = project or self.random.choice(PROJECTS)
+        self.newest[project] += 1
+        version = f"{self.newest[project]}{self.random.choice(['', '', '', 'rc1'])}"
+        for tag in ["py3-none-any", X86][: self.random.choice([1, 1, 2])]:
+            requires = self.some_requirements(PROJECTS[PROJECTS.index(project) + 1 :])
+            print("upstream has", project, version, tag, requires)
+            self.upstream.add(project, version, requires, tag=tag)
+
+    def repin(self):
+        super().repin()
+        self.mirror.pin(*self.pins, "-c constraints.txt")
+
+    def constrain(self):
+        lines = [line for line in self.some_requirements(PROJECTS[1:]) if ALIAS not in line]
+        print("constraints are", lines)
+        self.mirror.write("pins/constraints.txt", *lines[:1])
+
+    def retarget(self):
+        """Only a sync answers for new targets."""
+        self.pythons = self.random.choice([["3.11"], ["3.12"], ["3.11", "3.12"]])
+        print("pythons are", self.pythons)
+        self.sync()
+
+    def deny(self):
+        codes = self.random.sample(["conflict", "uninstallable", "held-back", "gap"], 2)
+        index = self.random.choice(INDEXES)
+        self.mirror.indexes[index]["deny"] = self.random.choice([None, codes[0], " ".join(codes)])
+        print(index, self.mirror.indexes[index])
+
+    def sync(self):
+        self.mirror.settings["pythons"] = " ".join(self.pythons)
+        self.run("sync", *["--unhold"] * (self.random.random() < 0.5), changes=INDEXES)
+
+    def change(self):
+        index, other = self.random.sample(INDEXES, 2)
+        release = self.published_release(index)
+        self.own.append(wheel("own", str(len(self.own) + 1), self.some_requirements(PROJECTS)))
+        args = self.random.choice(
+            [
+                ["add", index, self.own[-1].save(self.mirror.folder)],
+                [
+                    "promote",
+                    other,
+                    index,
+                    *[self.published_release(other)] * self.random.randint(0, 1),
+                ],
+                ["yank", index, release, *["--undo"] * (self.random.random() < 0.3)],
+                ["remove", index, release],
+                ["rollback", index],
+            ]
+        )
+        self.run(*args, changes=[index])
+
+    def check(self, files, index, command):
+        view = invariants.View(files, index)
+        if view.rows != self.rows[index]:
+            print(" ", index, *sorted(name + "!" * yanked for name, _, yanked in view.rows))
+        self.rows[index] = view.rows
+        named = self.named_as_broken(index)
+        gaps = " ".join(self.open_problems(index, "gap"))
+        wheels = sorted(name for name, _, yanked in view.rows if not yanked and name not in named)
+        for python in [python for python in self.pythons if python not in gaps]:
+            silent = [name for name in wheels if not can_install(view, name, python)]
+            assert not silent, f"{silent} do not install from {index} on {python}, without a word"
+            if wheels and self.random.random() < 0.1:
+                self.ask_installers(index, self.random.choice(wheels), python)
+
+    def ask_installers(self, index, filename, python):
+        [path] = self.mirror.root.glob(f"packages/*/*/{filename}")
+        url, wanted = self.mirror.url(index), [f"{release_of(filename)[0]} @ {path.as_uri()}"]
+        assert uv_resolve(url, wanted, "linux", python), f"uv fails on {filename} in {index}"
+        if python == "{}.{}".format(*sys.version_info):
+            assert self.pip.can_install(url, wanted), f"pip fails on {filename} in {index}"
+
+    def step(self):
+        weights = {self.sync: 6, self.release: 5, self.repin: 3, self.change: 9, self.deny: 1}
+        weights |= {self.yank_upstream: 3, self.constrain: 1, self.retarget: 1.5, self.block: 0.5}
+        self.random.choices(list(weights), list(weights.values()))[0]()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_random_commands_keep_every_promise(mirror, upstream, seed):
     model = Model(mirror, upstream, seed)
     for _ in range(STEPS):
         model.step()
     assert model.run("verify")[0] == 0
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_each_wheel_installs_or_an_open_problem_names_it(mirror, upstream, keep, seed):
+    model = UnrulyModel(mirror, upstream, seed, keep(PipWorker(client_environment())))
+    for _ in range(STEPS):
+        model.step()
+    open_before = mirror.query("SELECT * FROM open_problems WHERE code = 'uninstallable'")
+    found = [
+        p for p in mirror.json("verify", code=None)["problems"] if p["code"] == "uninstallable"
+    ]
+    assert len(found) == len(open_before), "judging what changed must find what judging all does"

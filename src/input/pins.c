@@ -116,7 +116,9 @@ static bool apply_option(const Part *part, const PwPinOption *option, GError **e
         break;
     case PW_PIN_OPTION_SOURCE:
         report(part, PW_PROBLEM_IGNORED_OPTION, option->name,
-               " is ignored; upstreams are set in the config");
+               " is ignored; upstreams are set in the config\n"
+               "pip still obeys that line when it installs from this file, and may pass the mirror "
+               "by");
         break;
     case PW_PIN_OPTION_INSTALLER:
         report(part, PW_PROBLEM_IGNORED_OPTION, option->name, " is ignored; it is for installers");
