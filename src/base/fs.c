@@ -147,3 +147,28 @@ bool pw_fs_create_as_owner_of(const char *folder, GError **error)
     setfsuid(info.st_uid);
     return true;
 }
+
+char *pw_fs_real_path(const char *path)
+{
+    g_autofree char *nearest = pw_fs_nearest_existing(path);
+    char real[PATH_MAX];
+    g_autofree char *joined =
+        g_build_filename(realpath(nearest, real) ? real : nearest, path + strlen(nearest), NULL);
+    return g_canonicalize_filename(joined, "/");
+}
+
+char *pw_fs_relative_path(const char *from, const char *to)
+{
+    g_autofree char *real_from = pw_fs_real_path(from);
+    g_autofree char *real_to = pw_fs_real_path(to);
+    g_auto(GStrv) ups = g_strsplit(real_from, "/", -1);
+    g_auto(GStrv) downs = g_strsplit(real_to, "/", -1);
+    unsigned shared = 0;
+    while (ups[shared] && g_strcmp0(ups[shared], downs[shared]) == 0)
+        shared++;
+    GString *way = g_string_new(NULL);
+    for (char **up = ups + shared; *up; up++)
+        g_string_append(way, "../");
+    g_autofree char *down = g_strjoinv("/", downs + shared);
+    return g_string_free(g_string_append(way, down), false);
+}

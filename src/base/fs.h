@@ -32,3 +32,7 @@ void pw_fs_prune_dirs(const char *path, const char *top);
 /* If we are root, the files that we create from now on belong to the owner of `folder`. We keep
  * root's access. Call it before any thread starts. */
 bool pw_fs_create_as_owner_of(const char *folder, GError **error);
+/* With the symbolic links followed, as far as the path exists. */
+char *pw_fs_real_path(const char *path);
+/* The way from the folder `from` to `to`, such as "../state", between their real paths. */
+char *pw_fs_relative_path(const char *from, const char *to);

@@ -134,29 +134,45 @@ static void report_last_sync(PwCli *cli, const PwStatus *status)
     const PwRun *run = status->last_sync;
     json_object_set_new(cli->document, "last_sync", pw_document_run(run));
     g_string_append_c(cli->results, '\n');
+    PW_FOREACH(const PwProblem, problem, status->problems)
+        pw_problems_add_copy(cli->problems, problem, problem->index);
     if (!run) {
         pw_cli_line(cli, "No sync has run yet.");
         return;
     }
     pw_cli_line(cli, "The last sync began at %s and %s.", run->started_at,
                 run->exit_code == 0 ? "succeeded" : "failed");
-    PW_FOREACH(const PwProblem, problem, status->problems)
-        pw_problems_add_copy(cli->problems, problem, problem->index);
     if (!run->finished_at)
         pw_problems_add(cli->problems, PW_PROBLEM_UNFINISHED_SYNC, NULL, NULL,
                         "the sync that began at %s did not finish\nthe next one goes on from there",
                         run->started_at);
-    else if (run->exit_code && !pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL))
+    else if (status->needs_sync && !pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL))
         pw_problems_add(cli->problems, PW_PROBLEM_FAILED, NULL, NULL,
                         "the last sync failed, though none of its errors stands now\nthe next sync "
                         "clears this");
+}
+
+static void report_running_and_destinations(PwCli *cli, const PwStatus *status)
+{
+    const PwRun *run = status->running;
+    json_object_set_new(cli->document, "running", pw_document_run(run));
+    if (run)
+        pw_cli_line(cli, "`pinwheel %s` has been running since %s.", run->command, run->started_at);
+    json_t *destinations = pw_cli_json_array(cli, "destinations");
+    PW_FOREACH_VALUE(const PwDestinationStatus, destination, status->destinations) {
+        json_array_append_new(destinations,
+                              json_pack("{sosb}", "name", pw_json_text(destination->name), "behind",
+                                        destination->is_behind));
+    }
 }
 
 bool pw_command_status(PwCli *cli, GError **error)
 {
     if (!pw_cli_open(cli, error))
         return false;
-    g_autoptr(PwStatus) status = pw_status_gather(cli->mirror, false);
+    g_autoptr(PwStatus) status = pw_status_inspect(cli->mirror, error);
+    if (!status)
+        return false;
     json_t *indexes = pw_cli_json_array(cli, "indexes");
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "INDEX", "STAGE", "CUDA", "CUDNN", "NCCL", "SIZE", "LAST SUCCESS",
@@ -177,5 +193,6 @@ bool pw_command_status(PwCli *cli, GError **error)
     write_gpus(cli, status);
     write_download_sizes(cli, indexes);
     report_last_sync(cli, status);
+    report_running_and_destinations(cli, status);
     return pw_db_check(cli->mirror->db, error);
 }

@@ -45,8 +45,10 @@ bool pw_command_gc(PwCli *cli, GError **error)
     if (options->older_than < 0)
         return pw_fail(error, PW_ERROR_USAGE, "--older-than takes 0 days or more");
     g_autoptr(PwFileArray) deleted = pw_file_array_new();
-    if (!pw_cli_open(cli, error) ||
-        !pw_gc(cli->mirror, (unsigned)options->older_than, deleted, error))
+    if (!pw_cli_open(cli, error))
+        return false;
+    cli->mirror->deletes_unknown = options->unknown;
+    if (!pw_gc(cli->mirror, (unsigned)options->older_than, deleted, error))
         return false;
     gint64 bytes = 0;
     PW_FOREACH(PwFile, file, deleted) {
@@ -56,6 +58,8 @@ bool pw_command_gc(PwCli *cli, GError **error)
     g_autofree char *files = pw_summary_describe_files(deleted);
     if (deleted->len)
         pw_cli_line(cli, "%s %s", options->dry_run ? "would delete" : "deleted", files);
+    else if (cli->mirror->was_rebuilt)
+        pw_cli_line(cli, "nothing is deleted");
     else
         pw_cli_line(cli, "nothing has been unused for %d day%s", options->older_than,
                     pw_text_plural(options->older_than));

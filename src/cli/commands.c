@@ -47,10 +47,10 @@ const PwCommand pw_commands[] = {
      .heading = "Take back", .pattern = PW_PATTERN_WHERE_HAD, .only_proposes = true},
     {"remove", "INDEX REQUIREMENT", "dry-run deny", PW_NEEDS_TO_COMMIT, pw_command_remove,
      "Unpublish releases that nothing needs", .example = "nightly/cu130 'torch<2.9'",
-     .pattern = PW_PATTERN_WHERE_HAD, .only_proposes = true},
+     .pattern = PW_PATTERN_WHERE_HAD, .only_proposes = true, .resumes = true},
     {"rollback", "INDEX [SNAPSHOT]", "dry-run deny", PW_NEEDS_TO_COMMIT, pw_command_rollback,
      "Return an index to an earlier snapshot, and hold it there", .example = "nightly/cu130 41",
-     .pattern = PW_PATTERN_EACH, .only_proposes = true},
+     .pattern = PW_PATTERN_EACH, .only_proposes = true, .resumes = true},
     {"retire", "INDEX", "dry-run", PW_NEEDS_TO_COMMIT, pw_command_retire,
      "Unpublish an index that has left the config", .example = "nightly/cu118",
      .pattern = PW_PATTERN_LEFT, .only_proposes = true},
@@ -84,6 +84,7 @@ bool pw_cli_open(PwCli *cli, GError **error)
         return true;
     PwOpening opening = {.command = cli->command->name,
                          .access = access_for(cli),
+                         .arguments = cli->args,
                          .offline = cli->options.offline,
                          .repair = cli->options.repair,
                          .events = cli->events};

@@ -32,6 +32,7 @@ struct PwCommand {
     PwPatternUse pattern;
     bool only_proposes; /* so that one transaction can commit for every index */
     bool keeps_going;   /* an error in one index does not hold back the others */
+    bool resumes;       /* run again after it failed to finish, it finishes and does no more */
 };
 
 /* Ends with a NULL name. */

@@ -194,8 +194,10 @@ bool pw_cli_run(PwCli *cli, GError **error)
     const PwCommand *command = cli->command;
     g_auto(Reference) first = split_reference(command->pattern && *cli->args ? *cli->args : "");
     bool is_pattern = strchr(first.name, '*') != NULL;
-    if (is_pattern && !pw_cli_open(cli, error))
+    if ((is_pattern || command->resumes) && !pw_cli_open(cli, error))
         return false;
+    if (command->resumes && pw_mirror_resumes(cli->mirror))
+        return pw_commit_all(cli->mirror, error);
     is_pattern = is_pattern && !is_stored_name(cli->mirror, first.name);
     if (command->pattern == PW_PATTERN_PAIRS && (is_pattern || strchr(cli->args[1], '*')) &&
         !check_pair(cli, first.name, error))

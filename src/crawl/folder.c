@@ -143,6 +143,7 @@ static void add_files(PwProject *project, const char *directory, const GPtrArray
         if (!link || !g_str_equal(link->name->project, project->name) || !set_validator(link, path))
             continue;
         link->source = project->source;
+        link->is_loose = true;
         link->url = g_filename_to_uri(path, NULL, NULL);
         pw_link_array_append(project->links, g_steal_pointer(&link));
     }

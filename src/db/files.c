@@ -134,27 +134,24 @@ bool pw_db_recognize_link(PwDb *db, PwLink *link)
     return true;
 }
 
-PwUse pw_db_file_use(PwDb *db, PwFile *file, const char *cutoff)
+void pw_db_load_damage(PwDb *db, GHashTable *damage)
 {
-    g_auto(PwRows) rows =
-        pw_sql_query(db->sql,
-                     "SELECT f.deleted_at IS NOT NULL, EXISTS (SELECT 1 FROM entries e"
-                     "  LEFT JOIN snapshots s ON s.index_id = e.index_id AND s.number = e.removed"
-                     "  WHERE e.file_id = f.id AND (e.removed IS NULL OR s.created_at > ?3))"
-                     " FROM files f WHERE f.filename = ?1 AND f.sha256 = ?2",
-                     "ttt", file->name->text, file->sha256, cutoff);
-    if (!pw_rows_next(&rows))
-        return PW_USE_UNKNOWN;
-    if (pw_rows_number(&rows, 0))
-        return PW_USE_DELETED;
-    return pw_rows_number(&rows, 1) ? PW_USE_RECENT : PW_USE_EXPIRED;
+    g_auto(PwRows) rows = pw_sql_query(db->sql, "SELECT path, fault FROM damaged_files", "");
+    while (pw_rows_next(&rows))
+        g_hash_table_insert(damage, pw_rows_copy(&rows, 0), pw_rows_copy(&rows, 1));
 }
 
-void pw_db_mark_deleted(PwDb *db, PwFile *file)
+void pw_db_store_damage(PwDb *db, GHashTable *damage)
 {
-    g_autofree char *now = pw_clock_now();
-    pw_sql_run(db->sql,
-               "UPDATE files SET deleted_at = coalesce(deleted_at, ?3)"
-               " WHERE filename = ?1 AND sha256 = ?2",
-               "ttt", file->name->text, file->sha256, now);
+    /* With a condition, SQLite writes nothing if the table is empty. */
+    pw_sql_run(db->sql, "DELETE FROM damaged_files WHERE path != ''", "");
+    g_autoptr(GPtrArray) paths = pw_text_sorted_keys(damage);
+    PW_FOREACH(const char, path, paths)
+        pw_sql_run(db->sql, "INSERT INTO damaged_files VALUES (?1, ?2)", "tt", path,
+                   (const char *)g_hash_table_lookup(damage, path));
+}
+
+bool pw_db_has_files(PwDb *db)
+{
+    return pw_sql_number(db->sql, "SELECT EXISTS (SELECT 1 FROM files)", "");
 }

@@ -64,6 +64,13 @@ void pw_db_load_run_problems(PwDb *db, gint64 run, PwProblems *problems)
     read_problems(pw_sql_query(db->sql, sql, "l", run), problems);
 }
 
+void pw_db_load_run_errors(PwDb *db, gint64 run, PwProblems *problems)
+{
+    const char *sql = "SELECT " PROBLEM_COLUMNS ", NULL, NULL, NULL FROM problems"
+                      " WHERE run_id = ?1 AND severity = 'error'";
+    read_problems(pw_sql_query(db->sql, sql, "l", run), problems);
+}
+
 GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command)
 {
     GHashTable *known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

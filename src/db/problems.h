@@ -12,6 +12,8 @@
 void pw_db_store_run_problems(PwDb *db, gint64 run, const PwProblems *problems);
 /* Appends those of the run's problems that are not an index's open ones. */
 void pw_db_load_run_problems(PwDb *db, gint64 run, PwProblems *problems);
+/* Appends all of the run's errors. */
+void pw_db_load_run_errors(PwDb *db, gint64 run, PwProblems *problems);
 /* The pw_problem_key() of each warning that the last run of `command` gave, or for sync the last
  * of each index. */
 GHashTable *pw_db_load_known_warnings(PwDb *db, const char *command);

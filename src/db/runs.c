@@ -32,10 +32,20 @@ void pw_db_note_rebuild(PwDb *db, gint64 run)
     pw_sql_run(db->sql, "UPDATE runs SET rebuilt = 1 WHERE id = ?1", "l", run);
 }
 
-bool pw_db_was_rebuilt_after(PwDb *db, const char *time)
+void pw_db_note_arguments(PwDb *db, gint64 run, const char *arguments)
 {
-    return pw_sql_number(db->sql, "SELECT 1 FROM runs WHERE rebuilt AND started_at > ?1", "t",
-                         time);
+    pw_sql_run(db->sql, "REPLACE INTO run_arguments VALUES (?1, ?2)", "lt", run, arguments);
+}
+
+bool pw_db_is_unfinished(PwDb *db, const char *command, const char *arguments)
+{
+    return pw_sql_number(
+        db->sql,
+        "SELECT min(id) = last AND NOT total(exit_code IS 0) AND NOT total(rebuilt)"
+        " FROM (SELECT max(run_id) AS last FROM snapshots)"
+        " JOIN runs ON id >= last JOIN run_arguments ON run_id = id"
+        " WHERE command = ?1 AND arguments = ?2",
+        "tt", command, arguments);
 }
 
 void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded)

@@ -11,7 +11,10 @@ void pw_db_forget_run(PwDb *db, gint64 run);
 void pw_db_finish_run(PwDb *db, gint64 run, int exit_code, double seconds);
 /* Says that the run rebuilt the database from the tree. */
 void pw_db_note_rebuild(PwDb *db, gint64 run);
-bool pw_db_was_rebuilt_after(PwDb *db, const char *time);
+void pw_db_note_arguments(PwDb *db, gint64 run, const char *arguments);
+/* Whether the last run that changed an index had this command and these arguments, and no such run
+ * has succeeded since it began. */
+bool pw_db_is_unfinished(PwDb *db, const char *command, const char *arguments);
 /* Makes this run the index's last sync. */
 void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded);
 

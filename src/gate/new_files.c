@@ -54,10 +54,11 @@ void pw_check_in_pool(const PwCheck *check)
     PW_FOREACH(PwEntry, entry, check->fresh) {
         if (!g_hash_table_contains(check->evidence->not_in_pool, entry->name->text))
             continue;
-        PwProblem *problem = pw_check_report(check, PW_PROBLEM_DELETED_FILE, entry,
-                                             "%s is no longer in the pool: gc has deleted it, or "
-                                             "it is lost\nto fetch it again, pin it and sync",
-                                             entry->name->text);
+        PwProblem *problem =
+            pw_check_report(check, PW_PROBLEM_DELETED_FILE, entry,
+                            "%s is no longer in the pool: gc has deleted it, or "
+                            "it is lost or damaged\nto fetch it again, pin it and sync",
+                            entry->name->text);
         /* To take the new files away without the old ones in their place would break installs. */
         if (check->proposal->kind == PW_PROPOSAL_ROLLBACK)
             problem->refuses = PW_REFUSES_ALL;

@@ -15,3 +15,5 @@ enum {
 void pw_finish(PwMirror *mirror, const GPtrArray *destinations, const GError *failure);
 /* For a run that failed before its command began: only the record and the metrics. */
 void pw_finish_early(PwMirror *mirror, const GError *failure);
+/* Lets the metrics show that a sync is running. */
+void pw_finish_note_start(PwMirror *mirror);

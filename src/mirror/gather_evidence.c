@@ -54,6 +54,10 @@ void pw_gather_for_new_files(PwMirror *mirror, const PwIndex *current, const PwI
                              bool must_be_stored, PwEvidence *evidence)
 {
     g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(offered, current);
+    /* The pool remembers which of them are damaged, and then does not have them. */
+    g_autoptr(PwFileArray) copied = must_be_stored ? pw_entry_array_files(fresh) : NULL;
+    if (copied)
+        g_ptr_array_unref(pw_pool_verify(mirror->pool, copied));
     PW_FOREACH(PwEntry, entry, fresh) {
         const char *filename = entry->name->text, *project = entry->name->project;
         if (current->snapshot && !g_hash_table_contains(evidence->former_sha256, filename))

@@ -1,7 +1,10 @@
 #include "mirror/mirror.h"
 
+#include "base/fs.h"
 #include "base/lock.h"
 #include "db/bans.h"
+#include "db/files.h"
+#include "db/grace.h"
 #include "db/problems.h"
 #include "db/runs.h"
 #include "input/pins.h"
@@ -52,7 +55,7 @@ static bool load_database(PwMirror *mirror, const char *path, GError **error)
 
 static bool open_database(PwMirror *mirror, GError **error)
 {
-    g_autofree char *path = pw_mirror_state_path(mirror->config, "pinwheel.db");
+    g_autofree char *path = pw_mirror_state_path(mirror->config, PW_DATABASE);
     g_autoptr(GError) failure = NULL;
     if (load_database(mirror, path, &failure))
         return true;
@@ -65,11 +68,26 @@ static bool open_database(PwMirror *mirror, GError **error)
     return pw_db_set_aside(path, error) && load_database(mirror, path, error);
 }
 
+static bool open_database_and_root(PwMirror *mirror, GError **error)
+{
+    g_autoptr(PwMark) mark = pw_mark_read(mirror->config->root);
+    if (!open_database(mirror, error))
+        return false;
+    pw_db_load_damage(mirror->db, pw_pool_damage(mirror->pool));
+    mirror->root = pw_root_check(mirror->config, mirror->db, mirror->records, mirror->pool,
+                                 g_steal_pointer(&mark), error);
+    return mirror->root != NULL;
+}
+
 static bool start_run(PwMirror *mirror, GError **error)
 {
+    g_autofree char *arguments = g_strjoinv("\n", mirror->opening.arguments);
     const char *user = g_getenv("SUDO_USER") ? g_getenv("SUDO_USER") : g_get_user_name();
+    pw_db_begin(mirror->db);
     mirror->run = pw_db_start_run(mirror->db, mirror->opening.command, user);
-    return pw_db_check(mirror->db, error);
+    pw_db_note_boot(mirror->db, mirror->run);
+    pw_db_note_arguments(mirror->db, mirror->run, arguments);
+    return pw_db_commit(mirror->db, error);
 }
 
 /* A run that gets no further is on record with its reason, not as one that was killed. */
@@ -93,6 +111,11 @@ static void free_stand_in(void *data)
 PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwProblems *problems,
                          GError **error)
 {
+    bool writes = opening->access == PW_ACCESS_WRITE;
+    bool locks = writes || opening->access == PW_ACCESS_LOCK;
+    /* After a run under sudo, the mirror's own user must still be able to write. */
+    if (opening->access != PW_ACCESS_READ && !pw_fs_create_as_owner_of(config->state, error))
+        return NULL;
     g_autoptr(PwMirror) mirror = g_new(PwMirror, 1);
     *mirror = (PwMirror){.config = config,
                          .opening = *opening,
@@ -106,15 +129,16 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
                          .started = g_get_monotonic_time()};
     mirror->net = pw_net_new(config, opening->offline, opening->events);
     mirror->pool = pw_pool_new(config, mirror->net, opening->events);
-    bool writes = opening->access == PW_ACCESS_WRITE;
     /* The block list may change during the wait for the lock. */
-    if (((writes || opening->access == PW_ACCESS_LOCK) && !take_lock(mirror, error)) ||
-        !read_block_list(mirror, error) || !open_database(mirror, error))
+    if ((locks && !take_lock(mirror, error)) || !read_block_list(mirror, error) ||
+        !open_database_and_root(mirror, error))
         return NULL;
     mirror->inspector = pw_inspector_new(mirror->db, mirror->pool, writes, opening->events);
     mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);
     if ((writes && !start_run(mirror, error)) || !recover(mirror, error))
         return NULL;
+    if (writes && g_str_equal(opening->command, "sync"))
+        pw_finish_note_start(mirror);
     return g_steal_pointer(&mirror);
 }
 
@@ -122,6 +146,8 @@ void pw_mirror_free(PwMirror *mirror)
 {
     g_clear_pointer(&mirror->tree_scan, pw_tree_scan_free);
     g_clear_pointer(&mirror->inspector, pw_inspector_free);
+    g_clear_pointer(&mirror->root, pw_root_check_free);
+    g_clear_pointer(&mirror->unknown, pw_problems_unref);
     pw_pool_free(mirror->pool);
     pw_net_free(mirror->net);
     pw_problems_unref(mirror->problems);
@@ -182,6 +208,17 @@ GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *conf
         g_ptr_array_add(lists, list);
     }
     return lists;
+}
+
+bool pw_mirror_resumes(PwMirror *mirror)
+{
+    g_autofree char *arguments = g_strjoinv("\n", mirror->opening.arguments);
+    if (!pw_db_is_unfinished(mirror->db, mirror->opening.command, arguments))
+        return false;
+    pw_events_note(mirror->opening.events,
+                   "this %s has been made already, by a run that did not finish; finishing it",
+                   mirror->opening.command);
+    return true;
 }
 
 bool pw_mirror_has_errors(const PwMirror *mirror, const char *index)

@@ -14,3 +14,8 @@ typedef struct {
 GPtrArray *pw_publish_find(const PwConfig *config, char **names, GError **error);
 /* A destination that fails is an error among the mirror's problems, and the others go on. */
 void pw_publish_to(PwMirror *mirror, const GPtrArray *destinations);
+/* Says whether the destination lacks the latest changes, and appends what the last publish found
+ * wrong with it. With `looks`, also reads the record of a folder that is mounted. A remote is never
+ * asked. */
+bool pw_publish_is_behind(PwMirror *mirror, const PwDestination *destination, bool looks,
+                          PwProblems *problems);

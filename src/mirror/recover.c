@@ -4,147 +4,163 @@
 #include "base/fs.h"
 #include "base/lock.h"
 #include "base/text.h"
-#include "db/files.h"
-#include "db/runs.h"
+#include "db/unlisted.h"
+#include "mirror/adopt.h"
 #include "mirror/commit.h"
+#include "mirror/damage.h"
+#include "site/pages.h"
 #include "site/readback.h"
 
-static GPtrArray *known_names(const PwMirror *mirror)
+static bool is_ahead(const PwRootCheck *root)
 {
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    PW_FOREACH(PwIndexConfig, config, mirror->config->indexes)
-        g_ptr_array_add(names, g_strdup(config->name));
-    PW_FOREACH(PwIndexRecord, record, mirror->records) {
-        const char *name = record->index->name;
-        if (!pw_config_index(mirror->config, name))
+    return root->state == PW_ROOT_AHEAD || root->state == PW_ROOT_DIVERGED;
+}
+
+/* A folder with an index's pages may be a copy that someone made. A real index has a state.json,
+ * unless the whole of browse/ is gone; then only a mark can tell the two apart. */
+static bool add_found_names(const char *root, bool has_mark, GPtrArray *names, GError **error)
+{
+    g_autoptr(GPtrArray) found = pw_readback_find_indexes(root, error);
+    bool takes_all = !has_mark;
+    PW_FOREACH(const char, name, found)
+        takes_all &= !pw_readback_has_state(root, name);
+    PW_FOREACH(const char, name, found)
+        if (takes_all || pw_readback_has_state(root, name))
             g_ptr_array_add(names, g_strdup(name));
-    }
-    pw_text_sort(names);
-    return names;
+    return found != NULL;
 }
 
-/* A file that the pool has lost stays listed, so that it is fetched again. A sync remakes an alias.
- */
-static void read_metadata(PwMirror *mirror, PwIndex *index)
+static char **index_names(const PwMirror *mirror, bool searches, GError **error)
 {
-    g_autoptr(PwEntryArray) entries = pw_index_entries(index);
-    PW_FOREACH(PwEntry, entry, entries) {
-        g_autoptr(PwLink) link = pw_link_for_file(entry->file);
-        bool is_read = pw_db_recognize_link(mirror->db, link) ||
-                       pw_pool_load_metadata(mirror->pool, link, NULL);
-        if (!is_read && entry->origin == PW_ORIGIN_ALIAS) {
-            pw_index_drop(index, entry);
-            continue;
-        }
-        if (!is_read)
-            link->metadata = pw_metadata_unknown(link->name->project, link->name->version);
-        PwFile file = pw_link_file(link);
-        g_autoptr(PwEntry) complete = pw_entry_with_file(entry, &file);
-        pw_index_put(index, complete);
-    }
+    const PwMark *mark = mirror->root->mark;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    PW_FOREACH(const PwIndexConfig, config, mirror->config->indexes)
+        g_ptr_array_add(names, g_strdup(config->name));
+    PW_FOREACH(const PwIndexRecord, record, mirror->records)
+        g_ptr_array_add(names, g_strdup(record->index->name));
+    PW_FOREACH(const char, name, searches && mark ? mark->indexes : NULL)
+        g_ptr_array_add(names, g_strdup(name));
+    if (searches && !add_found_names(mirror->config->root, mark, names, error))
+        return NULL;
+    return pw_text_sorted_set(g_steal_pointer(&names));
 }
 
-static bool report_damage(PwMirror *mirror, const char *index, const GPtrArray *damage,
-                          GError **error)
+/* Once root has replaced a lost history, the files that it no longer lists are this mirror's. */
+static bool record_found_files(PwMirror *mirror, GError **error)
 {
-    PW_FOREACH(const char, text, damage) {
-        if (pw_mirror_writes(mirror) && !mirror->opening.repair)
-            return pw_fail(error, PW_ERROR_FAILED,
-                           "the database does not know all of %s, and %s\n"
-                           "`pinwheel verify --repair` rebuilds what can be read",
-                           index, text);
-        pw_problems_add(mirror->problems, PW_PROBLEM_DAMAGED_PAGE, index, NULL, "%s", text);
-    }
-    return true;
-}
-
-/* Without the lock, the tree may be ahead only because a sync has just moved it on. */
-static bool can_compare_with_tree(const PwMirror *mirror)
-{
-    g_autofree char *lock = pw_mirror_state_path(mirror->config, "lock");
-    return mirror->opening.access == PW_ACCESS_DRY_RUN ? !pw_lock_is_held(lock)
-                                                       : mirror->opening.access != PW_ACCESS_READ;
-}
-
-static bool adopt_if_ahead(PwMirror *mirror, const char *name, GError **error)
-{
-    const char *root = mirror->config->root;
-    PwIndexRecord *record = pw_mirror_record(mirror, name);
-    unsigned known = record->index->snapshot;
-    if (record->stored &&
-        (pw_readback_snapshot(root, name) <= known || !can_compare_with_tree(mirror)))
-        return true;
-    g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(PwIndex) found = pw_readback_index(root, name, damage, error);
-    if (!found || !report_damage(mirror, name, damage, error))
+    g_autoptr(PwFileArray) files = pw_pool_list(mirror->pool, error);
+    if (!files)
         return false;
-    if (!g_hash_table_size(found->projects) && !found->snapshot)
-        return true;
-    read_metadata(mirror, found);
-    PwProposal *proposal = pw_commit_propose(mirror, record, PW_PROPOSAL_RECORD, NULL)->proposal;
-    pw_index_free(proposal->edited);
-    proposal->edited = g_steal_pointer(&found);
-    mirror->was_rebuilt = true;
-    pw_problems_add(mirror->problems, PW_PROBLEM_REBUILT_DATABASE, name, NULL,
-                    "the database was lost or is older than the published %s, %s", name,
-                    pw_mirror_writes(mirror)
-                        ? "and has been rebuilt from it; the history in between is gone"
-                        : "which is read in its place\n"
-                          "`pinwheel verify --repair` rebuilds the database");
-    return true;
+    pw_db_begin(mirror->db);
+    PW_FOREACH(PwFile, file, files)
+        pw_db_note_found(mirror->db, file);
+    return pw_db_commit(mirror->db, error);
 }
 
-static bool adopt_known(PwMirror *mirror, GError **error)
+static bool adopt_if_ahead(PwMirror *mirror, PwTree *tree, const char *name, bool compares,
+                           GError **error)
 {
-    g_autoptr(GPtrArray) names = known_names(mirror);
-    PW_FOREACH(char, name, names)
-        if (!adopt_if_ahead(mirror, name, error))
+    const PwRootCheck *root = mirror->root;
+    const PwIndexRecord *record = pw_mirror_record(mirror, name);
+    if (is_ahead(root) && !pw_readback_has_index(tree->top, name))
+        tree->has_damage |=
+            g_ptr_array_find_with_equal_func(root->mark->indexes, name, g_str_equal, NULL);
+    if (!record->stored || (compares && is_ahead(root)))
+        return pw_adopt_index(mirror, tree, name, error);
+    if (!compares)
+        return true;
+    /* A mark is written last, so after a kill the pages can still be ahead of it. */
+    unsigned shown = pw_readback_snapshot(tree->top, name);
+    bool is_undated = root->state == PW_ROOT_UNMARKED && !shown && !record->retired &&
+                      pw_readback_has_index(tree->top, name);
+    tree->is_exact &= !is_undated;
+    return (!is_undated && shown <= record->index->snapshot) ||
+           pw_adopt_index(mirror, tree, name, error);
+}
+
+/* Without `compares`, root is read only for the indexes that the database lacks. */
+static bool adopt_root(PwMirror *mirror, bool compares, GError **error)
+{
+    const PwRootCheck *root = mirror->root;
+    PwTree tree = {mirror->config->root, mirror->pool, "root",
+                   .is_exact = root->state != PW_ROOT_DIVERGED};
+    bool searches = (is_ahead(root) || !root->mark) && (compares || !mirror->records->len);
+    g_auto(GStrv) names = index_names(mirror, searches, error);
+    if (!names)
+        return false;
+    for (char **name = names; *name; name++)
+        if (!adopt_if_ahead(mirror, &tree, *name, compares, error))
+            return false;
+    if (!mirror->commits->len && !(compares && is_ahead(root)))
+        return true;
+    /* If pages are lost, a destination at root's revision has more than we do, and must go on
+     * counting as ahead. */
+    const PwRevision *revision = is_ahead(root) && !tree.has_damage ? root->mark->revision : NULL;
+    bool owns_pool = pw_mirror_writes(mirror) && tree.is_exact && !tree.has_damage &&
+                     root->state != PW_ROOT_MATCHES;
+    return (!owns_pool || record_found_files(mirror, error)) &&
+           pw_adopt_commit(mirror, &tree, revision, error);
+}
+
+bool pw_recover_from_root(PwMirror *mirror, GError **error)
+{
+    return mirror->root->explanation || mirror->was_rebuilt || adopt_root(mirror, true, error);
+}
+
+static bool sweep(const PwConfig *config, PwPool *pool, GError **error)
+{
+    g_autofree char *incoming = pw_mirror_state_path(config, PW_INCOMING);
+    return pw_batch_sweep(config->root, error) && pw_batch_sweep(config->state, error) &&
+           pw_pool_sweep(pool, false, error) && pw_fs_remove_tree(incoming, error);
+}
+
+/* An older root can have the pages of an index that has been retired since. */
+static bool remove_retired_pages(const char *root, const GPtrArray *records, GError **error)
+{
+    PW_FOREACH(const PwIndexRecord, record, records)
+        if (record->retired && pw_readback_has_state(root, record->index->name) &&
+            !pw_pages_remove(root, record->index, error))
             return false;
     return true;
 }
 
-static bool adopt_strays(PwMirror *mirror, GError **error)
+static bool check_root(PwMirror *mirror, GError **error)
 {
-    g_autoptr(GPtrArray) known = known_names(mirror);
-    g_autoptr(GPtrArray) names = pw_readback_find_indexes(mirror->config->root, error);
-    PW_FOREACH(char, name, names)
-        if (!g_ptr_array_find_with_equal_func(known, name, g_str_equal, NULL) &&
-            !adopt_if_ahead(mirror, name, error))
-            return false;
-    return names != NULL;
-}
-
-static bool commit_adopted(PwMirror *mirror, GError **error)
-{
-    if (!mirror->commits->len)
+    const PwRootCheck *root = mirror->root;
+    if (!root->explanation)
         return true;
-    if (pw_mirror_writes(mirror))
-        pw_db_note_rebuild(mirror->db, mirror->run);
-    bool committed = pw_commit_all(mirror, error);
-    /* What was adopted is no change that this command made. */
-    g_ptr_array_set_size(mirror->commits, 0);
-    return committed;
-}
-
-static bool sweep(PwMirror *mirror, GError **error)
-{
-    g_autofree char *incoming = pw_mirror_state_path(mirror->config, PW_INCOMING);
-    return pw_batch_sweep(mirror->config->root, error) &&
-           pw_pool_sweep(mirror->pool, false, error) && pw_fs_remove_tree(incoming, error);
+    if (root->state == PW_ROOT_FOREIGN)
+        return pw_fail(error, PW_ERROR_OTHER_MIRROR, "%s", root->explanation);
+    if (!mirror->opening.repair && !g_str_equal(mirror->opening.command, "sync"))
+        return pw_fail(error, PW_ERROR_ROOT_BEHIND, "%s", root->explanation);
+    pw_problems_add(mirror->problems, PW_PROBLEM_ROOT_BEHIND, NULL, NULL,
+                    "%.*s\nthis run refills it, and deletes no file",
+                    (int)strcspn(root->explanation, "\n"), root->explanation)
+        ->severity = PW_SEVERITY_WARNING;
+    mirror->was_refilled = true;
+    return true;
 }
 
 bool pw_recover(PwMirror *mirror, GError **error)
 {
-    bool is_new = !mirror->records->len;
-    if ((pw_mirror_writes(mirror) && !sweep(mirror, error)) || !adopt_known(mirror, error))
+    const PwConfig *config = mirror->config;
+    PwRootState state = mirror->root->state;
+    if (mirror->opening.access == PW_ACCESS_READ)
+        return state == PW_ROOT_FOREIGN || adopt_root(mirror, false, error);
+    /* Without the lock, root may differ only because another run has just moved it on. */
+    g_autofree char *lock = pw_mirror_state_path(config, "lock");
+    if (mirror->opening.access == PW_ACCESS_DRY_RUN && state != PW_ROOT_FOREIGN &&
+        pw_lock_is_held(lock))
+        return adopt_root(mirror, false, error);
+    if (!check_root(mirror, error))
         return false;
-    if ((is_new || mirror->was_rebuilt) && !adopt_strays(mirror, error))
+    if (!pw_mirror_writes(mirror))
+        return adopt_root(mirror, true, error);
+    if (!sweep(config, mirror->pool, error) || !adopt_root(mirror, true, error))
         return false;
-    return commit_adopted(mirror, error) &&
-           (!pw_mirror_writes(mirror) || pw_commit_render(mirror, true, error));
-}
-
-bool pw_recover_strays(PwMirror *mirror, GError **error)
-{
-    return adopt_strays(mirror, error) && commit_adopted(mirror, error);
+    if (state != PW_ROOT_MATCHES)
+        pw_damage_scan(mirror->pool, mirror->records);
+    return (state != PW_ROOT_BEHIND ||
+            remove_retired_pages(config->root, mirror->records, error)) &&
+           pw_commit_render(mirror, true, error);
 }

@@ -1,6 +1,7 @@
 #include "mirror/restore.h"
 
 #include "base/stop.h"
+#include "mirror/backup.h"
 #include "model/alias.h"
 
 /* Upstream may have moved the file since. Its hash is checked wherever it comes from. */
@@ -71,6 +72,7 @@ bool pw_restore(PwFetcher *fetcher, PwIndex *index, const PwEntryArray *entries,
     for (unsigned i = 0; i < links->len; i++)
         stage_without_network(mirror->pool, entries->pdata[i], links->pdata[i]);
     pw_pool_fetch(mirror->pool, links);
+    pw_backup_fetch(mirror, links);
     if (!pw_stop_check(error))
         return false;
 

@@ -5,6 +5,9 @@
 
 /* `for_people` adds the reasons, renames and recent changes that the pages show. */
 PwStatus *pw_status_gather(PwMirror *mirror, bool for_people);
+/* For `status`: unless a run is changing them, also takes a quick look at
+ * root and at each destination that is a folder. */
+PwStatus *pw_status_inspect(PwMirror *mirror, GError **error);
 /* Appends the index's PwSnapshot with their changes, newest first: at most `count`, and none from
  * before the run `since`. */
 void pw_status_add_history(PwMirror *mirror, const PwIndex *index, unsigned count, gint64 since,

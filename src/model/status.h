@@ -58,7 +58,8 @@ typedef struct {
 typedef struct {
     GPtrArray *indexes;   /* PwIndexStatus: the config's, in its order, then the others */
     PwRun *last_sync;     /* the last that ended or was killed, or NULL */
-    PwProblems *problems; /* PwProblem of that sync that are about no one index */
+    bool needs_sync;      /* that one failed, in a way that only another sync can clear */
+    PwProblems *problems; /* that are about no one index */
     PwRun *running;       /* the run that holds the lock, or NULL */
     GArray *destinations; /* PwDestinationStatus, in the config's order */
 } PwStatus;

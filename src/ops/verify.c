@@ -1,8 +1,10 @@
 #include "ops/verify.h"
 
 #include "base/stop.h"
+#include "mirror/backup.h"
 #include "mirror/commit.h"
-#include "mirror/recover.h"
+#include "mirror/damage.h"
+#include "mirror/findings.h"
 #include "mirror/restore.h"
 #include "site/pages.h"
 
@@ -21,24 +23,26 @@ static void report(Check *check, PwProblemCode code, const char *index, const ch
         ->severity = repair ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR;
 }
 
+static bool check_database(PwMirror *mirror, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    /* A repair has checked it as it opened it. */
+    if (mirror->opening.repair || pw_db_verify(mirror->db, &failure))
+        return pw_findings_note_database(mirror->config, NULL, error);
+    if (pw_error_is(failure, PW_ERROR_CORRUPT))
+        pw_findings_note_database(mirror->config, failure, NULL);
+    return pw_fail_with(error, g_steal_pointer(&failure));
+}
+
 static bool hash_pool(Check *check, GError **error)
 {
-    const GPtrArray *records = check->mirror->records;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(PwEntryArray) unique = pw_entry_array_new();
-    PW_FOREACH(PwIndexRecord, record, records) {
-        g_autoptr(PwEntryArray) files = pw_index_entries(record->index);
-        PW_FOREACH(PwEntry, entry, files)
-            if (g_hash_table_add(seen, pw_file_pool_path(entry->file)))
-                pw_entry_array_add(unique, entry);
-    }
-    g_autoptr(PwFileArray) stored = pw_entry_array_files(unique);
-    g_autoptr(GPtrArray) faults = pw_pool_verify(check->mirror->pool, stored);
-    for (unsigned i = 0; i < unique->len; i++) {
+    g_autoptr(PwFileArray) files = pw_damage_published_files(check->mirror->records);
+    g_autoptr(GPtrArray) faults = pw_pool_verify(check->mirror->pool, files);
+    for (unsigned i = 0; i < files->len; i++) {
         check->verified->files++;
-        check->verified->bytes += unique->pdata[i]->file->size;
+        check->verified->bytes += files->pdata[i]->size;
         if (faults->pdata[i])
-            g_hash_table_insert(check->faults, pw_file_pool_path(unique->pdata[i]->file),
+            g_hash_table_insert(check->faults, pw_file_pool_path(files->pdata[i]),
                                 g_strdup(faults->pdata[i]));
     }
     return pw_stop_check(error);
@@ -80,7 +84,7 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
     g_autoptr(GHashTable) faults = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Check check = {mirror, verified, faults};
     bool repair = mirror->opening.repair;
-    if ((!repair && !pw_db_verify(mirror->db, error)) || !pw_recover_strays(mirror, error) ||
+    if (!check_database(mirror, error) || (repair && !pw_backup_adopt(mirror, error)) ||
         !hash_pool(&check, error))
         return false;
     if (mirror->was_rebuilt && !repair)
@@ -98,5 +102,6 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
     if (!pw_commit_all(mirror, error))
         return false;
     verified->repaired += repair ? page_faults : 0;
-    return true;
+    /* A database that is out of date would take most of root for unknown. */
+    return (mirror->was_rebuilt && !repair) || pw_findings_report_unknown(mirror, error);
 }

@@ -1,6 +1,7 @@
 /* Moves staged files into the pool, and clears out both. */
 #include "base/batch.h"
 #include "base/fs.h"
+#include "model/layout.h"
 #include "pool/blob.h"
 
 #define KEY_LENGTH 64
@@ -64,9 +65,17 @@ static void note_moved(void *key, void *path, void *data G_GNUC_UNUSED)
         pw_part_forget_validator(&blob->part);
 }
 
-static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *admitted)
+static void forget_damage(PwPool *pool, const char *path)
 {
-    g_hash_table_add(admitted, path);
+    /* The table's paths are below root. */
+    g_hash_table_remove(pool->damage, path + strlen(pool->config->root) + 1);
+}
+
+static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *data)
+{
+    PwPool *pool = data;
+    forget_damage(pool, path);
+    g_hash_table_add(pool->admitted, path);
     return true;
 }
 
@@ -90,9 +99,16 @@ static void make_folders_early(const PwPool *pool, const PwFileArray *files, GPt
         pw_workers_submit(pool->workers, (PwTask){make_folders, .data = folders});
 }
 
+/* The pool may be a filesystem of its own, so its temporary files are inside it. */
+static PwBatch *new_batch(const PwPool *pool)
+{
+    g_autofree char *folder = g_build_filename(pool->config->root, PW_POOL_FOLDER, NULL);
+    return pw_batch_new(folder);
+}
+
 bool pw_pool_admit(PwPool *pool, const PwFileArray *files, GError **error)
 {
-    g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
+    g_autoptr(PwBatch) batch = new_batch(pool);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) movers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
@@ -105,7 +121,7 @@ bool pw_pool_admit(PwPool *pool, const PwFileArray *files, GError **error)
     if (!is_placed || !pw_flusher_wait(pool->flusher, error) || !pw_batch_commit(batch, error))
         return false;
     g_hash_table_foreach(movers, note_moved, NULL);
-    g_hash_table_foreach_steal(paths, note_admitted, pool->admitted);
+    g_hash_table_foreach_steal(paths, note_admitted, pool);
     return true;
 }
 
@@ -122,7 +138,8 @@ static bool is_wanted(const PwPool *pool, const char *name)
 
 bool pw_pool_sweep(PwPool *pool, bool abandon_downloads, GError **error)
 {
-    if (!pw_batch_sweep(pool->config->root, error))
+    g_autofree char *folder = g_build_filename(pool->config->root, PW_POOL_FOLDER, NULL);
+    if (!pw_batch_sweep(folder, error))
         return false;
     if (!abandon_downloads)
         return true;
@@ -137,7 +154,7 @@ bool pw_pool_sweep(PwPool *pool, bool abandon_downloads, GError **error)
 
 bool pw_pool_delete(PwPool *pool, const PwFileArray *files, GError **error)
 {
-    g_autoptr(PwBatch) batch = pw_batch_new(pool->config->root);
+    g_autoptr(PwBatch) batch = new_batch(pool);
     PW_FOREACH(PwFile, file, files) {
         g_autofree char *path = pw_pool_path(pool, file, NULL);
         g_autofree char *metadata_path = pw_pool_path(pool, file, ".metadata");
@@ -145,6 +162,7 @@ bool pw_pool_delete(PwPool *pool, const PwFileArray *files, GError **error)
         pw_batch_remove(batch, metadata_path);
         pw_batch_remove(batch, path);
         g_hash_table_remove(pool->admitted, path);
+        forget_damage(pool, path);
         g_hash_table_remove(pool->by_key, file->sha256);
     }
     return pw_batch_commit(batch, error);

@@ -1,6 +1,8 @@
 #include "pool/space.h"
 
+#include "base/fs.h"
 #include "base/text.h"
+#include "model/layout.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -10,13 +12,12 @@
 /* A folder that does not exist yet will be on the filesystem of its nearest parent. */
 static gint64 free_bytes(const char *path, dev_t *device)
 {
-    g_autofree char *folder = g_strdup(path);
+    g_autofree char *folder = pw_fs_nearest_existing(path);
     struct stat info = {0};
-    for (char *slash; stat(*folder ? folder : "/", &info) != 0 && (slash = strrchr(folder, '/'));)
-        *slash = '\0';
+    stat(folder, &info);
     *device = info.st_dev;
     struct statvfs usage;
-    if (statvfs(*folder ? folder : "/", &usage) != 0 || usage.f_blocks == 0)
+    if (statvfs(folder, &usage) != 0 || usage.f_blocks == 0)
         return UNLIMITED;
     return (gint64)MIN((double)usage.f_bavail * (double)usage.f_frsize, (double)UNLIMITED);
 }
@@ -25,7 +26,8 @@ PwSpace pw_space_measure(const PwConfig *config, gint64 staged)
 {
     dev_t state_device, root_device;
     gint64 in_state = free_bytes(config->state, &state_device);
-    gint64 in_root = free_bytes(config->root, &root_device);
+    g_autofree char *pool = g_build_filename(config->root, PW_POOL_FOLDER, NULL);
+    gint64 in_root = free_bytes(pool, &root_device);
     return (PwSpace){config, in_state, state_device == root_device ? UNLIMITED : in_root - staged};
 }
 

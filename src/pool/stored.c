@@ -1,15 +1,27 @@
 /* Looks at the files that are in the pool. */
-#include "base/clock.h"
+
 #include "base/digest.h"
 #include "base/fs.h"
+#include "base/stop.h"
 #include "model/layout.h"
 #include "pool/internal.h"
 
 #include <sys/stat.h>
 
+GHashTable *pw_pool_damage(PwPool *pool)
+{
+    return pool->damage;
+}
+
+const char *pw_pool_known_damage(const PwPool *pool, PwFile *file)
+{
+    g_autofree char *path = g_hash_table_size(pool->damage) ? pw_file_pool_path(file) : NULL;
+    return path ? g_hash_table_lookup(pool->damage, path) : NULL;
+}
+
 bool pw_pool_has(const PwPool *pool, PwFile *file)
 {
-    if (!file->sha256)
+    if (!file->sha256 || pw_pool_known_damage(pool, file))
         return false;
     g_autofree char *path = pw_pool_path(pool, file, NULL);
     g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
@@ -74,6 +86,15 @@ static void after_check(void *data)
     check->pool->progress.bytes_done += MAX(check->file->size, 0);
 }
 
+static void note_damage(PwPool *pool, const Check *check)
+{
+    g_autofree char *path = pw_file_pool_path(check->file);
+    if (check->damage)
+        g_hash_table_insert(pool->damage, g_steal_pointer(&path), g_strdup(check->damage));
+    else
+        g_hash_table_remove(pool->damage, path);
+}
+
 static int compare_checks(const void *a, const void *b)
 {
     gint64 size_a = (*(Check *const *)a)->file->size, size_b = (*(Check *const *)b)->file->size;
@@ -96,8 +117,12 @@ GPtrArray *pw_pool_verify(PwPool *pool, const PwFileArray *files)
                           (PwTask){run_check, after_check, .data = largest_first->pdata[i]});
     pw_pool_run(pool);
     GPtrArray *damage = g_ptr_array_new_full(files->len, g_free);
-    for (unsigned i = 0; i < files->len; i++)
+    for (unsigned i = 0; i < files->len; i++) {
         g_ptr_array_add(damage, checks[i].damage);
+        /* A check that a signal cut short says nothing about the file. */
+        if (!pw_stop_requested())
+            note_damage(pool, &checks[i]);
+    }
     return damage;
 }
 
@@ -105,14 +130,14 @@ static bool list_digest(PwFileArray *files, const char *parent, const char *sha2
 {
     g_autofree char *folder = g_build_filename(parent, sha256, NULL);
     g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        g_autoptr(PwFilename) name = pw_filename_parse(names->pdata[i], NULL);
+    PW_FOREACH(const char, filename, names) {
+        g_autofree char *path = g_build_filename(folder, filename, NULL);
+        g_autoptr(PwFilename) name = pw_filename_parse(filename, NULL);
         struct stat info;
         if (!name || lstat(path, &info) != 0 || !S_ISREG(info.st_mode))
             continue;
-        g_autofree char *modified = pw_clock_format(info.st_mtime);
-        PwFile file = {name, (char *)sha256, info.st_size, .upload_time = modified};
+
+        PwFile file = {name, (char *)sha256, .size = info.st_size};
         pw_file_array_append(files, pw_file_copy(&file));
     }
     return names != NULL;

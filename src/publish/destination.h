@@ -14,6 +14,10 @@ struct PwDestinationFs {
     GBytes *(*read)(PwDestinationFs *fs, const char *path, GError **error);
     /* Fills `hashes` with path to SHA-256. */
     bool (*hash)(PwDestinationFs *fs, const GPtrArray *paths, GHashTable *hashes, GError **error);
+    /* Makes the files readable on this machine, and returns the folder that they are below: the
+     * destination's own, or `scratch`. One that is not there is no failure. */
+    const char *(*fetch)(PwDestinationFs *fs, const GPtrArray *paths, const char *scratch,
+                         GError **error);
     /* Copies from below the folder `from`, in any order. The paths are of one PwPart, and
      * with `keeps_headers` of one PwMedia. */
     bool (*send)(PwDestinationFs *fs, const char *from, const GPtrArray *paths, GError **error);

@@ -1,6 +1,7 @@
 /* Not through rclone, which may write a local file in place, and does not flush it. */
 #include "publish/destination.h"
 
+#include "base/array.h"
 #include "base/batch.h"
 #include "base/digest.h"
 #include "base/fs.h"
@@ -40,14 +41,20 @@ static GBytes *folder_read(PwDestinationFs *fs, const char *path, GError **error
 static bool folder_hash(PwDestinationFs *fs, const GPtrArray *paths, GHashTable *hashes,
                         GError **error)
 {
-    for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
+    PW_FOREACH(const char, path, paths) {
+        g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
         char *sha256 = pw_digest_file("sha256", there, error);
         if (!sha256)
             return false;
-        g_hash_table_insert(hashes, g_strdup(paths->pdata[i]), sha256);
+        g_hash_table_insert(hashes, g_strdup(path), sha256);
     }
     return true;
+}
+
+static const char *folder_fetch(PwDestinationFs *fs, const GPtrArray *paths G_GNUC_UNUSED,
+                                const char *scratch G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return top_of(fs);
 }
 
 static bool folder_send(PwDestinationFs *fs, const char *from, const GPtrArray *paths,
@@ -55,9 +62,9 @@ static bool folder_send(PwDestinationFs *fs, const char *from, const GPtrArray *
 {
     g_autoptr(PwBatch) batch = pw_batch_new(top_of(fs));
     gint64 uncommitted = 0;
-    for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *here = g_build_filename(from, paths->pdata[i], NULL);
-        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
+    PW_FOREACH(const char, path, paths) {
+        g_autofree char *here = g_build_filename(from, path, NULL);
+        g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
         if (!pw_stop_check(error) || !pw_batch_copy(batch, here, there, error))
             return false;
         uncommitted += pw_fs_size(here);
@@ -73,8 +80,8 @@ static bool folder_send(PwDestinationFs *fs, const char *from, const GPtrArray *
 static bool folder_remove(PwDestinationFs *fs, const GPtrArray *paths, GError **error)
 {
     g_autoptr(PwBatch) batch = pw_batch_new(top_of(fs));
-    for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *there = g_build_filename(top_of(fs), paths->pdata[i], NULL);
+    PW_FOREACH(const char, path, paths) {
+        g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
         pw_batch_remove(batch, there);
     }
     return pw_batch_commit(batch, error);
@@ -108,8 +115,9 @@ PwDestinationFs *pw_destination_open_folder(const char *path, GError **error)
     if (!check_place(top, error))
         return NULL;
     Folder *folder = g_new(Folder, 1);
-    folder->fs = (PwDestinationFs){folder_size,   folder_read,  folder_hash, folder_send,
-                                   folder_remove, folder_sweep, folder_free, false};
+    folder->fs =
+        (PwDestinationFs){folder_size,   folder_read,  folder_hash, folder_fetch, folder_send,
+                          folder_remove, folder_sweep, folder_free, false};
     folder->top = g_steal_pointer(&top);
     return &folder->fs;
 }

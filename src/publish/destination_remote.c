@@ -61,6 +61,17 @@ static bool remote_hash(PwDestinationFs *fs, const GPtrArray *paths, GHashTable 
     return true;
 }
 
+static const char *remote_fetch(PwDestinationFs *fs, const GPtrArray *paths, const char *scratch,
+                                GError **error)
+{
+    Remote *remote = (Remote *)fs;
+    const char *to = remote->rclone.to;
+    return !paths->len || run(remote, ARGUMENTS("copy", "--no-check-dest", "--", to, scratch),
+                              paths, error)
+               ? scratch
+               : NULL;
+}
+
 static bool has_feature(const Remote *remote, const char *name)
 {
     return json_is_true(json_object_get(remote->features, name));
@@ -218,8 +229,9 @@ static bool list_files(Remote *remote, GError **error)
 PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to, GError **error)
 {
     Remote *remote = g_new0(Remote, 1);
-    remote->fs = (PwDestinationFs){remote_size,   remote_read,  remote_hash, remote_send,
-                                   remote_remove, remote_sweep, remote_free, true};
+    remote->fs =
+        (PwDestinationFs){remote_size,   remote_read,  remote_hash, remote_fetch, remote_send,
+                          remote_remove, remote_sweep, remote_free, true};
     remote->rclone = (PwRclone){&config->net, to};
     remote->sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(PwDestinationFs) fs = &remote->fs;

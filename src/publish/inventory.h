@@ -4,9 +4,12 @@
 #include "model/index.h"
 #include "publish/manifest.h"
 
-/* The files that `indexes` (PwIndex) link to, their pages, and the pages for people. Pages are
- * hashed; the pool is taken at the indexes' word. */
-PwManifest *pw_inventory_take(const char *root, const GPtrArray *indexes, GError **error);
-/* Reads a file of the pool, and fails unless it is as listed. */
-bool pw_inventory_check(const char *root, const char *path, const PwManifestFile *file,
-                        GError **error);
+typedef struct {
+    const PwIndex *index;
+    const char *pages_root; /* the folder that has its pages: root, or one that stands in for it */
+} PwRenderedIndex;
+
+/* The files that `indexes` (PwRenderedIndex) link to, their pages, and the pages for people. Pages
+ * are hashed. The pool is not, and `recorded` gives the sizes that the indexes do not know. */
+PwManifest *pw_inventory_take(const char *root, const GArray *indexes, const PwManifest *recorded,
+                              GError **error);

@@ -1,5 +1,6 @@
 #include "publish/manifest.h"
 
+#include "base/array.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -19,7 +20,7 @@ static void free_page(void *data)
 
 PwManifest *pw_manifest_new(void)
 {
-    PwManifest *manifest = g_new(PwManifest, 1);
+    PwManifest *manifest = g_new0(PwManifest, 1);
     manifest->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
     manifest->pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_page);
     return manifest;
@@ -29,14 +30,17 @@ void pw_manifest_free(PwManifest *manifest)
 {
     g_hash_table_unref(manifest->files);
     g_hash_table_unref(manifest->pages);
+    g_clear_pointer(&manifest->revision, pw_revision_free);
     g_free(manifest);
 }
 
-void pw_manifest_put_file(PwManifest *manifest, const char *path, gint64 size, const char *sha256)
+PwManifestFile *pw_manifest_put_file(PwManifest *manifest, const char *path, gint64 size,
+                                     const char *sha256)
 {
     PwManifestFile *file = g_new(PwManifestFile, 1);
-    *file = (PwManifestFile){size, g_strdup(sha256)};
+    *file = (PwManifestFile){.size = size, .sha256 = g_strdup(sha256)};
     g_hash_table_insert(manifest->files, g_strdup(path), file);
+    return file;
 }
 
 PwManifestPage *pw_manifest_put_page(PwManifest *manifest, const char *directory, unsigned rank)
@@ -58,6 +62,23 @@ const PwManifestPage *pw_manifest_page_of(const PwManifest *manifest, const char
     return g_hash_table_lookup(manifest->pages, directory);
 }
 
+static gboolean has_link(void *directory G_GNUC_UNUSED, void *page, void *id)
+{
+    return g_hash_table_contains(((const PwManifestPage *)page)->links, id);
+}
+
+bool pw_manifest_links_to_any(const PwManifest *manifest, const GPtrArray *paths)
+{
+    PW_FOREACH(const char, path, paths) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *sha256 = g_path_get_basename(folder);
+        g_autofree char *id = g_strndup(sha256, PW_LINK_ID_LENGTH);
+        if (g_hash_table_find(manifest->pages, has_link, id))
+            return true;
+    }
+    return false;
+}
+
 static json_t *format_file(const void *data)
 {
     const PwManifestFile *file = data;
@@ -69,8 +90,8 @@ static json_t *format_page(const void *data)
     const PwManifestPage *page = data;
     g_autoptr(GPtrArray) ids = pw_text_sorted_keys(page->links);
     json_t *links = json_array();
-    for (unsigned i = 0; i < ids->len; i++)
-        json_array_append_new(links, json_string(ids->pdata[i]));
+    PW_FOREACH(const char, id, ids)
+        json_array_append_new(links, json_string(id));
     return json_pack("{sIso}", "rank", (json_int_t)page->rank, "links", links);
 }
 
@@ -78,17 +99,17 @@ static json_t *format_table(GHashTable *table, json_t *(*format)(const void *))
 {
     g_autoptr(GPtrArray) keys = pw_text_sorted_keys(table);
     json_t *object = json_object();
-    for (unsigned i = 0; i < keys->len; i++)
-        json_object_set_new(object, keys->pdata[i],
-                            format(g_hash_table_lookup(table, keys->pdata[i])));
+    PW_FOREACH(const char, key, keys)
+        json_object_set_new(object, key, format(g_hash_table_lookup(table, key)));
     return object;
 }
 
 GBytes *pw_manifest_format(const PwManifest *manifest)
 {
-    g_autoptr(json_t) document =
-        json_pack("{sisoso}", "format", FORMAT, "files", format_table(manifest->files, format_file),
-                  "pages", format_table(manifest->pages, format_page));
+    g_autoptr(json_t) document = json_pack(
+        "{sisosbsoso}", "format", FORMAT, "revision", pw_revision_to_json(manifest->revision),
+        "complete", manifest->is_complete, "files", format_table(manifest->files, format_file),
+        "pages", format_table(manifest->pages, format_page));
     char *text = json_dumps(document, JSON_COMPACT);
     return g_bytes_new_with_free_func(text, strlen(text), free, text);
 }
@@ -139,5 +160,7 @@ PwManifest *pw_manifest_parse(GBytes *text)
         !parse_files(manifest, json_object_get(document, "files")))
         return NULL;
     parse_pages(manifest, json_object_get(document, "pages"));
+    manifest->revision = pw_revision_from_json(json_object_get(document, "revision"));
+    manifest->is_complete = json_is_true(json_object_get(document, "complete"));
     return g_steal_pointer(&manifest);
 }

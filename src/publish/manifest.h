@@ -3,10 +3,12 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/revision.h"
 
 typedef struct {
     gint64 size;
-    char *sha256; /* at a destination, NULL while we are not sure what arrived */
+    char *sha256;       /* at a destination, NULL while we are not sure what arrived */
+    const char *source; /* in an inventory, the local folder that it is sent from */
 } PwManifestFile;
 
 /* The four files of one project in one index. */
@@ -18,6 +20,10 @@ typedef struct {
 typedef struct {
     GHashTable *files; /* path below the root to PwManifestFile */
     GHashTable *pages; /* "INDEX/PROJECT" to PwManifestPage */
+    /* At a destination: the last revision that a publish began to send, and whether all of it
+     * arrived. NULL if release 1.0 wrote the manifest, or if nothing was ever sent. */
+    PwRevision *revision;
+    bool is_complete;
 } PwManifest;
 
 PwManifest *pw_manifest_new(void);
@@ -25,11 +31,17 @@ void pw_manifest_free(PwManifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwManifest, pw_manifest_free)
 
 /* Each replaces what was there. A new page has no links. */
-void pw_manifest_put_file(PwManifest *manifest, const char *path, gint64 size, const char *sha256);
+PwManifestFile *pw_manifest_put_file(PwManifest *manifest, const char *path, gint64 size,
+                                     const char *sha256);
 PwManifestPage *pw_manifest_put_page(PwManifest *manifest, const char *directory, unsigned rank);
 /* Each is NULL if there is none. */
 PwManifestFile *pw_manifest_file(const PwManifest *manifest, const char *path);
 const PwManifestPage *pw_manifest_page_of(const PwManifest *manifest, const char *path);
+
+/* A page's `links` hold this many digits of each SHA-256. */
+#define PW_LINK_ID_LENGTH 12
+/* Whether a page links to one of these paths in the pool. */
+bool pw_manifest_links_to_any(const PwManifest *manifest, const GPtrArray *paths);
 
 /* JSON, the same bytes for the same list. */
 GBytes *pw_manifest_format(const PwManifest *manifest);

@@ -3,15 +3,13 @@
 #include "base/fs.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "publish/inventory.h"
-#include "publish/record.h"
-#include "publish/steps.h"
+
 #include "publish/union_page.h"
 
 #define MOST_NAMED 3
+#define METADATA ".metadata"
 
 typedef struct {
-    const char *root;
     const char *union_pages; /* a scratch folder */
     const PwManifest *wanted;
     const PwSteps *plan;
@@ -56,19 +54,6 @@ static bool check_foreign_files(const Job *job, const char *destination, GError 
     return true;
 }
 
-/* Damage that reached the destination would stay, since its files are known by their size. */
-static bool check_pool(const Job *job, GError **error)
-{
-    for (unsigned i = 0; i < job->plan->steps->len; i++) {
-        const PwStep *step = step_at(job->plan, i);
-        if (step->phase == PW_PHASE_POOL &&
-            !pw_inventory_check(job->root, step->path, pw_manifest_file(job->wanted, step->path),
-                                error))
-            return false;
-    }
-    return true;
-}
-
 static bool run_batch(const Job *job, unsigned start, unsigned end, GError **error)
 {
     const PwStep *first = step_at(job->plan, start);
@@ -76,13 +61,13 @@ static bool run_batch(const Job *job, unsigned start, unsigned end, GError **err
     for (unsigned i = start; i < end; i++) {
         char *path = step_at(job->plan, i)->path;
         if (first->is_union &&
-            !pw_union_page_write(job->root, job->fs, path, job->union_pages, error))
+            !pw_union_page_write(first->source, job->fs, path, job->union_pages, error))
             return false;
         g_ptr_array_add(paths, path);
     }
     if (first->deletes)
         return job->fs->remove(job->fs, paths, error);
-    return job->fs->send(job->fs, first->is_union ? job->union_pages : job->root, paths, error);
+    return job->fs->send(job->fs, first->is_union ? job->union_pages : first->source, paths, error);
 }
 
 static bool run_steps(const Job *job, GError **error)
@@ -107,40 +92,68 @@ static bool run_steps(const Job *job, GError **error)
 }
 
 /* A file is in the record before it is sent, so that after a kill it is known as ours. */
-static bool run_plan(const Job *job, GError **error)
+static bool run_plan(const Job *job, const PwPublishOptions *options, GError **error)
 {
-    PwManifest *recorded = pw_record_manifest(job->record);
+    PwManifest *recorded = job->record->manifest;
     pw_steps_note_begun(job->plan, job->wanted, recorded);
-    if (!pw_fs_remove_tree(job->union_pages, error) || !check_pool(job, error) ||
-        !pw_record_save(job->record, error) || !run_steps(job, error))
+    g_clear_pointer(&recorded->revision, pw_revision_free);
+    recorded->revision = pw_revision_copy(options->revision);
+    recorded->is_complete = !job->plan->steps->len && !options->is_partial;
+    if (!pw_fs_remove_tree(job->union_pages, error) || !pw_record_save(job->record, error) ||
+        !run_steps(job, error))
         return false;
     pw_steps_note_done(job->plan, job->wanted, recorded);
+    recorded->is_complete = !options->is_partial;
     return pw_record_save(job->record, error) && job->fs->sweep(job->fs, error) &&
            pw_fs_remove_tree(job->union_pages, error);
 }
 
-static PwDestinationFs *open_destination(const PwConfig *config, const char *to, GError **error)
+PwPublishPlan *pw_publish_plan(PwRecord *record, const char *root, const GArray *indexes,
+                               const PwDeletionRule *rule, GError **error)
 {
-    return g_path_is_absolute(to) ? pw_destination_open_folder(to, error)
-                                  : pw_destination_open_remote(config, to, error);
+    g_autoptr(PwManifest) wanted = pw_inventory_take(root, indexes, record->manifest, error);
+    PwSteps *steps =
+        wanted ? pw_steps_plan(rule, wanted, record->manifest, record->fs, error) : NULL;
+    if (!steps)
+        return NULL;
+    PwPublishPlan *plan = g_new(PwPublishPlan, 1);
+    *plan = (PwPublishPlan){record, g_steal_pointer(&wanted), steps};
+    return plan;
 }
 
-bool pw_publish(const PwConfig *config, const PwDestination *destination, const GPtrArray *indexes,
-                bool dry_run, const PwEvents *events, PwPublished *published, GError **error)
+void pw_publish_plan_free(PwPublishPlan *plan)
 {
-    *published = (PwPublished){0};
-    g_autoptr(PwManifest) wanted = pw_inventory_take(config->root, indexes, error);
-    g_autoptr(PwDestinationFs) fs =
-        wanted ? open_destination(config, destination->to, error) : NULL;
-    g_autoptr(PwRecord) record = fs ? pw_record_open(config, destination->name, fs, error) : NULL;
-    g_autoptr(PwSteps) plan =
-        record ? pw_steps_plan(config->root, wanted, pw_record_manifest(record), fs, error) : NULL;
-    g_autofree char *union_pages =
-        g_build_filename(config->state, "published", "union-pages", NULL);
-    Job job = {config->root, union_pages, wanted, plan, fs, record, events, published};
-    if (!plan || !check_foreign_files(&job, destination->name, error))
+    pw_steps_free(plan->steps);
+    pw_manifest_free(plan->wanted);
+    g_free(plan);
+}
+
+GHashTable *pw_publish_new_files(const PwPublishPlan *plan)
+{
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PW_FOREACH_VALUE(const PwStep, step, plan->steps->steps)
+        if (step->phase == PW_PHASE_POOL)
+            g_hash_table_add(
+                paths,
+                g_strndup(step->path,
+                          strlen(step->path) -
+                              (g_str_has_suffix(step->path, METADATA) ? strlen(METADATA) : 0)));
+    return paths;
+}
+
+bool pw_publish_run(const PwPublishPlan *plan, const PwPublishOptions *options,
+                    PwPublished *published, GError **error)
+{
+    PwRecord *record = plan->record;
+    g_autofree char *union_pages = g_build_filename(record->folder, "union-pages", NULL);
+    Job job = {union_pages, plan->wanted,    plan->steps, record->fs,
+               record,      options->events, published};
+    if (!check_foreign_files(&job, options->name, error))
         return false;
-    if (dry_run)
-        count_steps(plan, 0, plan->steps->len, published);
-    return dry_run || run_plan(&job, error);
+    /* A mirror that has just lost everything is not to leave a record beside its old one. */
+    if (!record->saved && !plan->steps->steps->len && !g_hash_table_size(plan->wanted->pages))
+        return true;
+    if (options->dry_run)
+        count_steps(plan->steps, 0, plan->steps->steps->len, published);
+    return options->dry_run || run_plan(&job, options, error);
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/events.h"
-#include "model/config.h"
-#include "model/index.h"
+#include "publish/inventory.h"
+#include "publish/record.h"
+#include "publish/steps.h"
 
 typedef struct {
     unsigned sent, deleted;
@@ -11,7 +12,30 @@ typedef struct {
     unsigned withheld; /* pages for people that a file of someone else's keeps out */
 } PwPublished;
 
-/* `indexes` (PwIndex) are all that the tree shows. With `dry_run`, only counts.
- * An error's message does not name the destination, and holds none of its credentials. */
-bool pw_publish(const PwConfig *config, const PwDestination *destination, const GPtrArray *indexes,
-                bool dry_run, const PwEvents *events, PwPublished *published, GError **error);
+typedef struct {
+    PwRecord *record;
+    PwManifest *wanted;
+    PwSteps *steps;
+} PwPublishPlan;
+
+/* Changes nothing. `indexes` (PwRenderedIndex) are all that the destination is to show. The record
+ * and the folders' names must outlive the plan. */
+PwPublishPlan *pw_publish_plan(PwRecord *record, const char *root, const GArray *indexes,
+                               const PwDeletionRule *rule, GError **error);
+void pw_publish_plan_free(PwPublishPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPublishPlan, pw_publish_plan_free)
+
+/* The set of the pool's paths whose file or metadata the plan sends. The caller must check their
+ * hashes: damage that reached the destination would stay, as its files are known by their size. */
+GHashTable *pw_publish_new_files(const PwPublishPlan *plan);
+
+typedef struct {
+    const char *name; /* the destination's, for notes */
+    const PwRevision *revision;
+    bool is_partial; /* the indexes lack files that the revision has */
+    bool dry_run;    /* only counts */
+    const PwEvents *events;
+} PwPublishOptions;
+
+bool pw_publish_run(const PwPublishPlan *plan, const PwPublishOptions *options,
+                    PwPublished *published, GError **error);

@@ -1,5 +1,6 @@
 #include "publish/rclone.h"
 
+#include "base/array.h"
 #include "base/fs.h"
 #include "base/stop.h"
 #include "publish/redact.h"
@@ -74,8 +75,8 @@ static char **make_environment(const PwNetConfig *net)
 static PwFd memory_file(const GPtrArray *lines, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned i = 0; lines && i < lines->len; i++)
-        g_string_append_printf(text, "%s\n", (const char *)lines->pdata[i]);
+    PW_FOREACH(const char, line, lines)
+        g_string_append_printf(text, "%s\n", line);
     PwFd fd = memfd_create("rclone", MFD_CLOEXEC);
     if (fd < 0 || pwrite(fd, text->str, text->len, 0) != (ssize_t)text->len) {
         pw_fail_errno(error, "cannot prepare to run rclone");

@@ -1,19 +1,25 @@
-/* The manifest of what this mirror has put at a destination. It is kept there, so it travels with a
- * drive, under a name with the mirror's id, so that no other mirror takes it for its own. */
+/* An open destination, with the manifest of what this mirror has put there. That record is kept at
+ * the destination, so it travels with a drive. Its name has the mirror's id, so that no other
+ * mirror takes it for its own. */
 #pragma once
 
 #include "publish/destination.h"
 #include "publish/manifest.h"
 
-typedef struct PwRecord PwRecord;
+typedef struct {
+    PwDestinationFs *fs;
+    PwManifest *manifest; /* empty if we never published there */
+    char *name;           /* of the record's file */
+    char *folder;         /* in STATE, where a copy of that file is kept */
+    GBytes *saved;        /* that file as the destination has it, or NULL */
+} PwRecord;
 
-/* Changes nothing. The arguments must outlive the record. */
-PwRecord *pw_record_open(const PwConfig *config, const char *destination, PwDestinationFs *fs,
+/* Changes nothing. `config` and `destination` must outlive the record. Here and wherever a record
+ * is used, an error's message does not name the destination, and holds none of its credentials. */
+PwRecord *pw_record_open(const PwConfig *config, const PwDestination *destination, const char *id,
                          GError **error);
 void pw_record_free(PwRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRecord, pw_record_free)
 
-/* It stays the record's. Empty if we never published there. */
-PwManifest *pw_record_manifest(const PwRecord *record);
 /* Writes the manifest, unless the destination has it as it is. */
 bool pw_record_save(PwRecord *record, GError **error);

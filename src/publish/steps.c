@@ -1,10 +1,11 @@
 #include "publish/steps.h"
 
-#include "base/fs.h"
+#include "base/array.h"
 #include "base/text.h"
+#include "model/layout.h"
 
 typedef struct {
-    const char *root;
+    const PwDeletionRule *rule;
     const PwManifest *wanted;
     PwManifest *recorded;
     PwDestinationFs *fs;
@@ -21,7 +22,7 @@ static PwSteps *steps_new(void)
 {
     PwSteps *plan = g_new(PwSteps, 1);
     *plan = (PwSteps){g_array_new(false, false, sizeof(PwStep)), g_ptr_array_new(),
-                      g_ptr_array_new(), g_ptr_array_new()};
+                      g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(plan->steps, clear_step);
     return plan;
 }
@@ -32,6 +33,7 @@ void pw_steps_free(PwSteps *plan)
     g_ptr_array_unref(plan->conflicts);
     g_ptr_array_unref(plan->withheld);
     g_ptr_array_unref(plan->restored);
+    g_ptr_array_unref(plan->unknown);
     g_free(plan);
 }
 
@@ -44,8 +46,7 @@ static gboolean is_not_in(void *key, void *value G_GNUC_UNUSED, void *table)
 static bool adopt_copies(const Planner *planner, const GPtrArray *paths, GError **error)
 {
     g_autoptr(GPtrArray) same_size = g_ptr_array_new();
-    for (unsigned i = 0; i < paths->len; i++) {
-        char *path = paths->pdata[i];
+    PW_FOREACH(char, path, paths) {
         if (pw_media_part(path) != PW_PART_POOL && !pw_manifest_file(planner->recorded, path) &&
             planner->fs->size(planner->fs, path) == pw_manifest_file(planner->wanted, path)->size)
             g_ptr_array_add(same_size, path);
@@ -53,10 +54,10 @@ static bool adopt_copies(const Planner *planner, const GPtrArray *paths, GError 
     g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (same_size->len && !planner->fs->hash(planner->fs, same_size, hashes, error))
         return false;
-    for (unsigned i = 0; i < same_size->len; i++) {
-        const PwManifestFile *file = pw_manifest_file(planner->wanted, same_size->pdata[i]);
-        if (g_strcmp0(g_hash_table_lookup(hashes, same_size->pdata[i]), file->sha256) == 0)
-            pw_manifest_put_file(planner->recorded, same_size->pdata[i], file->size, file->sha256);
+    PW_FOREACH(const char, path, same_size) {
+        const PwManifestFile *file = pw_manifest_file(planner->wanted, path);
+        if (g_strcmp0(g_hash_table_lookup(hashes, path), file->sha256) == 0)
+            pw_manifest_put_file(planner->recorded, path, file->size, file->sha256);
     }
     return true;
 }
@@ -66,6 +67,7 @@ static void add_send(const Planner *planner, const char *path, PwStep step)
     step.media = pw_media_of(path);
     step.path = g_strdup(path);
     step.size = pw_manifest_file(planner->wanted, path)->size;
+    step.source = pw_manifest_file(planner->wanted, path)->source;
     g_array_append_val(planner->plan->steps, step);
 }
 
@@ -127,17 +129,37 @@ static void add_deletion(const Planner *planner, const char *path)
     g_array_append_val(planner->plan->steps, step);
 }
 
-/* A file goes there only once it has gone here. So a wheel that no page links to stays until gc,
- * for clients with a cached page or a lock file, and a lost database deletes nothing. */
+/* A page that the database does not want is one that it has dropped, if it knows the index. */
+static PwUnlisted find_unwanted(const PwDeletionRule *rule, const char *path)
+{
+    PwPart part = pw_media_part(path);
+    if (part == PW_PART_POOL)
+        return rule->find_file(path, rule->data);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    bool is_dropped =
+        part == PW_PART_INSTALLER_PAGE
+            ? rule->knows_index(folder, rule->data) || rule->knows_index(parent, rule->data)
+            : !g_str_has_suffix(path, "/" PW_STATE_FILE) ||
+                  rule->knows_index(strchr(folder, '/') ? strchr(folder, '/') + 1 : "", rule->data);
+    return is_dropped ? PW_UNLISTED_COLLECTED : PW_UNLISTED_UNKNOWN;
+}
+
+/* A wheel that no page links to stays until gc, for clients with a cached page or a lock file. */
 static void plan_unwanted(const Planner *planner, const char *path)
 {
+    const PwDeletionRule *rule = planner->rule;
     const PwManifestFile *sent = pw_manifest_file(planner->recorded, path);
     gint64 size = planner->fs->size(planner->fs, path);
-    g_autofree char *local = g_build_filename(planner->root, path, NULL);
-    bool is_unchanged = size >= 0 && (!sent->sha256 || size == sent->size);
-    if (!is_unchanged)
+    if (size < 0 || (sent->sha256 && size != sent->size)) {
         g_hash_table_remove(planner->recorded->files, path);
-    else if (pw_fs_is_absent(local))
+        return;
+    }
+    PwUnlisted state = find_unwanted(rule, path);
+    bool may_delete = rule->deletes_collected || pw_media_part(path) != PW_PART_POOL;
+    if (state == PW_UNLISTED_UNKNOWN && !rule->deletes_unknown)
+        g_ptr_array_add(planner->plan->unknown, g_strdup(path));
+    else if (state != PW_UNLISTED_KEPT && may_delete)
         add_deletion(planner, path);
 }
 
@@ -149,7 +171,7 @@ static int compare_batches(const PwStep *a, const PwStep *b)
         return a->order < b->order ? -1 : 1;
     if (a->deletes != b->deletes)
         return a->deletes ? 1 : -1;
-    return a->is_union - b->is_union;
+    return a->is_union != b->is_union ? a->is_union - b->is_union : g_strcmp0(a->source, b->source);
 }
 
 static int compare_steps(const void *left, const void *right)
@@ -164,21 +186,21 @@ static void raise_to_rank(void *directory G_GNUC_UNUSED, void *page, void *top)
     *(unsigned *)top = MAX(*(unsigned *)top, ((const PwManifestPage *)page)->rank);
 }
 
-PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *recorded,
+PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwManifest *recorded,
                        PwDestinationFs *fs, GError **error)
 {
     g_autoptr(PwSteps) plan = steps_new();
-    Planner planner = {root, wanted, recorded, fs, plan, 0};
+    Planner planner = {rule, wanted, recorded, fs, plan, 0};
     g_hash_table_foreach(recorded->pages, raise_to_rank, &planner.top_rank);
     g_autoptr(GPtrArray) paths = pw_text_sorted_keys(wanted->files);
     if (!adopt_copies(&planner, paths, error))
         return NULL;
-    for (unsigned i = 0; i < paths->len; i++)
-        plan_wanted(&planner, paths->pdata[i]);
+    PW_FOREACH(char, path, paths)
+        plan_wanted(&planner, path);
     g_autoptr(GPtrArray) sent = pw_text_sorted_keys(recorded->files);
-    for (unsigned i = 0; i < sent->len; i++)
-        if (!pw_manifest_file(wanted, sent->pdata[i]))
-            plan_unwanted(&planner, sent->pdata[i]);
+    PW_FOREACH(const char, path, sent)
+        if (!pw_manifest_file(wanted, path))
+            plan_unwanted(&planner, path);
     g_array_sort(plan->steps, compare_steps);
     return g_steal_pointer(&plan);
 }
@@ -195,8 +217,7 @@ unsigned pw_steps_batch_end(const PwSteps *plan, unsigned start, bool by_media)
 
 void pw_steps_note_begun(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded)
 {
-    for (unsigned i = 0; i < plan->steps->len; i++) {
-        const PwStep *step = &g_array_index(plan->steps, PwStep, i);
+    PW_FOREACH_VALUE(const PwStep, step, plan->steps) {
         const PwManifestPage *before = pw_manifest_page_of(recorded, step->path);
         const PwManifestPage *after = pw_manifest_page_of(wanted, step->path);
         if (!step->deletes)
@@ -220,8 +241,7 @@ static void copy_page(void *directory, void *value, void *manifest)
 
 void pw_steps_note_done(const PwSteps *plan, const PwManifest *wanted, PwManifest *recorded)
 {
-    for (unsigned i = 0; i < plan->steps->len; i++) {
-        const PwStep *step = &g_array_index(plan->steps, PwStep, i);
+    PW_FOREACH_VALUE(const PwStep, step, plan->steps) {
         if (step->deletes)
             g_hash_table_remove(recorded->files, step->path);
         else

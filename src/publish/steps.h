@@ -20,6 +20,7 @@ typedef struct {
     bool deletes;
     bool is_union;        /* it sends a page's old links with its new ones: see union_page.h */
     const PwMedia *media; /* NULL for a deletion */
+    const char *source;   /* the local folder that it is sent from */
     char *path;
     gint64 size;
 } PwStep;
@@ -29,11 +30,22 @@ typedef struct {
     GPtrArray *conflicts; /* paths that installers need, where a file is that is not ours */
     GPtrArray *withheld;  /* the same for the pages for people */
     GPtrArray *restored;  /* our files that someone changed there */
+    GPtrArray *unknown;   /* files that we sent, and that the database does not know */
 } PwSteps;
+
+/* Decides what happens to the files that we sent, and that no index lists any more. */
+typedef struct {
+    /* For a path in the pool. */
+    PwUnlisted (*find_file)(const char *path, void *data);
+    /* Whether the database has an index of that name, even a retired one. */
+    bool (*knows_index)(const char *name, void *data);
+    void *data;
+    bool deletes_collected, deletes_unknown;
+} PwDeletionRule;
 
 /* Compares `wanted` with the destination. `recorded` is brought in line with what is found there.
  */
-PwSteps *pw_steps_plan(const char *root, const PwManifest *wanted, PwManifest *recorded,
+PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwManifest *recorded,
                        PwDestinationFs *fs, GError **error);
 void pw_steps_free(PwSteps *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSteps, pw_steps_free)

@@ -54,7 +54,8 @@ static void follow_link(PwIndex *next, PwEntry *entry, const PwLink *link, PwPro
     file.url = link->url;
     file.validator = link->validator;
     g_autoptr(PwEntry) moved = has_moved ? pw_entry_with_file(entry, &file) : pw_entry_ref(entry);
-    g_autoptr(PwEntry) updated = pw_entry_with_yanks(moved, entry->yanked_here, link->yanked);
+    const char *yanked = link->is_loose ? entry->yanked_upstream : link->yanked;
+    g_autoptr(PwEntry) updated = pw_entry_with_yanks(moved, entry->yanked_here, yanked);
     if (updated != entry)
         pw_index_put(next, updated);
 }

@@ -60,16 +60,21 @@ static void declare(GString *text, const char *name, const char *help)
                            name);
 }
 
-/* `index="NAME"` */
-static char *index_label(const PwIndexStatus *status)
+/* `KEY="VALUE"` */
+static char *make_label(const char *key, const char *value)
 {
-    g_autofree char *name = g_utf8_make_valid(status->index->name, -1);
+    g_autofree char *name = g_utf8_make_valid(value, -1);
     GString *label = g_string_new(name);
     g_string_replace(label, "\\", "\\\\", 0);
     g_string_replace(label, "\"", "\\\"", 0);
     g_string_replace(label, "\n", "\\n", 0);
-    g_string_prepend(label, "index=\"");
+    g_string_prepend(g_string_prepend(label, "=\""), key);
     return g_string_free(g_string_append_c(label, '"'), false);
+}
+
+static char *index_label(const PwIndexStatus *status)
+{
+    return make_label("index", status->index->name);
 }
 
 static void append_index_gauge(GString *text, const IndexGauge *gauge, const GPtrArray *indexes)
@@ -112,7 +117,7 @@ static void append_all_problems(GString *text, const PwStatus *status)
         g_autofree char *label = index_label(index);
         append_problems(text, "index_problems", label, index->problems);
     }
-    declare(text, "sync_problems", "Problems of the last sync that are about no one index.");
+    declare(text, "sync_problems", "Open problems that are about no one index.");
     append_problems(text, "sync_problems", "", status->problems);
 
     declare(text, "open_problems", "Open problems by their code.");
@@ -141,6 +146,17 @@ static void append_sync(GString *text, const PwRun *run)
         append_gauge(text, "sync_duration_seconds", "How long the last sync took.", run->seconds);
 }
 
+static void append_destinations(GString *text, const GArray *destinations)
+{
+    if (destinations->len)
+        declare(text, "destination_behind", "1 while the destination lacks the latest changes.");
+    PW_FOREACH_VALUE(const PwDestinationStatus, destination, destinations) {
+        g_autofree char *label = make_label("destination", destination->name);
+        g_string_append_printf(text, "pinwheel_destination_behind{%s} %d\n", label,
+                               destination->is_behind);
+    }
+}
+
 /* The collector's folder is shared with other programs, so the temporary file is named after
  * ours, and not *.prom. The next run reuses one that a kill left. */
 static bool replace_file(const char *path, const GString *text, GError **error)
@@ -166,6 +182,11 @@ bool pw_metrics_write(const char *path, const PwStatus *status, GError **error)
     for (unsigned i = 0; i < G_N_ELEMENTS(index_gauges); i++)
         append_index_gauge(text, &index_gauges[i], status->indexes);
     append_all_problems(text, status);
+    append_destinations(text, status->destinations);
+    bool is_syncing = status->running && g_str_equal(status->running->command, "sync");
+    append_gauge(text, "sync_running_since_timestamp_seconds",
+                 "When the sync that is running began; 0 if none is.",
+                 is_syncing ? (double)pw_clock_parse(status->running->started_at) : 0);
     if (status->last_sync)
         append_sync(text, status->last_sync);
     return replace_file(path, text, error);

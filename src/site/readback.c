@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/gzip.h"
 #include "base/text.h"
+#include "site/mark.h"
 #include "site/owner.h"
 #include "site/page.h"
 #include "site/simple.h"
@@ -38,6 +39,18 @@ unsigned pw_readback_snapshot(const char *root, const char *index)
     return read_state(root, state) ? state->snapshot : 0;
 }
 
+bool pw_readback_has_index(const char *root, const char *index)
+{
+    g_autoptr(PwPage) page = pw_page_new(root, index, NULL);
+    return pw_page_exists(page);
+}
+
+bool pw_readback_has_state(const char *root, const char *index)
+{
+    g_autofree char *path = pw_page_state_path(root, index);
+    return pw_fs_size(path) >= 0;
+}
+
 static bool is_real_directory(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
@@ -51,7 +64,7 @@ static bool queue_children(const char *top, const char *parent, GPtrArray *queue
     PW_FOREACH(const char, name, names) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
         bool reserved = !*parent && g_strv_contains(pw_layout_own_folders, name);
-        if (!reserved && is_real_directory(path))
+        if (!reserved && is_real_directory(path) && !pw_mark_is_root(path))
             g_ptr_array_add(queue, g_build_filename(parent, name, NULL));
     }
     return names != NULL;
@@ -75,8 +88,7 @@ static char *index_at(const char *root, const char *directory)
     g_autofree char *name = g_path_get_basename(directory);
     if (strchr(directory, '/') && pw_page_project_exists(root, parent, name))
         return g_steal_pointer(&parent);
-    g_autoptr(PwPage) page = pw_page_new(root, directory, NULL);
-    return pw_page_exists(page) ? g_strdup(directory) : NULL;
+    return pw_readback_has_index(root, directory) ? g_strdup(directory) : NULL;
 }
 
 GPtrArray *pw_readback_find_indexes(const char *root, GError **error)
