@@ -33,11 +33,6 @@ bool pw_blob_seems_staged(const PwPool *pool, const PwLink *link)
     return link->sha256 && pw_fs_size(path) >= 0;
 }
 
-char *pw_blob_staged_metadata(const PwBlob *blob)
-{
-    return g_strconcat(blob->part.path, ".metadata", NULL);
-}
-
 /* "md5" for a validator of "md5=HEX". NULL if the validator is no digest that we can compute. */
 static char *validator_algorithm(const char *validator)
 {

@@ -3,6 +3,11 @@
 #include "pool/blob.h"
 #include "pool/download.h"
 
+char *pw_blob_staged_metadata(const PwBlob *blob)
+{
+    return g_strconcat(blob->part.path, ".metadata", NULL);
+}
+
 void pw_blob_discard(void *data)
 {
     PwBlob *blob = data;

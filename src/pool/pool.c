@@ -111,12 +111,6 @@ void pw_pool_run(PwPool *pool)
         pw_events_progress(pool->events, &pool->progress);
 }
 
-char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix)
-{
-    g_autofree char *path = pw_file_pool_path(file);
-    return g_strconcat(pool->config->root, "/", path, suffix, NULL);
-}
-
 static int compare_sizes(const void *a, const void *b)
 {
     guint64 size_a = (guint64)(*(PwLink *const *)a)->size;

@@ -1,6 +1,8 @@
+#include "base/fs.h"
 #include "base/stop.h"
 #include "pool/contents.h"
 
+#define SMALL_ZIP_SIZE ((gint64)128 * 1024)
 #define DIST_INFO ".dist-info"
 #define READ_SIZE (64 * 1024)
 
@@ -168,4 +170,19 @@ bool pw_wheel_check_intact(const char *path, bool checks_members, GError **error
         if (!read_member(zip, i, NULL, error))
             return false;
     return zip != NULL;
+}
+
+bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *path,
+                      GError **error)
+{
+    if (!name->tags)
+        return pw_contents_read_sdist(contents, path, error);
+    /* libzip seeks and reads many times, which costs more than one read of a small file. */
+    g_autoptr(GBytes) small =
+        pw_fs_size(path) <= SMALL_ZIP_SIZE ? pw_fs_read(path, SMALL_ZIP_SIZE, NULL) : NULL;
+    zip_source_t *source = small ? zip_source_buffer_create(g_bytes_get_data(small, NULL),
+                                                            g_bytes_get_size(small), 0, NULL)
+                                 : zip_source_file_create(path, 0, -1, NULL);
+    return source ? pw_contents_read_wheel(contents, source, true, error)
+                  : pw_fail_errno(error, "cannot read %s", path);
 }

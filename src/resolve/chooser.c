@@ -50,24 +50,6 @@ void pw_chooser_free(PwChooser *chooser)
     g_free(chooser);
 }
 
-/* The end of the project's chain in [renames], or NULL. */
-static const char *configured_name(const PwResolveContext *context, const char *project)
-{
-    return pw_context_has_upstream(context)
-               ? pw_naming_configured(context->mirror->renames, project)
-               : NULL;
-}
-
-char *pw_chooser_family(const PwChooser *chooser, const char *project)
-{
-    const PwResolveContext *context = chooser->known->context;
-    const char *configured = configured_name(context, project);
-    const char *name = configured ? configured : project;
-    return pw_naming_is_nvidia(name) && pw_naming_cuda_major(name) == context->config->cuda.major
-               ? pw_naming_library(name)
-               : g_strdup(name);
-}
-
 char *pw_chooser_other_name(const PwChooser *chooser, const char *project)
 {
     const PwResolveContext *context = chooser->known->context;
@@ -266,7 +248,7 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
 static PwReadiness find_evidence(PwChooser *chooser, const Demand *demand, const char *other,
                                  const char **reason)
 {
-    if (configured_name(chooser->known->context, demand->project)) {
+    if (pw_preference_configured_name(chooser->known->context, demand->project)) {
         *reason = "[renames] says so";
         return PW_READY;
     }
@@ -334,7 +316,7 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
         return choose_from(chooser, &demand,
                            pw_candidates_published(chooser->known, demand.project), choices);
 
-    if (!configured_name(context, demand.project)) {
+    if (!pw_preference_configured_name(context, demand.project)) {
         const PwProjectCandidates *available = NULL;
         PwReadiness readiness = pw_candidates_of(chooser->known, demand.project, &available);
         if (readiness == PW_READY)

@@ -20,6 +20,24 @@ typedef struct {
     unsigned label_rank; /* among the builds of its version */
 } Ranked;
 
+/* The end of the project's chain in [renames], or NULL. */
+const char *pw_preference_configured_name(const PwResolveContext *context, const char *project)
+{
+    return pw_context_has_upstream(context)
+               ? pw_naming_configured(context->mirror->renames, project)
+               : NULL;
+}
+
+char *pw_chooser_family(const PwChooser *chooser, const char *project)
+{
+    const PwResolveContext *context = chooser->known->context;
+    const char *configured = pw_preference_configured_name(context, project);
+    const char *name = configured ? configured : project;
+    return pw_naming_is_nvidia(name) && pw_naming_cuda_major(name) == context->config->cuda.major
+               ? pw_naming_library(name)
+               : g_strdup(name);
+}
+
 static const GPtrArray *pins_of(const PwChooser *chooser, const char *project)
 {
     g_autofree char *family = pw_chooser_family(chooser, project);
