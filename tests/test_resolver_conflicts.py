@@ -85,3 +85,19 @@ def test_sync_fetches_what_only_uv_lacks(origin, has_a_way, mirror, upstream, tm
     assert pip_install(mirror.url(), "app")
     assert (uv_install(mirror.url(), "app", check=False) is not None) == has_a_way
     assert not mirror.json("sync")["indexes"][0]["added"]
+
+
+@pytest.mark.parametrize(
+    ("version", "tag"), [("2rc1", "py3-none-any"), ("1", "cp310-abi3-manylinux_2_27_x86_64")]
+)
+def test_a_wheel_that_installs_only_beside_another_is_found(version, tag, mirror, tmp_path):
+    """Many wheels are first tried together, where `lib` gets a file that pip would not choose."""
+    wheels = [wheel(f"p{number}", "1", ["base"]) for number in range(10)]
+    wheels += [wheel("base", "1"), wheel("gone", "1")]
+    wheels += [wheel("app", "1", ["middle"]), wheel("middle", "1", ["lib"])]
+    wheels += [wheel("lib", "1", ["gone"], tag=tag), wheel("lib", version, ["base"])]
+    mirror.indexes[INDEX] = {}
+    mirror.run("add", INDEX, *(one.save(tmp_path) for one in wheels))
+    mirror.run("yank", INDEX, "gone==1")
+    problems = mirror.json("verify", code=None)["problems"]
+    assert {problem["subject"] for problem in problems} == {"app", "middle", "lib"}

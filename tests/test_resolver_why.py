@@ -62,3 +62,17 @@ def test_a_chain_too_long_to_draw_says_where_to_go_on(mirror, tmp_path):
     mirror.sync("--upstream", tmp_path / "up")
     last = mirror.run("why", INDEX, "p409").stdout.splitlines()[-1]
     assert last.strip() == "└─ p9 1 needs p10 (and so on; ask about it for the rest)"
+
+
+def test_an_unpinned_wheel_is_shown_with_the_release_that_it_gets_by_itself(mirror, upstream):
+    for version in "12":
+        upstream.add("lib", version)
+    upstream.add("free", "1", ["lib"])
+    upstream.add("capped", "1", ["lib<2"])
+    upstream.add("other", "1")
+    for pin in ("free", "capped", "other"):
+        mirror.pin(pin)
+        mirror.sync()
+    releases = mirror.json("why", INDEX, "lib")["releases"]
+    users = {one["version"]: [user["project"] for user in one["needed_by"]] for one in releases}
+    assert users == {"1": ["capped"], "2": ["free"]}

@@ -6,6 +6,7 @@
 #include "resolve/closure.h"
 #include "resolve/explain.h"
 #include "resolve/solver.h"
+#include "resolve/sure_installs.h"
 
 typedef struct {
     const PwCheck *check;
@@ -114,6 +115,20 @@ static void note_proven(Trial *trial, const PwSolution *solution, PwTargetSet ta
             g_hash_table_insert(trial->proven, (void *)pick->candidate->entry,
                                 g_memdup2(&targets, sizeof targets));
     }
+}
+
+static void note_sure(Trial *trial, const PwIndex *suspects)
+{
+    g_autoptr(PwEntryArray) wheels = pw_index_entries(suspects);
+    g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
+    PW_FOREACH(PwEntry, wheel, wheels)
+        g_ptr_array_add(pins, pw_pin_for_file(wheel->file, NULL));
+    g_autoptr(GHashTable) sure = pw_sure_installs(trial->uv->known->context, pins);
+    PwTargetSet all = pw_targets_all(trial->check->config->targets);
+    for (unsigned i = 0; i < pins->len; i++)
+        if (g_hash_table_contains(sure, g_ptr_array_index(pins, i)))
+            g_hash_table_insert(trial->proven, (void *)wheels->pdata[i],
+                                g_memdup2(&all, sizeof all));
 }
 
 static PwTargetSet intended_for(Trial *trial, const char *project)
@@ -234,6 +249,7 @@ void pw_check_installable(const PwCheck *check)
     g_autoptr(PwChooser) pip = pw_chooser_new(&as_pip, NULL);
     g_autoptr(GHashTable) proven = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Trial trial = {check, uv, pip, .proven = proven};
+    note_sure(&trial, suspects);
 
     /* Dependents first, since their solutions prove the most. */
     g_autoptr(GPtrArray) ranks = pw_index_ranks(suspects);

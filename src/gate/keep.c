@@ -65,7 +65,7 @@ static bool keep_dependencies(const PwIndexConfig *config, PwResolveMode mode, c
     g_autoptr(PwEntryArray) dropped = pw_index_entries_not_in(index, kept);
     g_autoptr(PwEntryArray) dependents = pw_closure_dependents(kept, dropped);
     g_autoptr(GPtrArray) lists = lists_with_extras(dependents);
-    g_autoptr(PwPlan) without = pw_closure_plan(config, mode, kept, lists, NULL);
+    g_autoptr(PwPlan) without = pw_closure_trial(config, mode, kept, lists);
     g_autoptr(GPtrArray) failing = g_ptr_array_new();
     for (unsigned i = 0; i < lists->len; i++)
         if (pw_target_set_any(g_array_index(without->outcomes, PwOutcome, i).lacking))

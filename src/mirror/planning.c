@@ -2,6 +2,7 @@
 
 #include "base/stop.h"
 #include "mirror/gather_evidence.h"
+#include "resolve/lookahead.h"
 
 PwPlanning *pw_planning_new(const PwFetcher *fetcher, const PwIndexConfig *config,
                             const PwIndex *index, GPtrArray *lists)
@@ -9,6 +10,7 @@ PwPlanning *pw_planning_new(const PwFetcher *fetcher, const PwIndexConfig *confi
     PwPlanning *planning = g_new(PwPlanning, 1);
     *planning = (PwPlanning){.context = pw_fetcher_context(fetcher, config, index),
                              .lists = g_ptr_array_ref(lists)};
+    planning->context.lookahead = pw_lookahead_new();
     return planning;
 }
 
@@ -25,6 +27,7 @@ void pw_planning_free(PwPlanning *planning)
 {
     g_ptr_array_unref(planning->lists);
     g_clear_pointer(&planning->plan, pw_plan_unref);
+    pw_lookahead_free(planning->context.lookahead);
     g_free(planning);
 }
 
@@ -58,7 +61,7 @@ static bool all_are_planned(PwMirror *mirror, const GPtrArray *plannings)
 {
     bool planned = true;
     PW_FOREACH(PwPlanning, planning, plannings) {
-        if (!planning->plan)
+        if (!planning->plan && !pw_lookahead_advance(&planning->context))
             make_plan(mirror, planning);
         planned = planned && planning->plan;
     }

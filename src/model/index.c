@@ -101,6 +101,13 @@ const PwEntryArray *pw_index_project(const PwIndex *index, const char *project)
     return g_hash_table_lookup(index->projects, project);
 }
 
+PwEntry *pw_index_find_version(const PwIndex *index, const char *project, const char *version)
+{
+    g_autoptr(PwVersion) parsed = project ? pw_version_parse(version, NULL) : NULL;
+    PwFilename release = {.text = "", .project = (char *)project, .version = parsed};
+    return parsed ? pw_index_find_release(index, &release) : NULL;
+}
+
 PwEntryArray *pw_index_entries(const PwIndex *index)
 {
     PwEntryArray *all = pw_entry_array_new();

@@ -24,6 +24,8 @@ void pw_index_drop(PwIndex *index, PwEntry *entry);
 PwEntry *pw_index_find(const PwIndex *index, const PwFilename *name);
 /* Any entry of the same release, or NULL. */
 PwEntry *pw_index_find_release(const PwIndex *index, const PwFilename *name);
+/* The same by the texts of its names. NULL also for a NULL project. */
+PwEntry *pw_index_find_version(const PwIndex *index, const char *project, const char *version);
 /* Sorted, or NULL. The array stays the index's. */
 const PwEntryArray *pw_index_project(const PwIndex *index, const char *project);
 /* Every entry, sorted, in a new array that refs them. */

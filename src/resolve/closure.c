@@ -1,11 +1,26 @@
 #include "resolve/closure.h"
 
 #include "base/groups.h"
+#include "resolve/sure_installs.h"
 
 PwPlan *pw_closure_plan(const PwIndexConfig *config, PwResolveMode mode, const PwIndex *index,
                         const GPtrArray *lists, const PwIndex *preferred)
 {
     PwResolveContext context = {mode, config, index, .preferred = preferred};
+    return pw_plan_make(&context, lists);
+}
+
+PwPlan *pw_closure_trial(const PwIndexConfig *config, PwResolveMode mode, const PwIndex *index,
+                         const GPtrArray *lists)
+{
+    PwResolveContext context = {mode, config, .published = index};
+    g_autoptr(GPtrArray) pins = g_ptr_array_new();
+    PW_FOREACH(const PwPinList, list, lists)
+        g_ptr_array_extend(pins, list->pins, NULL, NULL);
+    g_autoptr(GHashTable) sure = pw_sure_installs(&context, pins);
+    PW_FOREACH(PwPin, pin, pins)
+        if (g_hash_table_contains(sure, pin))
+            pin->excluded = pw_targets_all(config->targets);
     return pw_plan_make(&context, lists);
 }
 
@@ -64,7 +79,7 @@ static void find_breakages(const PwIndexConfig *config, PwResolveMode mode, cons
                            const PwIndex *after, PwEntryArray *suspects, GPtrArray *breakages)
 {
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(suspects);
-    g_autoptr(PwPlan) now = pw_closure_plan(config, mode, after, lists, NULL);
+    g_autoptr(PwPlan) now = pw_closure_trial(config, mode, after, lists);
     g_autoptr(GPtrArray) failing = g_ptr_array_new();
     for (unsigned i = 0; i < lists->len; i++)
         if (pw_target_set_any(g_array_index(now->outcomes, PwOutcome, i).lacking))
@@ -104,7 +119,7 @@ GPtrArray *pw_closure_installing_nowhere(const PwIndexConfig *config, const PwIn
                                          const PwEntryArray *entries)
 {
     g_autoptr(GPtrArray) lists = pw_closure_lists_for(entries);
-    g_autoptr(PwPlan) plan = pw_closure_plan(config, PW_RESOLVE_IGNORING_YANKS, index, lists, NULL);
+    g_autoptr(PwPlan) plan = pw_closure_trial(config, PW_RESOLVE_IGNORING_YANKS, index, lists);
     GPtrArray *breakages = g_ptr_array_new_with_free_func(free_breakage);
     for (unsigned i = 0; i < lists->len; i++) {
         const PwOutcome *outcome = &g_array_index(plan->outcomes, PwOutcome, i);

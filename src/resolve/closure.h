@@ -6,6 +6,10 @@
 /* The plan for `lists` (PwPinList) within `index`. `preferred` may be NULL. */
 PwPlan *pw_closure_plan(const PwIndexConfig *config, PwResolveMode mode, const PwIndex *index,
                         const GPtrArray *lists, const PwIndex *preferred);
+/* The same for lists of one file each, but only to tell which of them lack a target. The pins that
+ * are sure to install are changed to want none. */
+PwPlan *pw_closure_trial(const PwIndexConfig *config, PwResolveMode mode, const PwIndex *index,
+                         const GPtrArray *lists);
 /* A list for each of `entries` by itself. */
 GPtrArray *pw_closure_lists_for(const PwEntryArray *entries);
 /* The entries of `index` that need, at any depth, a project that one of `entries` belongs to. */

@@ -13,6 +13,8 @@ typedef enum {
     PW_RESOLVE_IGNORING_YANKS, /* likewise, as if each yanked release that is needed were pinned */
 } PwResolveMode;
 
+typedef struct PwLookahead PwLookahead;
+
 typedef struct {
     PwResolveMode mode;
     const PwIndexConfig *config;
@@ -26,6 +28,7 @@ typedef struct {
     const PwIndex *old_yanks;      /* entries that were yanked here and have since left the index */
     const PwIndex *preferred;      /* releases to take where the pins leave a choice */
     const GPtrArray *guiding_pins; /* PwPinList that steer choices, if not the ones being planned */
+    PwLookahead *lookahead;
 } PwResolveContext;
 
 bool pw_context_has_upstream(const PwResolveContext *context);

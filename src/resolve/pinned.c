@@ -4,8 +4,7 @@
 
 static PwEntry *entry_for(const PwIndex *index, const PwReason *reason)
 {
-    return pw_entry_array_find_version(pw_index_project(index, reason->project), reason->project,
-                                       reason->version);
+    return pw_index_find_version(index, reason->project, reason->version);
 }
 
 static PwIndex *last_chosen(const PwIndex *index, const GPtrArray *reasons)

@@ -3,7 +3,7 @@
 
 static bool has_release(const PwPlan *plan, const char *project, const char *version)
 {
-    return pw_entry_array_find_version(pw_index_project(plan->files, project), project, version);
+    return pw_index_find_version(plan->files, project, version);
 }
 
 /* Removes the items that are not `is_kept`, in one pass. */

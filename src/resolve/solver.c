@@ -3,6 +3,7 @@
 #include "base/groups.h"
 #include "resolve/derivation.h"
 #include "resolve/explain.h"
+#include "resolve/lookahead.h"
 #include "resolve/prefetch.h"
 #include "resolve/ranking.h"
 #include "resolve/trail.h"
@@ -196,8 +197,10 @@ static void try_release(Search *search, PwSlot *slot)
         end_with_fault(search, slot->first);
         return;
     }
-    if (readiness == PW_PENDING)
+    if (readiness == PW_PENDING) {
         pw_prefetch_older(&search->trail, slot);
+        pw_lookahead_note(search->chooser, slot->first);
+    }
     PwCandidate *candidate =
         search->installer.takes_best_wheel
             ? pw_installer_best_file(&search->installer, search->chooser->eval, release)
@@ -251,6 +254,7 @@ static void take_turn(Search *search, PwSlot *slot)
     if (readiness == PW_FAILED) {
         end_with_fault(search, slot->first);
     } else if (readiness == PW_PENDING) {
+        pw_lookahead_note(search->chooser, slot->first);
         pw_pubgrub_decide_nothing(search->facts.pubgrub);
         pw_trail_decide(&search->trail, slot, NULL, NULL);
     } else if (pw_facts_refine(&search->facts, project)) {

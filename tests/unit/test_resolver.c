@@ -6,8 +6,8 @@
  *   --- pins, --- more, --- constraints, --- blocked       pin lists; the second is another file
  *   --- strict       empty; as with --strict
  *   --- plan         the files, the renames and the messages that are expected
- *   --- most         bounds on the work: "rounds N", "metadata N" (files read) and "steps N" (of
- *                    one search for the pins, once all is known)
+ *   --- most         bounds on the work: "rounds N", "plans N", "metadata N" (files read) and
+ * "steps N" (of one search for the pins, once all is known)
  *
  * A line "1..9: TEXT" stands for TEXT nine times, with {n} and {n+1} filled in.
  * The marks are "python SPECIFIER", "yanked", "unreadable", "unavailable", "local" and "dynamic".
@@ -18,6 +18,7 @@
 #include "gate/gate.h"
 #include "input/config.h"
 #include "input/pins.h"
+#include "resolve/lookahead.h"
 #include "resolve/plan.h"
 #include "resolve/solver.h"
 
@@ -257,14 +258,22 @@ static char *resolve(const Case *test)
                                 .published = published,
                                 .catalogue = catalogue,
                                 .mirror = config,
-                                .blocked = blocked};
+                                .blocked = blocked,
+                                .lookahead = pw_lookahead_new()};
     g_autoptr(PwPlan) plan = NULL;
     unsigned rounds = 0;
     unsigned metadata = 0;
-    for (; !(plan = pw_plan_make(&context, lists)); rounds++) {
+    unsigned plans = 0;
+    for (;; rounds++) {
+        bool is_premature = pw_lookahead_advance(&context);
+        plans += !is_premature;
+        if (!is_premature && (plan = pw_plan_make(&context, lists)))
+            break;
         metadata += catalogue->wanted_metadata->len;
         fetch_wanted(test, catalogue);
     }
+    pw_lookahead_free(g_steal_pointer(&context.lookahead));
+    check_work(test, "plans", plans);
     check_work(test, "rounds", rounds);
     check_work(test, "metadata", metadata);
     check_work(test, "steps", count_steps(&context, lists));
