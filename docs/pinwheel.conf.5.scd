@@ -108,8 +108,19 @@ It has no @, \*, backslash or control character.
 *sdists* (no)
 	Also mirror each release's sdist.
 
+*incoming*
+	A folder from which *sync* takes the wheels that CI drops there.
+
 *keep* (all)
-	How many of each project's newest versions stay.
+	How many of each project's newest versions stay, or for how long after their
+	arrival, such as _60d_.
+
+*max_age* (none)
+	A duration, such as _2d_. The index is _stale_ if no file has arrived for
+	that long.
+
+*replace* (no)
+	An added or promoted file may take the place of one with the same name.
 
 *stage* (stable)
 	A label: experimental, stable, legacy or deprecated.

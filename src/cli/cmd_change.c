@@ -19,8 +19,7 @@ bool pw_command_sync(PwCli *cli, GError **error)
 
 bool pw_command_add(PwCli *cli, GError **error)
 {
-    cli->config->policy.gaps =
-        cli->options.allow_gaps ? PW_GAPS_NEVER_DENIED : PW_GAPS_DENIED_BY_DEFAULT;
+    cli->config->policy.allows_gaps = cli->options.allow_gaps;
     const PwIndexConfig *index = pw_lookup_configured(cli->config, cli->args[0], error);
     return index && pw_cli_open(cli, error) && pw_add(cli->mirror, index, cli->args + 1, error);
 }

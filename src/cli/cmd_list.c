@@ -12,7 +12,7 @@ static char *describe_notes(PwEntry *entry)
     if (pw_entry_alias_of(entry))
         g_ptr_array_add(notes, g_strconcat("alias of ", pw_entry_alias_of(entry), NULL));
     if (entry->origin == PW_ORIGIN_LOCAL)
-        g_ptr_array_add(notes, g_strdup("added by hand"));
+        g_ptr_array_add(notes, g_strdup("added"));
     if (yanked)
         g_ptr_array_add(notes, g_strconcat("yanked", *yanked ? ": " : "", yanked, NULL));
     return pw_text_list(notes, G_MAXUINT);

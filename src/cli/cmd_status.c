@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/table.h"
+#include "mirror/incoming_folder.h"
 #include "mirror/status.h"
 #include "model/summary.h"
 
@@ -129,6 +130,26 @@ static void write_gpus(PwCli *cli, const PwStatus *status)
         pw_table_write(table, g_string_append_c(cli->results, '\n'));
 }
 
+static void write_incoming(PwCli *cli, const PwIndexStatus *status, json_t *facts)
+{
+    const char *folder = status->config ? status->config->incoming : NULL;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PwDroppedFiles) files = folder ? pw_incoming_list(folder, NULL, &error) : NULL;
+    json_t *names = json_array();
+    json_object_set_new(facts, "incoming", names);
+    if (error)
+        pw_problems_add(cli->problems, PW_PROBLEM_WAITING, status->index->name, NULL,
+                        "%s\nso the wheels that wait there are not shown", error->message);
+    if (files && files->len) {
+        g_string_append_c(cli->results, '\n');
+        pw_cli_line(cli, "Waiting for %s in %s:", status->index->name, folder);
+    }
+    PW_FOREACH(const PwDroppedFile, file, files) {
+        json_array_append_new(names, pw_json_text(file->name));
+        pw_cli_line(cli, "  %s", file->name);
+    }
+}
+
 static void report_last_sync(PwCli *cli, const PwStatus *status)
 {
     const PwRun *run = status->last_sync;
@@ -192,6 +213,8 @@ bool pw_command_status(PwCli *cli, GError **error)
     pw_table_write(table, cli->results);
     write_gpus(cli, status);
     write_download_sizes(cli, indexes);
+    for (unsigned i = 0; i < status->indexes->len; i++)
+        write_incoming(cli, status->indexes->pdata[i], json_array_get(indexes, i));
     report_last_sync(cli, status);
     report_running_and_destinations(cli, status);
     return pw_db_check(cli->mirror->db, error);

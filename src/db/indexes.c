@@ -124,12 +124,36 @@ void pw_db_mark_blocked(PwDb *db, const PwIndex *index, PwEntry *entry)
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name)
 {
     const char *sql = PW_SELECT_ENTRIES
-        "WHERE e.index_id = " PW_INDEX_ID " AND e.yanked_here IS NOT NULL AND +e.removed > 0"
-        " AND NOT EXISTS (SELECT 1 FROM entries later WHERE later.file_id = e.file_id"
+        "WHERE e.index_id = " PW_INDEX_ID " AND (e.removed, f.project, f.version) IN"
+        " (SELECT y.removed, yf.project, yf.version FROM entries y"
+        "  JOIN files yf ON yf.id = y.file_id"
+        "  WHERE y.index_id = " PW_INDEX_ID " AND y.yanked_here IS NOT NULL AND +y.removed > 0)"
+        " AND NOT EXISTS (SELECT 1 FROM files same CROSS JOIN entries later"
+        "  ON later.file_id = same.id WHERE same.filename = f.filename"
         "  AND later.index_id = e.index_id AND later.added > e.added)";
     PwIndex *index = pw_index_new(name);
     apply_rows(db, pw_sql_query(db->sql, sql, "t", name), index, pw_index_put);
     return index;
+}
+
+/* A yank starts a new stay, which is no arrival. */
+GHashTable *pw_db_load_arrivals(PwDb *db, const char *index)
+{
+    GHashTable *arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(PwRows) rows = pw_sql_query(
+        db->sql,
+        "SELECT f.sha256, max(0 + strftime('%s', s.created_at)) FROM entries present"
+        " CROSS JOIN entries e USING (file_id, index_id) CROSS JOIN files f ON f.id = e.file_id"
+        " CROSS JOIN snapshots s ON s.index_id = e.index_id AND s.number = e.added"
+        " WHERE present.index_id = " PW_INDEX_ID " AND present.removed IS NULL"
+        " AND NOT EXISTS (SELECT 1 FROM entries earlier WHERE earlier.file_id = e.file_id"
+        "  AND earlier.index_id = e.index_id AND +earlier.removed = e.added) GROUP BY f.sha256",
+        "t", index);
+    while (pw_rows_next(&rows)) {
+        gint64 time = pw_rows_number(&rows, 1);
+        g_hash_table_insert(arrivals, pw_rows_copy(&rows, 0), g_memdup2(&time, sizeof time));
+    }
+    return arrivals;
 }
 
 char *pw_db_former_sha256(PwDb *db, const char *index, const char *filename)

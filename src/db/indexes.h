@@ -30,8 +30,11 @@ bool pw_db_has_snapshot(PwDb *db, const char *index, unsigned snapshot);
 PwIndex *pw_db_load_blocked(PwDb *db, const char *name);
 /* Says so of a file that `index` lost in its latest snapshot. */
 void pw_db_mark_blocked(PwDb *db, const PwIndex *index, PwEntry *entry);
-/* The files that were yanked here when they left the index. */
+/* The files that were yanked here when they left the index, and those of their releases that left
+ * with them. */
 PwIndex *pw_db_load_old_yanks(PwDb *db, const char *name);
+/* For the SHA-256 of each file that the index has, when it came: a gint64 of Unix seconds. */
+GHashTable *pw_db_load_arrivals(PwDb *db, const char *index);
 /* The SHA-256 under which the index last published that filename, or NULL. */
 char *pw_db_former_sha256(PwDb *db, const char *index, const char *filename);
 

@@ -44,6 +44,12 @@ void pw_check_vulnerable(const PwCheck *check);
 void pw_check_taken_out(const PwCheck *check);
 /* keep.c */
 void pw_check_too_old(const PwCheck *check);
+/* age.c */
+void pw_check_stale(const PwCheck *check);
+/* own_projects.c */
+void pw_check_incomplete(const PwCheck *check);
+void pw_check_first_promotion(const PwCheck *check);
+void pw_check_own_pins(const PwCheck *check);
 /* dependencies.c */
 void pw_check_blocked_dependencies(const PwCheck *check);
 void pw_check_copied_dependencies(const PwCheck *check);

@@ -25,6 +25,7 @@ void pw_evidence_free(PwEvidence *evidence)
     g_ptr_array_unref(evidence->reasons);
     pw_problems_unref(evidence->open);
     g_free(evidence->settings_digest);
+    g_clear_pointer(&evidence->arrivals, g_hash_table_unref);
     g_hash_table_unref(evidence->former_sha256);
     g_hash_table_unref(evidence->taken_paths);
     g_hash_table_unref(evidence->not_in_pool);

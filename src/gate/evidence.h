@@ -6,12 +6,15 @@
 #include "model/status.h"
 
 typedef struct {
+    const PwConfig *mirror;
     const PwIndexConfig *config;
     bool is_configured;         /* else `config` is a stand-in, broad enough for any wheel */
     bool is_filled;             /* see "frozen" */
     bool has_other_errors;      /* this run has met an error in the index, outside the proposal */
     GPtrArray *lists;           /* PwPinList, as they are now */
     const PwBlockList *blocked; /* or NULL */
+    const PwIndex *source;      /* of a promotion, while it is judged; else NULL */
+    gint64 now;                 /* Unix seconds */
 
     /* From the index's history. */
     PwIndex *old_yanks; /* entries that were yanked here when they left */
@@ -20,6 +23,7 @@ typedef struct {
     GPtrArray *reasons; /* PwReason: what the last sync chose */
     PwProblems *open;   /* its open problems */
     char *settings_digest; /* of its last judgement, or NULL */
+    GHashTable *arrivals;  /* see pw_db_load_arrivals(); NULL if no key of the index needs them */
 
     /* About the files that are new to it. */
     GHashTable *former_sha256; /* filename to the SHA-256 that it last had here, or to NULL */

@@ -33,9 +33,13 @@ static const CheckRow checks[] = {
     {PW_PROBLEM_STILL_NEEDED, 0, pw_check_rollback_breaks_nothing},
     {PW_PROBLEM_BLOCKED_DEPENDENCY, STAYS_OPEN, pw_check_blocked_dependencies},
     {PW_PROBLEM_UNINSTALLABLE, STAYS_OPEN, pw_check_installable},
+    {PW_PROBLEM_INCOMPLETE, STAYS_OPEN, pw_check_incomplete},
+    {PW_PROBLEM_INCOMPLETE, 0, pw_check_first_promotion},
+    {PW_PROBLEM_CONFLICT, 0, pw_check_own_pins},
     /* It also finds the other problems of install sets, which are costly to make twice. */
     {PW_PROBLEM_UNLOADABLE, STAYS_OPEN, pw_check_install_sets},
     {PW_PROBLEM_DROPPED_GPU, STAYS_OPEN, pw_check_dropped_gpus},
+    {PW_PROBLEM_STALE, STAYS_OPEN, pw_check_stale},
     {PW_PROBLEM_FROZEN_CHANGED, 0, pw_check_frozen},
 };
 
@@ -265,6 +269,10 @@ static PwProblems *screen(const PwProposal *proposal, const PwEvidence *evidence
 
 void pw_gate_screen_plan(const PwProposal *proposal, const PwEvidence *evidence, PwPlan *plan)
 {
+    /* Whoever adds a wheel has built it for each target that it runs on. */
+    PW_FOREACH(PwProblem, problem, proposal->kind == PW_PROPOSAL_ADD ? plan->problems : NULL)
+        if (problem->code == PW_PROBLEM_GAP)
+            problem->severity = PW_SEVERITY_ERROR;
     pw_policy_apply(&evidence->config->policy, plan->problems);
     g_autoptr(PwProblems) errors = screen(proposal, evidence, plan->files, plan);
     pw_problems_add_all(plan->problems, errors, plan->files->name);

@@ -1,27 +1,39 @@
 #include "gate/keep.h"
 
 #include "base/text.h"
+#include "gate/age.h"
 #include "gate/check.h"
 #include "resolve/closure.h"
 #include "resolve/pinned.h"
 
 /* Yanked versions do not count, or a run of them could push out the last good one. */
-static PwIndex *newest_versions(const PwIndex *index, unsigned keep)
+static void keep_newest(const PwEvidence *evidence, const PwEntryArray *entries, PwIndex *kept)
+{
+    PwKeep keep = evidence->config->keep;
+    unsigned counted = 0;
+    for (unsigned end = entries->len, start = end; end > 0; end = start) {
+        const PwVersion *version = entries->pdata[end - 1]->name->version;
+        bool is_yanked = true, is_recent = false;
+        while (start > 0 && pw_version_compare_through(entries->pdata[start - 1]->name->version,
+                                                       version, PW_VERSION_DEV) == 0) {
+            PwEntry *entry = entries->pdata[--start];
+            is_yanked &= pw_entry_yanked(entry) != NULL;
+            is_recent |= evidence->now - pw_age_arrival(evidence, entry) <= keep.seconds;
+        }
+        if (counted < MAX(keep.versions, 1) || (keep.seconds && is_recent))
+            for (unsigned i = start; i < end; i++)
+                pw_index_put(kept, entries->pdata[i]);
+        counted += !is_yanked;
+    }
+}
+
+static PwIndex *newest_versions(const PwEvidence *evidence, const PwIndex *index)
 {
     PwIndex *kept = pw_index_new(index->name);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (const PwEntryArray *entries; g_hash_table_iter_next(&iter, NULL, (void **)&entries);) {
-        unsigned start = entries->len;
-        for (unsigned counted = 0; start > 0 && counted < keep;) {
-            PwEntry *entry = entries->pdata[--start];
-            bool ends_release =
-                !start || !pw_filename_same_release(entry->name, entries->pdata[start - 1]->name);
-            counted += ends_release && !pw_entry_yanked(entry);
-        }
-        for (unsigned i = start; i < entries->len; i++)
-            pw_index_put(kept, entries->pdata[i]);
-    }
+    for (const PwEntryArray *entries; g_hash_table_iter_next(&iter, NULL, (void **)&entries);)
+        keep_newest(evidence, entries, kept);
     return kept;
 }
 
@@ -92,9 +104,10 @@ bool pw_keep_apply(const PwProposal *proposal, const PwEvidence *evidence, PwInd
 {
     const PwIndexConfig *config = evidence->config;
     /* An empty list is more likely a slip than a wish to drop what it used to pin. */
-    if (!config->keep || next->hold || !pw_pin_lists_are_whole(evidence->lists))
+    if ((!config->keep.versions && !config->keep.seconds) || next->hold ||
+        !pw_pin_lists_are_whole(evidence->lists))
         return false;
-    g_autoptr(PwIndex) kept = newest_versions(next, config->keep);
+    g_autoptr(PwIndex) kept = newest_versions(evidence, next);
     g_autoptr(PwEntryArray) older = pw_index_entries_not_in(next, kept);
     if (!older->len)
         return false;
@@ -113,7 +126,7 @@ bool pw_keep_apply(const PwProposal *proposal, const PwEvidence *evidence, PwInd
 
 void pw_check_too_old(const PwCheck *check)
 {
-    unsigned keep = check->config->keep;
+    unsigned keep = check->config->keep.versions;
     g_autoptr(PwIndex) offered =
         keep && check->proposal->named->len ? pw_proposal_assemble(check->proposal) : NULL;
     PW_FOREACH(PwEntry, entry, offered ? check->proposal->named : NULL)

@@ -28,11 +28,26 @@ void pw_check_former_bytes(const PwCheck *check)
         const char *former =
             published ? published->file->sha256
                       : g_hash_table_lookup(check->evidence->former_sha256, entry->name->text);
-        if (former && entry->file->sha256 && !g_str_equal(former, entry->file->sha256))
-            pw_check_report(check, PW_PROBLEM_CHANGED_FILE, entry,
-                            "%s has been published in %s with other bytes, and a published "
-                            "filename never changes\npublished sha256: %s\nthis file's sha256: %s",
-                            entry->name->text, check->next->name, former, entry->file->sha256);
+        /* `replace` is no licence for an upstream to change a file. */
+        bool is_asked_for =
+            entry->origin == PW_ORIGIN_LOCAL || pw_proposal_copies_files(check->proposal);
+        if (!former || !entry->file->sha256 || g_str_equal(former, entry->file->sha256) ||
+            (is_asked_for && check->config->replace))
+            continue;
+        bool is_rollback = check->proposal->kind == PW_PROPOSAL_ROLLBACK;
+        g_autofree char *remedy = g_strdup_printf(
+            "\n%sset `replace = yes` in [index %s]",
+            is_rollback ? "to bring those bytes back, "
+                        : "give it a new version or build tag; or, for release candidates, ",
+            check->next->name);
+        PwProblem *problem = pw_check_report(
+            check, PW_PROBLEM_CHANGED_FILE, entry,
+            "%s has been published in %s with other bytes, and a published filename never "
+            "changes\npublished sha256: %s\nthis file's sha256: %s%s",
+            entry->name->text, check->next->name, former, entry->file->sha256,
+            is_asked_for ? remedy : "");
+        if (is_rollback)
+            problem->refuses = PW_REFUSES_ALL;
     }
 }
 

@@ -23,10 +23,9 @@ void pw_yanks_extend(PwIndex *next, const PwIndex *current, const PwIndex *old_y
 {
     g_autoptr(PwEntryArray) fresh = pw_index_entries_not_in(next, current);
     PW_FOREACH(PwEntry, entry, fresh) {
-        PwEntry *sibling = pw_index_find_release(current, entry->name)
-                               ?: pw_index_find_release(old_yanks, entry->name);
-        if (sibling)
-            set_yanks(next, entry, sibling->yanked_here, entry->yanked_upstream);
+        const PwIndex *known = pw_index_find_release(current, entry->name) ? current : old_yanks;
+        if (pw_index_find_release(known, entry->name))
+            set_yanks(next, entry, pw_index_yank_for(known, entry->name), entry->yanked_upstream);
     }
     g_autoptr(PwEntryArray) entries = pw_index_entries(next);
     PW_FOREACH(PwEntry, entry, entries)

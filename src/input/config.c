@@ -155,6 +155,27 @@ static bool settle_policy(const PwIniSection *merged, const GPtrArray *sections,
     return check_policy(merged, policy, error);
 }
 
+/* A sync deletes from the folder, so it must be nothing else, and serve one index alone. */
+static bool check_incoming(const PwConfig *config, const PwIndexConfig *index,
+                           const PwIniSection *section, GError **error)
+{
+    if (!index->incoming)
+        return true;
+    PwIniPlace place = pw_ini_find(section, "incoming")->place;
+    if (pw_location_is_within(index->incoming, config->root) ||
+        pw_location_is_within(index->incoming, config->state))
+        return pw_ini_fail(error, place, "incoming: %s is inside root or state; move it outside",
+                           index->incoming);
+    PW_FOREACH(const PwIndexConfig, other, config->indexes)
+        if (other != index && other->incoming &&
+            (pw_location_is_within(index->incoming, other->incoming) ||
+             pw_location_is_within(other->incoming, index->incoming)))
+            return pw_ini_fail(error, place,
+                               "incoming: %s and %s share a folder; give each index its own",
+                               other->name, index->name);
+    return true;
+}
+
 static bool read_index(Reader *reader, const PwIniSection *section, GError **error)
 {
     if (!pw_location_check_index_name(section->name, error))
@@ -179,7 +200,8 @@ static bool read_index(Reader *reader, const PwIniSection *section, GError **err
     PwIndexConfig *index = g_new0(PwIndexConfig, 1);
     g_ptr_array_add(reader->config->indexes, index);
     if (!read_index_keys(reader, &merged, index, error) ||
-        !settle_policy(&merged, sections, &index->policy, error))
+        !settle_policy(&merged, sections, &index->policy, error) ||
+        !check_incoming(reader->config, index, &merged, error))
         return false;
     find_upstreams(reader->config, index);
     return true;

@@ -15,6 +15,7 @@ typedef enum {
     SWITCH,
     RATE,
     DURATION,
+    KEEP,
     CUDA,
     GPUS,
     ACCELERATOR,
@@ -88,7 +89,10 @@ static const Key keys[] = {
     {INDEX("accelerator", ACCELERATOR, accelerator)},
     {INDEX("dependencies", SWITCH, dependencies), .fallback = "yes"},
     {INDEX("sdists", SWITCH, sdists), .fallback = "no"},
-    {INDEX("keep", NUMBER, keep), .fallback = "all", .range = {1, 1000000, "all"}},
+    {INDEX("incoming", TEXT, incoming), .convert = pw_location_path},
+    {INDEX("keep", KEEP, keep), .fallback = "all"},
+    {INDEX("max_age", DURATION, max_age)},
+    {INDEX("replace", SWITCH, replace), .fallback = "no"},
     {INDEX("stage", TEXT, stage), .fallback = "stable", .convert = pw_value_stage},
     {INDEX("frozen", SWITCH, frozen), .fallback = "no"},
     {INDEX("inspect", SWITCH, inspect), .fallback = "yes"},
@@ -139,6 +143,8 @@ static bool store(const Key *key, const char *text, void *field, const char *dir
         return pw_value_rate(text, field, error);
     case DURATION:
         return pw_value_duration(text, field, error);
+    case KEEP:
+        return pw_value_keep(text, field, error);
     case CUDA:
         return pw_value_cuda(text, field, error);
     case ACCELERATOR:

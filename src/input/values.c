@@ -107,6 +107,17 @@ bool pw_value_duration(const char *text, gint64 *seconds, GError **error)
     return true;
 }
 
+bool pw_value_keep(const char *text, PwKeep *keep, GError **error)
+{
+    *keep = (PwKeep){0};
+    return pw_value_number(text, (PwRange){1, 1000000, "all"}, &keep->versions, NULL) ||
+           (pw_value_duration(text, &keep->seconds, NULL) && keep->seconds) ||
+           pw_scan_expected(error,
+                            "all, or a whole number of versions from 1 to the limit of 1000000, or "
+                            "a time such as 60d",
+                            text);
+}
+
 bool pw_value_cuda(const char *text, PwCuda *cuda, GError **error)
 {
     *cuda = (PwCuda){0};

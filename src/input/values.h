@@ -14,6 +14,8 @@ bool pw_value_switch(const char *text, bool *on, GError **error);
 bool pw_value_rate(const char *text, gint64 *rate, GError **error);
 /* "7d", "12 hours" or "2w", as seconds; "none" is 0. */
 bool pw_value_duration(const char *text, gint64 *seconds, GError **error);
+/* "all", a count of versions, or a duration. */
+bool pw_value_keep(const char *text, PwKeep *keep, GError **error);
 bool pw_value_cuda(const char *text, PwCuda *cuda, GError **error);
 bool pw_value_accelerator(const char *text, PwAccelerator *accelerator, GError **error);
 

@@ -4,15 +4,37 @@
 #include "db/facts.h"
 #include "db/problems.h"
 #include "db/reasons.h"
+#include "gate/age.h"
 #include "mirror/advisories.h"
 #include "site/pages.h"
 
 #define MOST_RELEASES_NAMED 5
 
+static PwEvidence *gather_ages(PwMirror *mirror, const char *index)
+{
+    PwEvidence *evidence = pw_evidence_new(pw_mirror_index_config(mirror, index));
+    evidence->mirror = mirror->config;
+    evidence->now = g_get_real_time() / G_USEC_PER_SEC;
+    if (evidence->config->keep.seconds || evidence->config->max_age)
+        evidence->arrivals = pw_db_load_arrivals(mirror->db, index);
+    return evidence;
+}
+
+void pw_gather_staleness(PwMirror *mirror, const PwIndex *index, PwProblems *open)
+{
+    for (unsigned i = open->len; i-- > 0;)
+        if (open->pdata[i]->code == PW_PROBLEM_STALE)
+            g_ptr_array_remove_index(&open->untyped, i);
+    if (!pw_mirror_index_config(mirror, index->name)->max_age)
+        return;
+    g_autoptr(PwEvidence) evidence = gather_ages(mirror, index->name);
+    pw_age_report_stale(evidence, index, open);
+}
+
 PwEvidence *pw_gather_evidence(PwMirror *mirror, const PwIndexRecord *record, GPtrArray *lists)
 {
     const char *name = record->index->name;
-    PwEvidence *evidence = pw_evidence_new(pw_mirror_index_config(mirror, name));
+    PwEvidence *evidence = gather_ages(mirror, name);
     evidence->is_configured = pw_config_index(mirror->config, name) != NULL;
     evidence->is_filled = record->filled;
     evidence->facts = pw_inspector_source(mirror->inspector);

@@ -15,3 +15,5 @@ void pw_gather_for_new_files(PwMirror *mirror, const PwIndex *current, const PwI
                              bool must_be_stored, PwEvidence *evidence);
 /* Has the wheels read that the proposal brings, and the published ones that never were. */
 void pw_gather_facts(PwMirror *mirror, const PwProposal *proposal, PwEvidence *evidence);
+/* Brings `stale` up to date among the index's open problems, since time alone changes it. */
+void pw_gather_staleness(PwMirror *mirror, const PwIndex *index, PwProblems *open);

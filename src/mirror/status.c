@@ -8,6 +8,7 @@
 #include "db/runs.h"
 #include "mirror/damage.h"
 #include "mirror/findings.h"
+#include "mirror/gather_evidence.h"
 #include "mirror/lookup.h"
 #include "mirror/publication.h"
 #include "mirror/recover.h"
@@ -56,6 +57,7 @@ static void add_index(PwMirror *mirror, PwStatus *status, const PwIndexRecord *r
     pw_db_load_open_problems(mirror->db, name, index->config ? NULL : PW_SOURCE_GATE,
                              index->problems);
     pw_findings_of_index(mirror, record->index, index->problems);
+    pw_gather_staleness(mirror, record->index, index->problems);
     apply_policy(mirror->config, index->problems);
     if (!for_people)
         return;

@@ -69,18 +69,19 @@ static PwEntry *last_of(const PwEntryArray *entries)
     return entries && entries->len ? entries->pdata[entries->len - 1] : NULL;
 }
 
-/* A new newest release is an upgrade, whether or not the one before it stays. */
-static void pair_newest(GPtrArray *changes, PwEntry *newest, PwEntryArray *gone, PwEntryArray *come)
+/* A change of the newest release is an upgrade or a downgrade, unless files only leave. */
+static void pair_newest(GPtrArray *changes, PwEntry *before, PwEntry *after, PwEntryArray *gone,
+                        PwEntryArray *come)
 {
-    if (!newest || !come->len)
+    int order = before && come->len ? compare_versions(after, before) : 0;
+    if (!order)
         return;
-    bool stays = compare_versions(last_of(gone), newest) != 0;
-    bool up = compare_versions(last_of(come), newest) > 0;
-    if (stays && !up)
-        return;
-    add_change(changes, up ? PW_CHANGE_UPGRADED : PW_CHANGE_DOWNGRADED, newest, last_of(come))
+    bool stays = compare_versions(last_of(gone), before) != 0;
+    bool has_come = compare_versions(last_of(come), after) == 0;
+    add_change(changes, order > 0 ? PW_CHANGE_UPGRADED : PW_CHANGE_DOWNGRADED, before,
+               has_come ? last_of(come) : after)
         ->before_stays = stays;
-    g_ptr_array_set_size(&come->untyped, (int)come->len - 1);
+    g_ptr_array_set_size(&come->untyped, (int)come->len - has_come);
     g_ptr_array_set_size(&gone->untyped, (int)gone->len - !stays);
 }
 
@@ -104,7 +105,7 @@ static void compare_project(GPtrArray *changes, const PwEntryArray *old, const P
         if (order >= 0)
             advance(&after);
     }
-    pair_newest(changes, last_of(old), gone, come);
+    pair_newest(changes, last_of(old), last_of(new), gone, come);
     PW_FOREACH(PwEntry, entry, come)
         add_change(changes, PW_CHANGE_ADDED, NULL, entry);
     for (unsigned i = 0; i < gone->len; i++)

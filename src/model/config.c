@@ -80,6 +80,7 @@ void pw_index_config_free(PwIndexConfig *index)
     g_clear_pointer(&index->upstreams, pw_upstreams_unref);
     g_clear_pointer(&index->targets, pw_targets_free);
     g_free(index->stage);
+    g_free(index->incoming);
     pw_policy_clear(&index->policy);
     g_clear_pointer(&index->gpus, g_ptr_array_unref);
     g_free(index->driver);

@@ -33,6 +33,12 @@ bool pw_upstream_serves_index(const PwUpstream *section, const char *index);
 /* Whether it is a section with a pattern for the project that is more than a bare "*". */
 bool pw_upstream_names_project(const PwUpstream *upstream, const char *project);
 
+/* With both at 0, everything stays. */
+typedef struct {
+    unsigned versions;
+    gint64 seconds;
+} PwKeep;
+
 typedef struct {
     char *name;
     char **pins; /* paths; never NULL */
@@ -44,7 +50,10 @@ typedef struct {
     PwCuda cuda;
     PwAccelerator accelerator; /* counts only if it has no CUDA; see pw_index_accelerator() */
     bool dependencies, sdists, frozen;
-    unsigned keep; /* 0 for all */
+    bool replace;
+    char *incoming; /* a folder, or NULL */
+    PwKeep keep;
+    gint64 max_age; /* seconds; 0 for none */
     char *stage;
     bool inspect;
     GPtrArray *gpus; /* PwGpu, or NULL */

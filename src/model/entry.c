@@ -147,6 +147,16 @@ unsigned pw_entry_array_release_end(const PwEntryArray *entries, unsigned start)
     return end;
 }
 
+unsigned pw_entry_array_public_version_end(const PwEntryArray *entries, unsigned start)
+{
+    const PwVersion *version = entries->pdata[start]->name->version;
+    unsigned end = start + 1;
+    while (end < entries->len && pw_version_compare_through(entries->pdata[end]->name->version,
+                                                            version, PW_VERSION_DEV) == 0)
+        end++;
+    return end;
+}
+
 static PwEntry *entry_at(const PwEntryArray *entries, unsigned position)
 {
     return entries && position < entries->len ? entries->pdata[position] : NULL;

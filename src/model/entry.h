@@ -54,6 +54,8 @@ PwEntry *pw_entry_array_find_version(const PwEntryArray *entries, const char *pr
                                      const char *version);
 /* In a sorted array, the position after the last entry of the release at `start`. */
 unsigned pw_entry_array_release_end(const PwEntryArray *entries, unsigned start);
+/* Likewise within one project, but 2.9 and 2.9+cpu count as one. */
+unsigned pw_entry_array_public_version_end(const PwEntryArray *entries, unsigned start);
 
 /* Walks two sorted arrays, either of which may be NULL, filename by filename. */
 typedef struct {

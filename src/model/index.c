@@ -153,3 +153,20 @@ bool pw_index_has_yanks(const PwIndex *index)
                 return true;
     return false;
 }
+
+const char *pw_index_yank_for(const PwIndex *index, const PwFilename *name)
+{
+    const PwEntryArray *entries = pw_index_project(index, name->project);
+    unsigned position;
+    if (pw_entry_array_locate(entries, name, &position))
+        return entries->pdata[position]->yanked_here;
+    while (position > 0 && pw_filename_same_release(entries->pdata[position - 1]->name, name))
+        position--;
+    const char *reason = NULL;
+    for (; entries && position < entries->len &&
+           pw_filename_same_release(entries->pdata[position]->name, name);
+         position++)
+        if (!(reason = entries->pdata[position]->yanked_here))
+            break;
+    return reason;
+}

@@ -36,6 +36,9 @@ PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other
 PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
 
 bool pw_index_has_yanks(const PwIndex *index);
+/* The admin's reason for yanking that file. If the index lacks the file, the reason for its release
+ * if all of that is yanked. Else NULL. */
+const char *pw_index_yank_for(const PwIndex *index, const PwFilename *name);
 
 /* The project names in ranks (GPtrArray of GPtrArray of the index's strings). What a project needs
  * is in an earlier rank, cycles aside: pages appear in this order, and go in its reverse. */

@@ -107,13 +107,11 @@ PwSeverity pw_policy_judge(const PwPolicy *policy, const PwProblem *problem)
     if (problem->subject)
         add_specific(specifics, name, problem->subject);
     Ruling ruling = find_ruling(policy, name, specifics);
-    PwGapRule gaps = code == PW_PROBLEM_GAP ? (policy->mirror ? policy->mirror : policy)->gaps
-                                            : PW_GAPS_BY_POLICY;
     if (ruling == ALLOWED)
         return PW_SEVERITY_ALLOWED;
-    if (gaps == PW_GAPS_NEVER_DENIED)
+    if (code == PW_PROBLEM_GAP && (policy->mirror ?: policy)->allows_gaps)
         return PW_SEVERITY_WARNING;
-    return ruling == DENIED || gaps == PW_GAPS_DENIED_BY_DEFAULT ? PW_SEVERITY_ERROR : usual;
+    return ruling == DENIED ? PW_SEVERITY_ERROR : usual;
 }
 
 void pw_policy_apply(const PwPolicy *policy, PwProblems *problems)

@@ -3,12 +3,6 @@
 
 #include "model/problem.h"
 
-typedef enum {
-    PW_GAPS_BY_POLICY,
-    PW_GAPS_DENIED_BY_DEFAULT, /* as for `add` */
-    PW_GAPS_NEVER_DENIED,      /* --allow-gaps */
-} PwGapRule;
-
 /* The lists hold "CODE" and "CODE:SUBJECT", and may be NULL. */
 typedef struct PwPolicy PwPolicy;
 struct PwPolicy {
@@ -16,7 +10,7 @@ struct PwPolicy {
     const PwPolicy *mirror; /* in an index's policy, the one that it overrides */
     /* In the mirror's policy, what the command line says. */
     char **run_deny;
-    PwGapRule gaps;
+    bool allows_gaps; /* --allow-gaps: they are warnings, whatever else is said */
 };
 
 void pw_policy_clear(PwPolicy *policy);

@@ -103,7 +103,9 @@ bool pw_promote(PwMirror *mirror, const char *reference, const PwIndexConfig *de
         propose_named(mirror, proposal, source, lists);
     else
         propose_all(proposal, source);
+    commit->evidence->source = source;
     pw_commit_judge(mirror, commit);
+    commit->evidence->source = NULL;
     if (!g_hash_table_size(record->index->projects) && strchr(reference, '@') &&
         !*destination->pins)
         hold_without_pins(proposal->next);

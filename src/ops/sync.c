@@ -1,6 +1,7 @@
 #include "ops/sync.h"
 
 #include "db/problems.h"
+#include "mirror/incoming.h"
 #include "mirror/planning.h"
 #include "mirror/repair.h"
 #include "mirror/restore.h"
@@ -132,7 +133,7 @@ static bool abandon_downloads(Sync *sync, GError **error)
     return !pw_mirror_writes(mirror) || !is_complete || pw_pool_sweep(mirror->pool, true, error);
 }
 
-bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
+static bool sync_pins(PwMirror *mirror, const PwSyncRequest *request, GError **error)
 {
     if (pw_mirror_writes(mirror))
         mirror->tree_scan = pw_tree_scan_start(mirror->config->root, mirror->pool, mirror->records);
@@ -153,4 +154,31 @@ bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
     propose_for_other_indexes(mirror);
     return restore_lost_files(&sync, error) && pw_repair_broken_wheels(fetcher, error) &&
            pw_commit_all(mirror, error) && abandon_downloads(&sync, error);
+}
+
+static const char *find_obstacle(const Sync *sync, const PwIndexConfig *config)
+{
+    const PwIndexRecord *record = pw_mirror_record(sync->mirror, config->name);
+    if (config->frozen && record->filled)
+        return "frozen";
+    g_autoptr(GPtrArray) lists =
+        record->index->hold ? pw_mirror_read_pins(sync->mirror, config, NULL) : NULL;
+    return stays_held(sync, record->index, lists) ? "held" : NULL;
+}
+
+/* The incoming wheels come first, so that a pin of an own project sees them. */
+bool pw_sync(PwMirror *mirror, const PwSyncRequest *request, GError **error)
+{
+    g_autoptr(GArray) fed = g_array_new(false, false, sizeof(PwIncomingIndex));
+    PW_FOREACH(const PwIndexConfig, config, request->indexes)
+        if (config->incoming) {
+            PwIncomingIndex index = {config,
+                                     find_obstacle(&(Sync){mirror, .request = request}, config)};
+            g_array_append_val(fed, index);
+        }
+    g_autoptr(GPtrArray) additions = g_ptr_array_new();
+    bool is_done =
+        pw_incoming_take(mirror, fed, additions, error) && sync_pins(mirror, request, error);
+    pw_incoming_merge_commits(mirror, additions);
+    return is_done;
 }

@@ -52,7 +52,7 @@ static PwPlan *plan_together(const PwIndexConfig *config, const PwWhy *why, cons
     return g_steal_pointer(&plan);
 }
 
-/* Wheels that were added by hand, or whose pin has moved on, need things too. */
+/* Wheels that were added, or whose pin has moved on, need things too. */
 static void add_unpinned_reasons(PwMirror *mirror, PwWhy *why, const PwIndex *pinned)
 {
     const PwIndexConfig *config = pw_mirror_index_config(mirror, why->index->name);

@@ -110,6 +110,9 @@ static void add_candidate(const PwCandidates *known, PwProjectCandidates *availa
                           PwLink *link)
 {
     PwCandidate *candidate = g_new(PwCandidate, 1);
+    /* An added wheel that took the place of upstream's is not upstream's with other bytes. */
+    if (entry && entry->origin == PW_ORIGIN_LOCAL && known->context->config->replace)
+        link = NULL;
     *candidate = (PwCandidate){.entry = entry, .link = link, .project = available->project};
     if (!entry)
         candidate->linked_file = pw_link_file(link);

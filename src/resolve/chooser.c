@@ -10,6 +10,7 @@ typedef struct {
     const char *project;
     const GPtrArray *dependencies;
     const PwVersion *exact;
+    const PwVersion *newest_own; /* the one version that a pin of an own project means, or NULL */
     PwFile *only;
     bool is_pinned, is_pinned_exactly, wants_prereleases;
     bool under_other_name; /* then hashes are checked later, once the alias has its own */
@@ -85,6 +86,8 @@ static bool version_fits(const Demand *demand, const PwCandidate *candidate)
     PW_FOREACH(const PwDependency, dependency, demand->dependencies)
         if (!pw_specifier_contains(dependency->requirement->specifier, candidate->version))
             return false;
+    if (demand->newest_own && pw_version_compare(candidate->version, demand->newest_own) != 0)
+        return false;
     if (demand->only && !g_str_equal(demand->only->name->text, candidate->file->name->text))
         return false;
     return !pw_naming_is_placeholder(candidate->file->name) ||
@@ -244,6 +247,36 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
     return pw_preference_sort(chooser, choices->candidates, demand->is_pinned);
 }
 
+bool pw_chooser_is_own_pin(const PwChooser *chooser, const PwDependency *dependency)
+{
+    const PwConfig *mirror = chooser->known->context->mirror;
+    return mirror && !dependency->parent && !dependency->is_constraint && !dependency->pin->only &&
+           pw_config_owns(mirror, dependency->requirement->project);
+}
+
+/* No older build stands in for the newest: its conflict with another pin is to be told. */
+static const PwVersion *find_newest_own(PwChooser *chooser, const Demand *demand,
+                                        const PwProjectCandidates *available)
+{
+    g_autoptr(GPtrArray) pins = g_ptr_array_new();
+    bool is_own = false;
+    PW_FOREACH(PwDependency, dependency, demand->is_pinned ? demand->dependencies : NULL) {
+        is_own = is_own || pw_chooser_is_own_pin(chooser, dependency);
+        if (!dependency->parent)
+            g_ptr_array_add(pins, dependency);
+    }
+    if (!is_own || demand->is_pinned_exactly)
+        return NULL;
+    Demand of_pins = merge_dependencies(chooser, pins);
+    const char *detail = NULL;
+    for (unsigned i = available->candidates->len; i-- > 0;) {
+        const PwCandidate *candidate = g_ptr_array_index(available->candidates, i);
+        if (find_rejection(chooser, &of_pins, candidate, &detail) == PW_NOT_REJECTED)
+            return candidate->version;
+    }
+    return NULL;
+}
+
 /* Evidence that holds for every version under the other name; a NULL reason if there is none. */
 static PwReadiness find_evidence(PwChooser *chooser, const Demand *demand, const char *other,
                                  const char **reason)
@@ -319,8 +352,10 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
     if (!pw_preference_configured_name(context, demand.project)) {
         const PwProjectCandidates *available = NULL;
         PwReadiness readiness = pw_candidates_of(chooser->known, demand.project, &available);
-        if (readiness == PW_READY)
+        if (readiness == PW_READY) {
+            demand.newest_own = find_newest_own(chooser, &demand, available);
             readiness = choose_from(chooser, &demand, available, choices);
+        }
         /* A version that exists under its own name is never looked for under another. */
         if (readiness != PW_READY || choices->candidates->len ||
             choices->rejection > PW_REJECTED_SDIST)

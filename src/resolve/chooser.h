@@ -26,6 +26,9 @@ char *pw_chooser_family(const PwChooser *chooser, const char *project);
 /* The name that a project may have been renamed to, or NULL. */
 char *pw_chooser_other_name(const PwChooser *chooser, const char *project);
 
+/* Whether it is a pin of an `own` project, which means that project's newest wheel. */
+bool pw_chooser_is_own_pin(const PwChooser *chooser, const PwDependency *dependency);
+
 /* Why a file is no candidate, in the order of the checks. */
 typedef enum {
     PW_REJECTED_VERSION,

@@ -18,10 +18,9 @@ unsigned pw_context_misses(const PwResolveContext *context)
 
 const char *pw_context_yank_reason(const PwResolveContext *context, const PwFilename *name)
 {
-    PwEntry *known = pw_index_find_release(context->published, name);
-    if (!known && context->old_yanks)
-        known = pw_index_find_release(context->old_yanks, name);
-    return known ? known->yanked_here : NULL;
+    if (!context->old_yanks || pw_index_find_release(context->published, name))
+        return pw_index_yank_for(context->published, name);
+    return pw_index_yank_for(context->old_yanks, name);
 }
 
 const char *pw_context_denied_flaw(const PwResolveContext *context, const char *project,

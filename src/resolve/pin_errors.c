@@ -48,6 +48,8 @@ static void report_failure(Report *report, PwOutcome *outcome, const PwPinFailur
     g_autoptr(GString) text = describe_failure(report, failure);
     if (!outcome->failure)
         outcome->failure = g_strndup(text->str, strcspn(text->str, "\n"));
+    if (!outcome->unmet)
+        outcome->unmet = g_strdup(failure->explanation.subject);
     if (failure->is_fault && failure->explanation.code == PW_PROBLEM_UNREACHABLE) {
         note_outage(report, failure->explanation.headline, pin);
         return;

@@ -18,6 +18,7 @@ static void clear_outcome(void *data)
 {
     PwOutcome *outcome = data;
     g_free(outcome->failure);
+    g_free(outcome->unmet);
     g_clear_pointer(&outcome->roots, g_ptr_array_unref);
     if (outcome->newest)
         pw_entry_unref(outcome->newest);

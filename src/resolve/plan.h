@@ -11,6 +11,7 @@ typedef struct {
     PwTargetSet lacking; /* those of them that cannot have it */
     bool failed;         /* then none of its files are in the plan */
     char *failure;       /* in one line, why a target cannot have it; or NULL */
+    char *unmet;         /* the project of which that target finds no release; or NULL */
     PwEntry *newest;     /* a file of the newest release that it got, or NULL */
     GPtrArray *roots;    /* PwPlanNode: what it brings */
 } PwOutcome;

@@ -91,7 +91,7 @@ static PwReadiness find_named(PwChooser *chooser, const char *project, const PwR
     return readiness == PW_FAILED && !pw_naming_is_nvidia(project) ? PW_READY : readiness;
 }
 
-/* A wheel that was added by hand meets a dependency before any of upstream's of that name. */
+/* An added wheel meets a dependency before any of upstream's of that name. */
 static bool is_preferred(const PwResolveContext *context, const PwCandidate *candidate,
                          bool is_pinned)
 {

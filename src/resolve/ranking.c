@@ -100,7 +100,7 @@ static PwReadiness find_in_rankings(PwChooser *chooser, PwDomain *domain, const 
     const PwDependency *first = NULL;
     bool prereleases = chooser->prereleases;
     PW_FOREACH(const PwDependency, dependency, query->dependencies) {
-        if (is_special(dependency))
+        if (is_special(dependency) || pw_chooser_is_own_pin(chooser, dependency))
             return PW_READY;
         first = first || dependency->is_constraint ? first : dependency;
         prereleases |= pw_specifier_names_prerelease(dependency->requirement->specifier);

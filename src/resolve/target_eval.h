@@ -38,6 +38,8 @@ void pw_target_eval_focus(PwTargetEval *eval, PwTargetSet targets, unsigned patc
 bool pw_target_eval_is_among(PwTargetEval *eval, PwTargetSet set);
 /* Whether any target can use the file. This moves the focus. */
 bool pw_target_eval_runs_anywhere(PwTargetEval *eval, PwFile *file);
+/* The targets that can. This moves the focus too. */
+PwTargetSet pw_target_eval_where_runs(PwTargetEval *eval, PwFile *file);
 bool pw_target_eval_tags_fit(PwTargetEval *eval, PwFile *file);
 /* The Requires-Python that rules the file out, or NULL. */
 const char *pw_target_eval_python_misfit(PwTargetEval *eval, PwFile *file);

@@ -25,9 +25,9 @@ static json_t *describe_index(const void *item)
         json_array_append_new(pythons, json_string(pw_targets_python(index->targets, i)->text));
     return json_pack("{ss so ss? sb sb sb si ss so so}", "name", index->name, "pins",
                      strings(index->pins), "cuda", cuda, "dependencies", index->dependencies,
-                     "sdists", index->sdists, "frozen", index->frozen, "keep", index->keep, "stage",
-                     index->stage, "platforms", map(index->targets->platforms, describe_platform),
-                     "pythons", pythons);
+                     "sdists", index->sdists, "frozen", index->frozen, "keep", index->keep.versions,
+                     "stage", index->stage, "platforms",
+                     map(index->targets->platforms, describe_platform), "pythons", pythons);
 }
 
 static json_t *describe_upstream(const void *item)

@@ -280,6 +280,7 @@ static char *resolve(const Case *test)
 
     g_autoptr(PwProposal) proposal = pw_proposal_new(PW_PROPOSAL_SYNC, published);
     g_autoptr(PwEvidence) evidence = pw_evidence_new(context.config);
+    evidence->mirror = config;
     evidence->lists = g_ptr_array_ref(lists);
     pw_gate_screen_plan(proposal, evidence, plan);
     pw_proposal_add_plan(proposal, plan);
