@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-EM_AARCH64 = 183
+EM_X86_64, EM_AARCH64 = 62, 183
 VARIANT_FLAGS = {"": 0, "a": 0x100000, "f": 0x200000}
 
 
@@ -72,6 +72,10 @@ def library(soname, defines="", uses="", needs="", *, weak="", glibc=None, gpu=b
 def for_aarch64(elf):
     """The tables of a library do not depend on its processor, so only the header changes."""
     return elf[:18] + struct.pack("<H", EM_AARCH64) + elf[20:]
+
+
+def for_x86_64(elf):
+    return elf[:18] + struct.pack("<H", EM_X86_64) + elf[20:]
 
 
 def deflated(dist):
