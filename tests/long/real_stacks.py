@@ -79,8 +79,8 @@ def check_faults(mirror):
         "nvidia-nccl-cu13==2.27.7",
     )
     for index, code, *words in [
-        ("old-jitlink", "unloadable", "_12_8", "cu12 12.1.105", "12.8.93 is in this mirror"),
-        ("old-nccl", "unloadable", "ncclDevComm", "cu13 2.27.7", "2.28.9 is in this mirror"),
+        ("old-jitlink", "unloadable", "_12_8", "cu12 12.1.105", "is in this mirror, and would do"),
+        ("old-nccl", "unloadable", "ncclDevComm", "cu13 2.27.7", "is in this mirror, and would do"),
         ("two-nccl", "file-collision", "nvidia/nccl/lib/libnccl.so.2", "cu12 2.21.5"),
     ]:
         (problem,) = loading_problems(mirror.json("sync", index))
