@@ -84,6 +84,12 @@ Defaults are in parentheses below.
 *public_url*
 	Where *root* is served, for the install commands on its pages.
 
+*title*
+	The name at the top of the pages for people.
+
+*stylesheet*
+	A CSS file that those pages load after their own.
+
 # [index NAME]
 
 NAME is the index's path below *root*, outside _packages_ and _browse_. No part

@@ -13,7 +13,7 @@ static char *describe_stage(const PwIndexStatus *status)
 {
     if (!status->config)
         return g_strdup("not in the config");
-    return g_strconcat(status->config->stage, status->config->frozen ? ", frozen" : "",
+    return g_strconcat(status->config->stage ?: "stable", status->config->frozen ? ", frozen" : "",
                        status->index->hold ? ", held" : "", NULL);
 }
 
@@ -61,7 +61,7 @@ static json_t *index_document(const PwIndexStatus *status)
     json_t *object = json_object();
     json_object_set_new(object, "index", pw_json_text(index->name));
     json_object_set_new(object, "in_config", json_boolean(config));
-    json_object_set_new(object, "stage", pw_json_text(config ? config->stage : NULL));
+    json_object_set_new(object, "stage", pw_json_text(config ? config->stage ?: "stable" : NULL));
     json_object_set_new(object, "frozen", json_boolean(config && config->frozen));
     json_object_set_new(object, "held", json_boolean(index->hold));
     json_object_set_new(object, "cuda", pw_json_text(cuda));

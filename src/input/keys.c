@@ -77,6 +77,8 @@ static const Key keys[] = {
     {MIRROR("allow", LIST, policy.allow), .convert = allowed_word},
     {MIRROR("metrics", TEXT, metrics), .convert = pw_location_path},
     {MIRROR("public_url", TEXT, public_url), .convert = pw_location_public_url},
+    {MIRROR("title", TEXT, title), .convert = pw_value_text},
+    {MIRROR("stylesheet", TEXT, stylesheet), .convert = pw_location_path},
 
     {UPSTREAM("url", TEXT, url), .convert = pw_location_upstream, .required = true},
     {UPSTREAM("projects", LIST, projects), .convert = pw_value_pattern, .required = true},
@@ -93,7 +95,7 @@ static const Key keys[] = {
     {INDEX("keep", KEEP, keep), .fallback = "all"},
     {INDEX("max_age", DURATION, max_age)},
     {INDEX("replace", SWITCH, replace), .fallback = "no"},
-    {INDEX("stage", TEXT, stage), .fallback = "stable", .convert = pw_value_stage},
+    {INDEX("stage", TEXT, stage), .convert = pw_value_stage},
     {INDEX("frozen", SWITCH, frozen), .fallback = "no"},
     {INDEX("inspect", SWITCH, inspect), .fallback = "yes"},
     {INDEX("gpus", GPUS, gpus)},

@@ -116,6 +116,8 @@ void pw_config_free(PwConfig *config)
         g_free(texts[i]);
     g_free(config->advisories);
     clear_upstream(&config->upstream);
+    g_free(config->title);
+    g_free(config->stylesheet);
     g_strfreev(config->own);
     g_ptr_array_unref(config->upstreams);
     g_ptr_array_unref(config->indexes);

@@ -54,7 +54,7 @@ typedef struct {
     char *incoming; /* a folder, or NULL */
     PwKeep keep;
     gint64 max_age; /* seconds; 0 for none */
-    char *stage;
+    char *stage;   /* NULL if the config names none */
     bool inspect;
     GPtrArray *gpus; /* PwGpu, or NULL */
     char *driver;    /* or NULL */
@@ -85,6 +85,8 @@ typedef struct {
     char *advisories;      /* a path or a URL; or NULL */
     char *public_url;      /* where the root is served, without a final "/"; or NULL */
     unsigned wait;         /* seconds to wait for the lock */
+    /* Of the pages for people; each may be NULL. */
+    char *title, *stylesheet;
     PwNetConfig net;
     PwUpstream upstream;        /* its url is NULL if neither the config nor the build gives one */
     GPtrArray *upstreams;       /* PwUpstream: the sections in their order, then those of indexes */

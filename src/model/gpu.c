@@ -238,6 +238,15 @@ GPtrArray *pw_gpus_known(void)
     return gpus;
 }
 
+GPtrArray *pw_gpus_models(void)
+{
+    GPtrArray *gpus = pw_gpus_new();
+    PW_FOREACH_VALUE(const PwDataRow, row, table_rows())
+        if (parse_chip(row->key))
+            add_gpu(gpus, row->word, parse_chip(row->key));
+    return gpus;
+}
+
 GPtrArray *pw_gpus_usual(void)
 {
     GPtrArray *gpus = pw_gpus_new();

@@ -44,6 +44,8 @@ GPtrArray *pw_gpus_new(void);
 bool pw_gpus_add(GPtrArray *gpus, const char *text, GError **error);
 /* One PwGpu of each known architecture, oldest first. */
 GPtrArray *pw_gpus_known(void);
+/* A PwGpu for every known name, likewise. */
+GPtrArray *pw_gpus_models(void);
 /* The PwGpu to show when none is named. */
 GPtrArray *pw_gpus_usual(void);
 /* "H100 (sm_90)", or just "sm_90" if that is its name. */

@@ -119,12 +119,11 @@ static void add_settings(json_t *view, const PwIndexConfig *config)
     pw_view_set(view, "stage", config->stage);
     pw_view_take(view, "cuda", pw_cuda_text(config->cuda));
     pw_view_set_number(view, "frozen", config->frozen);
-    pw_view_take(view, "pythons",
-                 pw_view_pythons(config->targets, 0, pw_targets_all(config->targets)));
 }
 
-json_t *pw_view_summary(const PwIndexStatus *status)
+json_t *pw_view_summary(const PwOverview *overview)
 {
+    const PwIndexStatus *status = overview->status;
     const PwIndex *index = status->index;
     PwTotals totals = pw_summary_totals(index);
     json_t *view = json_object();
@@ -146,5 +145,6 @@ json_t *pw_view_summary(const PwIndexStatus *status)
     json_object_set_new(view, "problems", pw_view_problems(status->problems));
     if (status->config)
         add_settings(view, status->config);
+    pw_view_add_install(view, overview);
     return view;
 }

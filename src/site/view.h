@@ -2,18 +2,20 @@
 #pragma once
 
 #include "base/json.h"
-#include "model/status.h"
+#include "site/overview.h"
 
-json_t *pw_view_front(const PwStatus *status);
-json_t *pw_view_index(const PwConfig *config, const PwIndexStatus *status);
+/* `summaries` has one pw_view_summary() for each index of `status`. */
+json_t *pw_view_front(const PwConfig *config, const PwStatus *status, json_t *summaries);
+json_t *pw_view_index(const PwOverview *overview, json_t *summary);
 
-/* The parts of an index's page. Each adds its keys to `view`. */
-void pw_view_add_releases(json_t *view, const PwIndexStatus *status);
+/* The parts of the pages. Each adds its keys to `view`. */
+void pw_view_add_install(json_t *view, const PwOverview *overview);
+void pw_view_add_releases(json_t *view, const PwOverview *overview);
 void pw_view_add_gpus(json_t *view, const PwIndexStatus *status);
 void pw_view_add_space(json_t *view, const PwIndex *index);
 
 /* What both pages say of an index: its name, stage, CUDA, libraries, totals and problem counts. */
-json_t *pw_view_summary(const PwIndexStatus *status);
+json_t *pw_view_summary(const PwOverview *overview);
 /* The first few problems, errors before warnings, and how many are left out. */
 json_t *pw_view_problems(const PwProblems *problems);
 /* null for NULL. */

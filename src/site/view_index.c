@@ -7,20 +7,6 @@
 
 #define MOST_CHANGES 8
 
-/* A project worth trying: the first pinned one, else the first by name. */
-static const char *example_project(const PwIndexStatus *status)
-{
-    PW_FOREACH(const PwReason, reason, status->reasons) {
-        const PwEntryArray *entries = pw_index_project(status->index, reason->project);
-        if (reason->place && entries) {
-            const char *real = pw_entry_alias_of(entries->pdata[0]);
-            return real ? real : reason->project;
-        }
-    }
-    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(status->index->projects);
-    return projects->len ? projects->pdata[0] : "PACKAGE";
-}
-
 static void add_downloads(json_t *view, const PwIndex *index, const PwTargets *targets)
 {
     for (unsigned i = 0; i < targets->platforms->len; i++) {
@@ -47,19 +33,18 @@ static void add_snapshot(json_t *view, const PwSnapshot *snapshot)
     }
 }
 
-json_t *pw_view_index(const PwConfig *config, const PwIndexStatus *status)
+json_t *pw_view_index(const PwOverview *overview, json_t *summary)
 {
-    json_t *view = pw_view_summary(status);
+    const PwIndexStatus *status = overview->status;
+    json_t *view = json_copy(summary);
     pw_view_set(view, "title", status->index->name);
-    pw_view_set(view, "public_url", config->public_url);
-    pw_view_set(view, "example", example_project(status));
-    if (status->config)
-        add_downloads(view, status->index, status->config->targets);
+    if (overview->targets)
+        add_downloads(view, status->index, overview->targets);
     for (unsigned i = 0; i < status->snapshots->len; i++)
         add_snapshot(view, status->snapshots->pdata[i]);
     json_object_set(view, "latest", json_array_get(json_object_get(view, "snapshots"), 0));
     pw_view_add_gpus(view, status);
     pw_view_add_space(view, status->index);
-    pw_view_add_releases(view, status);
+    pw_view_add_releases(view, overview);
     return view;
 }

@@ -4,15 +4,18 @@
 #include "base/groups.h"
 #include "base/text.h"
 #include "model/summary.h"
-#include "site/coverage.h"
 #include "site/redact.h"
 
 /* Past this many releases, only the newest of each project have a row. */
 #define MOST_ROWS 2000
 #define MOST_REASONS 3
+/* A project with this many nightlies has one row for them, which lists the newest. */
+#define LEAST_FOLDED 4
+#define MOST_FOLDED_LISTED 100
 
 typedef struct {
     const PwIndex *index;
+    bool has_no_pins;
     const PwTargets *targets; /* NULL, like `coverage`, if the index has left the config */
     PwCoverage *coverage;
     GHashTable *reasons; /* "PROJECT VERSION" to GPtrArray of PwReason */
@@ -43,12 +46,14 @@ static const GPtrArray *find_group(GHashTable *groups, Release release)
     return items;
 }
 
-static Table open_table(const PwIndexStatus *status)
+static Table open_table(const PwOverview *overview)
 {
-    const PwTargets *targets = status->config ? status->config->targets : NULL;
-    Table table = {status->index,   targets,         targets ? pw_coverage_new(targets) : NULL,
-                   pw_groups_new(), pw_groups_new(), json_object()};
-    PW_FOREACH(PwReason, reason, status->reasons)
+    const PwIndexStatus *status = overview->status;
+    Table table = {status->index,     status->config && !*status->config->pins,
+                   overview->targets, overview->coverage,
+                   pw_groups_new(),   pw_groups_new(),
+                   json_object()};
+    PW_FOREACH(PwReason, reason, overview->reasons)
         group(table.reasons, reason->project, reason->version, reason);
     PW_FOREACH(PwRename, rename, status->renames) {
         group(table.renames, rename->requested, rename->version, rename);
@@ -59,7 +64,6 @@ static Table open_table(const PwIndexStatus *status)
 
 static void close_table(Table *table)
 {
-    g_clear_pointer(&table->coverage, pw_coverage_free);
     g_hash_table_unref(table->reasons);
     g_hash_table_unref(table->renames);
     json_decref(table->platforms);
@@ -188,36 +192,89 @@ static Release release_before(const PwEntryArray *entries, unsigned end)
     return (Release){(PwEntry *const *)&entries->pdata[start], end - start};
 }
 
-static void add_project(Table *table, const char *name, unsigned most_rows, json_t *view)
+/* A development release. One that is yanked or pinned is worth a row of its own. */
+static bool is_plain_nightly(const Table *table, Release release)
+{
+    if (!pw_version_has(release.entries[0]->name->version, PW_VERSION_DEV))
+        return false;
+    for (unsigned i = 0; i < release.count; i++)
+        if (pw_entry_yanked(release.entries[i]))
+            return false;
+    PW_FOREACH(const PwReason, reason, find_group(table->reasons, release))
+        if (reason->place)
+            return false;
+    return true;
+}
+
+/* `nightlies` are the Release that come before the one of `row`, newest first. */
+static void fold_into(json_t *row, const GArray *nightlies)
+{
+    gint64 bytes = 0;
+    PW_FOREACH_VALUE(const Release, release, nightlies)
+        for (unsigned i = 0; i < release->count; i++)
+            bytes += release->entries[i]->file->size;
+    unsigned listed = MIN(nightlies->len, MOST_FOLDED_LISTED);
+    for (unsigned i = 0; i < listed; i++)
+        pw_view_set(
+            pw_view_append(row, "folded"), "version",
+            pw_version_text(g_array_index(nightlies, Release, i).entries[0]->name->version));
+    pw_view_set_number(row, "folded_count", nightlies->len);
+    pw_view_set_number(row, "folded_unlisted", nightlies->len - listed);
+    pw_view_take(row, "folded_size", pw_text_size(bytes));
+}
+
+static unsigned count_nightlies(const PwEntryArray *entries)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < entries->len; i = pw_entry_array_release_end(entries, i))
+        count += pw_version_has(entries->pdata[i]->name->version, PW_VERSION_DEV);
+    return count;
+}
+
+/* Returns whether the limit on rows left some out. */
+static bool add_project(Table *table, const char *name, unsigned most_rows, json_t *view)
 {
     const PwEntryArray *entries = pw_index_project(table->index, name);
     PwEntry *newest = entries->pdata[entries->len - 1];
     json_t *project = pw_view_append(view, "projects");
     pw_view_set(project, "project", name);
-    json_t *first = NULL;
+    json_t *first = NULL, *nightly = NULL;
+    bool folds = count_nightlies(entries) >= LEAST_FOLDED;
+    g_autoptr(GArray) folded = g_array_new(false, false, sizeof(Release));
     unsigned count = 0;
-    for (unsigned end = entries->len; end > 0; count++) {
+    for (unsigned end = entries->len; end > 0;) {
         Release release = release_before(entries, end);
-        json_t *row = count < most_rows ? add_row(table, release, project) : NULL;
-        first = first ? first : row;
         end -= release.count;
+        if (nightly && is_plain_nightly(table, release)) {
+            g_array_append_val(folded, release);
+            continue;
+        }
+        json_t *row = count++ < most_rows ? add_row(table, release, project) : NULL;
+        first = first ?: row;
+        if (folds && !nightly && !pw_entry_yanked(release.entries[0]) &&
+            pw_version_has(release.entries[0]->name->version, PW_VERSION_DEV))
+            nightly = row;
     }
+    pw_view_set_number(first, "copied", table->has_no_pins);
+    if (folded->len > 0)
+        fold_into(nightly, folded);
     if (newest->origin != PW_ORIGIN_ALIAS && newest->file->metadata &&
         newest->file->metadata->summary)
         pw_view_take(first, "summary", pw_text_printable(newest->file->metadata->summary));
     if (count > most_rows)
         pw_view_set_count(first, "older", count - most_rows, "older release");
+    return count > most_rows;
 }
 
-void pw_view_add_releases(json_t *view, const PwIndexStatus *status)
+void pw_view_add_releases(json_t *view, const PwOverview *overview)
 {
-    g_auto(Table) table = open_table(status);
+    const PwIndexStatus *status = overview->status;
+    g_auto(Table) table = open_table(overview);
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(status->index->projects);
-    unsigned most_rows = MOST_ROWS;
-    if (pw_summary_totals(status->index).releases > MOST_ROWS) {
-        most_rows = MAX(MOST_ROWS / projects->len, 1);
-        pw_view_set_count(view, "row_limit", most_rows, "newest release");
-    }
+    unsigned most_rows = pw_summary_totals(status->index).releases > MOST_ROWS
+                             ? MAX(MOST_ROWS / projects->len, 1)
+                             : MOST_ROWS;
     PW_FOREACH(char, project, projects)
-        add_project(&table, project, most_rows, view);
+        if (add_project(&table, project, most_rows, view))
+            pw_view_set_count(view, "row_limit", most_rows, "newest release");
 }
