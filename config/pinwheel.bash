@@ -99,7 +99,7 @@ _pinwheel() {
     case $option:$current in
     -c:* | --config:* | --pins:*) _pinwheel_offer_paths "$current" -f ;;
     --upstream:*) _pinwheel_offer_paths "$current" -d ;;
-    --format:*) _pinwheel_offer_words "$current" "table requirements pylock" ;;
+    --format:*) _pinwheel_offer_words "$current" "table requirements pylock cyclonedx" ;;
     --*) ;;
     :-*) _pinwheel_offer_words "$current" "$(_pinwheel_options "$command")" ;;
     *)

@@ -146,7 +146,8 @@ Every command takes the first four.
 	List only what that one of the index's pin lists installs.
 
 *--format* _FORMAT_
-	*table*, *requirements* for pins with hashes, or *pylock* for a PEP 751 lock.
+	*table*, *requirements* for pins with hashes, *pylock* for a PEP 751 lock, or
+	*cyclonedx* for a bill of materials.
 
 *--gpu* _GPU_
 	A GPU to judge, such as H100 or sm_90. It may be repeated.

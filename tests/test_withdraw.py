@@ -239,7 +239,8 @@ def test_a_frozen_index_is_filled_once(mirror, upstream):
     upstream.requests.clear()
     sync(mirror, "lib==2", keep=1)
     assert mirror.releases() == {"lib==1", "late==1"}
-    assert not upstream.requests
+    # It only looks whether its projects have been quarantined.
+    assert sorted(r.path for r in upstream.requests) == ["/simple/late/", "/simple/lib/"]
     assert "frozen" in add(mirror, "own", "1").stderr
 
 

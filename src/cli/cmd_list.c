@@ -3,7 +3,7 @@
 #include "cli/documents.h"
 #include "cli/table.h"
 #include "mirror/lookup.h"
-#include "ops/export.h"
+#include "ops/cyclonedx.h"
 
 static char *describe_notes(PwEntry *entry)
 {
@@ -54,6 +54,7 @@ static const Format formats[] = {
     {"table", NULL},
     {"requirements", pw_export_requirements},
     {"pylock", pw_export_pylock},
+    {"cyclonedx", pw_export_cyclonedx},
 };
 
 static const Format *find_format(const char *name, GError **error)

@@ -32,7 +32,7 @@ static const Option all_options[] = {
     {"allow-gaps", 0, FLAG(allow_gaps), "Publish a wheel that only some targets can install"},
     {"upstream", 0, TEXT(upstream, "URL"), "Use this in place of the upstream in [mirror]"},
     {"offline", 0, FLAG(offline), "Use only what is cached"},
-    {"format", 0, TEXT(format, "FORMAT"), "table, requirements or pylock"},
+    {"format", 0, TEXT(format, "FORMAT"), "table, requirements, pylock or cyclonedx"},
     {"pins", 0, TEXT(pins, "FILE"), "Only what that one of the index's pin lists installs"},
     {"gpu", 0, TEXTS(gpus, "GPU"), "A GPU to judge, such as H100 or sm_90; may be repeated"},
     {"driver", 0, TEXT(driver, "VERSION"), "The machine's NVIDIA driver, such as 535"},

@@ -16,7 +16,8 @@ struct PwListing {
     PwLinkArray *links; /* their URLs are as written until the finish */
     PwProblems *warnings;
     unsigned warning_count;
-    bool has_distributions, has_secrets, quarantined;
+    bool has_distributions, has_secrets;
+    const char *status; /* NULL if it is active, or unknown to us */
     char *status_reason;
 };
 
@@ -236,8 +237,10 @@ void pw_listing_set_base(PwListing *listing, const char *href)
 
 void pw_listing_set_status(PwListing *listing, const char *status, const char *reason)
 {
-    if (status)
-        listing->quarantined = g_ascii_strcasecmp(status, "quarantined") == 0;
+    static const char *const known[] = {"archived", "deprecated", "quarantined"};
+    for (size_t i = 0; status && i < G_N_ELEMENTS(known); i++)
+        if (g_ascii_strcasecmp(status, known[i]) == 0)
+            listing->status = known[i];
     if (reason && *reason) {
         g_free(listing->status_reason);
         listing->status_reason = quote(reason);
@@ -272,14 +275,24 @@ static bool resolve_link(PwListing *listing, PwLink *link)
     return true;
 }
 
-static void hand_over_warnings(const PwListing *listing, PwProject *project)
+static void hand_over_status(const PwListing *listing, PwProject *project)
 {
     const char *reason = listing->status_reason;
-    if (listing->quarantined && project->name)
+    if (!listing->status || !project->name)
+        return;
+    project->is_quarantined = g_str_equal(listing->status, "quarantined");
+    pw_text_set(&project->status_reason, reason);
+    PW_FOREACH(PwLink, link, project->is_quarantined ? NULL : listing->links)
+        link->project_status = g_strjoin(": ", listing->status, reason, NULL);
+    if (project->is_quarantined)
         pw_problems_add(
             project->warnings, PW_PROBLEM_QUARANTINED, NULL, project->name,
-            "upstream has quarantined %s%s%s; if it is harmful, add it to the `block` list",
+            "upstream has quarantined %s%s%s\nno index publishes its files while that lasts",
             project->name, reason ? ": " : "", reason ? reason : "");
+}
+
+static void hand_over_warnings(const PwListing *listing, PwProject *project)
+{
     pw_problems_add_all(project->warnings, listing->warnings, NULL);
     if (listing->warning_count > PW_PAGE_MAX_WARNINGS)
         pw_problems_add(project->warnings, PW_PROBLEM_BAD_LINK, NULL, project->name,
@@ -305,6 +318,7 @@ bool pw_listing_finish(PwListing *listing, GError **error)
         }
     }
     project->has_secrets = listing->has_secrets;
+    hand_over_status(listing, project);
     hand_over_warnings(listing, project);
     return true;
 }

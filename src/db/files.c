@@ -19,6 +19,7 @@ enum {
     ORIGIN,
     YANKED_UPSTREAM,
     YANKED_HERE,
+    PROJECT_STATUS,
 };
 
 static PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
@@ -59,17 +60,18 @@ PwEntry *pw_db_read_entry(PwDb *db, const PwRows *rows)
     return pw_entry_new(&(PwEntry){.file = &file,
                                    .origin = pw_origin_from_text(column(rows, ORIGIN)),
                                    .yanked_upstream = column(rows, YANKED_UPSTREAM),
-                                   .yanked_here = column(rows, YANKED_HERE)});
+                                   .yanked_here = column(rows, YANKED_HERE),
+                                   .project_status = column(rows, PROJECT_STATUS)});
 }
 
-static gint64 write_metadata(PwDb *db, const PwMetadata *metadata)
+gint64 pw_db_write_metadata(PwDb *db, const PwMetadata *metadata)
 {
     g_autofree char *digest = pw_sha256(metadata->headers, strlen(metadata->headers));
     gint64 id = pw_sql_number(db->sql, "SELECT id FROM metadata WHERE digest = ?1", "t", digest);
     if (id)
         return id;
-    pw_sql_run(db->sql, "INSERT INTO metadata (digest, headers) VALUES (?1, ?2)", "tt", digest,
-               metadata->headers);
+    pw_sql_run(db->sql, "INSERT INTO metadata (digest, headers, license) VALUES (?1, ?2, ?3)",
+               "ttt", digest, metadata->headers, metadata->license);
     return sqlite3_last_insert_rowid(db->sql->handle);
 }
 
@@ -92,7 +94,7 @@ static PwEntry *find_stored(PwDb *db, PwEntry *entry, gint64 *id)
 PwEntry *pw_db_write_file(PwDb *db, PwEntry *entry, gint64 *id)
 {
     PwFileFields file = *entry->file;
-    gint64 metadata = write_metadata(db, file.metadata);
+    gint64 metadata = pw_db_write_metadata(db, file.metadata);
     PwEntry *stored = find_stored(db, entry, id);
     if (stored) {
         pw_sql_run(db->sql,

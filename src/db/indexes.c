@@ -201,13 +201,19 @@ static unsigned open_entries(PwDb *db, gint64 id, const PwIndex *old, PwIndex *n
         gint64 file_id = 0;
         g_autoptr(PwEntry) entry = pw_db_write_file(db, entries->pdata[i], &file_id);
         pw_index_put(next, entry);
+        if (same_entry(entry, before) &&
+            g_strcmp0(entry->project_status, before->project_status) != 0)
+            pw_sql_run(db->sql,
+                       "UPDATE entries SET project_status = ?3"
+                       " WHERE index_id = ?1 AND file_id = ?2 AND +removed IS NULL",
+                       "llt", id, file_id, entry->project_status);
         if (same_entry(entry, before))
             continue;
         pw_sql_run(db->sql,
                    "INSERT INTO entries (index_id, file_id, added, origin, yanked_upstream,"
-                   " yanked_here) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                   "llittt", id, file_id, snapshot, pw_origin_text(entry->origin),
-                   entry->yanked_upstream, entry->yanked_here);
+                   " yanked_here, project_status) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                   "llitttt", id, file_id, snapshot, pw_origin_text(entry->origin),
+                   entry->yanked_upstream, entry->yanked_here, entry->project_status);
         count++;
     }
     return count;

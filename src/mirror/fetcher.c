@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "db/files.h"
 #include "mirror/advisories.h"
+#include "mirror/quarantine.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -104,8 +105,10 @@ static void read_pages(PwFetcher *fetcher)
 {
     g_autoptr(GPtrArray) projects =
         pw_crawler_read(fetcher->crawler, fetcher->catalogue->wanted_pages);
-    PW_FOREACH(PwProject, project, projects)
+    PW_FOREACH(PwProject, project, projects) {
+        pw_quarantine_note(fetcher->mirror->blocked, project);
         pw_catalogue_add(fetcher->catalogue, project);
+    }
 }
 
 static void fetch_metadata(PwFetcher *fetcher, const PwLinkArray *links)

@@ -4,6 +4,7 @@
 #include "db/bans.h"
 #include "db/files.h"
 #include "db/grace.h"
+#include "db/licenses.h"
 #include "db/problems.h"
 #include "db/runs.h"
 #include "input/pins.h"
@@ -38,11 +39,18 @@ static bool take_lock(PwMirror *mirror, GError **error)
     return mirror->lock >= 0;
 }
 
+static PwMetadata *load_metadata(PwFile *file, void *pool)
+{
+    g_autoptr(PwLink) link = pw_link_for_file(file);
+    return pw_pool_load_metadata(pool, link, NULL) ? pw_metadata_ref(link->metadata) : NULL;
+}
+
 static bool load_database(PwMirror *mirror, const char *path, GError **error)
 {
     mirror->db = pw_db_open(path, mirror->opening.access == PW_ACCESS_WRITE, error);
     if (!mirror->db || (mirror->opening.repair && !pw_db_verify(mirror->db, error)))
         return false;
+    pw_db_fill_licenses(mirror->db, load_metadata, mirror->pool);
     mirror->records = pw_db_load_indexes(mirror->db);
     pw_db_load_bans(mirror->db, mirror->blocked->bans);
     return pw_db_check(mirror->db, error);

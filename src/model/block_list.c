@@ -137,9 +137,18 @@ const PwBan *pw_block_list_find_ban(const PwBlockList *blocked, PwEntry *entry)
     return pw_block_list_is_empty(blocked) ? NULL : find_ban(blocked, &subject);
 }
 
+/* Whether the advisories under its name are about a malicious copy of an `own` project. */
+static bool is_namesake(const PwBlockList *blocked, PwEntry *entry)
+{
+    const PwFilename *name = entry->name;
+    return pw_config_owns(blocked->config, name->project) &&
+           pw_advisories_malware(blocked->advisories, name->project, name->version);
+}
+
 const PwFlaws *pw_block_list_flaws(const PwBlockList *blocked, PwEntry *entry)
 {
-    return blocked && entry->origin != PW_ORIGIN_ALIAS
+    return blocked && blocked->advisories && entry->origin != PW_ORIGIN_ALIAS &&
+                   !is_namesake(blocked, entry)
                ? pw_advisories_find(blocked->advisories, entry->name->project, entry->name->version)
                : NULL;
 }

@@ -4,16 +4,17 @@ static const char *const origin_texts[] = {"upstream", "local", "alias"};
 
 PwEntry *pw_entry_new(PwEntry *fields)
 {
-    PwEntryFields entry = {pw_file_copy(fields->file), fields->origin,
-                           g_strdup(fields->yanked_upstream), g_strdup(fields->yanked_here),
-                           fields->file->name};
+    PwEntryFields entry = {
+        pw_file_copy(fields->file),    fields->origin,     g_strdup(fields->yanked_upstream),
+        g_strdup(fields->yanked_here), fields->file->name, g_strdup(fields->project_status)};
     return g_atomic_rc_box_dup(sizeof entry, &entry);
 }
 
 PwEntry *pw_entry_for_link(const PwLink *link, PwOrigin origin)
 {
     PwFile file = pw_link_file(link);
-    return pw_entry_new(&(PwEntry){&file, origin, .yanked_upstream = link->yanked});
+    return pw_entry_new(&(PwEntry){&file, origin, .yanked_upstream = link->yanked,
+                                   .project_status = link->project_status});
 }
 
 PwEntry *pw_entry_with_file(PwEntry *entry, PwFile *file)
@@ -28,7 +29,8 @@ PwEntry *pw_entry_with_yanks(PwEntry *entry, const char *here, const char *upstr
     if (g_strcmp0(entry->yanked_here, here) == 0 &&
         g_strcmp0(entry->yanked_upstream, upstream) == 0)
         return pw_entry_ref(entry);
-    return pw_entry_new(&(PwEntry){entry->file, entry->origin, upstream, .yanked_here = here});
+    return pw_entry_new(&(PwEntry){entry->file, entry->origin, upstream, .yanked_here = here,
+                                   .project_status = entry->project_status});
 }
 
 PwEntry *pw_entry_ref(PwEntry *entry)
@@ -42,6 +44,7 @@ static void clear_entry(void *data)
     pw_file_free(entry->file);
     g_free((char *)entry->yanked_upstream);
     g_free((char *)entry->yanked_here);
+    g_free((char *)entry->project_status);
 }
 
 void pw_entry_unref(PwEntry *entry)

@@ -15,6 +15,8 @@ typedef struct {
     /* The reason, which may be "", or NULL if the file is not yanked. */
     const char *yanked_upstream, *yanked_here;
     const PwFilename *name; /* the file's; pw_entry_new() sets it */
+    const char
+        *project_status; /* upstream's, "archived" or "archived: WHY"; NULL if it is active */
 } PwEntryFields;
 typedef const PwEntryFields PwEntry;
 

@@ -46,6 +46,7 @@ static void clear_link(void *data)
     g_free(link->requires_python);
     g_free(link->upload_time);
     g_free(link->yanked);
+    g_free(link->project_status);
     g_free(link->metadata_sha256);
     g_clear_pointer(&link->metadata, pw_metadata_unref);
     g_clear_error(&link->error);

@@ -20,6 +20,7 @@ typedef struct {
     char *upload_time;     /* ISO 8601 in UTC, or NULL */
     char *yanked;          /* the reason, which may be "", or NULL if it is not yanked */
     bool is_loose;         /* it lies in a folder with no page, which cannot say if it is yanked */
+    char *project_status;  /* as for a PwEntry */
 
     bool offers_metadata;  /* upstream serves URL.metadata (PEP 658) */
     char *metadata_sha256; /* the page's, and the true one once the wheel is fetched */

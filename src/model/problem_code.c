@@ -35,6 +35,7 @@ static const struct {
     [PW_PROBLEM_BAD_LINK] = {"bad-link", WARNING},
     [PW_PROBLEM_BAD_METADATA] = {"bad-metadata", WARNING},
     [PW_PROBLEM_QUARANTINED] = {"quarantined", WARNING},
+    [PW_PROBLEM_QUARANTINE_UNCHECKED] = {"quarantine-unchecked", WARNING},
     [PW_PROBLEM_YANKS_NOT_FOLLOWED] = {"yanks-not-followed", WARNING},
     [PW_PROBLEM_UNREADABLE_NETRC] = {"unreadable-netrc", WARNING},
     [PW_PROBLEM_NEWER_API] = {"newer-api", WARNING},

@@ -28,6 +28,7 @@ void pw_project_free(PwProject *project)
 {
     g_free(project->name);
     g_free(project->upstream);
+    g_free(project->status_reason);
     pw_link_array_unref(project->links);
     pw_link_array_unref(project->variants);
     pw_problems_unref(project->warnings);

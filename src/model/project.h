@@ -22,6 +22,8 @@ typedef struct {
     PwLinkArray
         *variants;    /* sorted; further links to those filenames, in other accelerators' folders */
     bool has_secrets; /* its page holds credentials or queries */
+    bool is_quarantined;
+    char *status_reason;  /* or NULL */
     PwProblems *warnings; /* links that were refused, a quarantine */
     /* PW_ERROR_NOT_FOUND if the upstream has no such project. Any other code means that we do not
      * know; the message names the upstream, and is the same for every project if it is down. */

@@ -3,9 +3,11 @@
 #include "db/problems.h"
 #include "mirror/incoming.h"
 #include "mirror/planning.h"
+#include "mirror/quarantine.h"
 #include "mirror/repair.h"
 #include "mirror/restore.h"
 #include "resolve/follow.h"
+#include "resolve/project_status.h"
 
 typedef struct {
     PwMirror *mirror;
@@ -63,10 +65,45 @@ static void propose(Sync *sync, const PwIndexConfig *config)
     g_ptr_array_add(sync->plannings, planning);
 }
 
+/* Malware must leave the indexes that are not planned too: frozen and held ones, and in a sync of
+ * all indexes those that have left the config. */
+static void want_pages_of_unplanned(const Sync *sync)
+{
+    PwMirror *mirror = sync->mirror;
+    bool is_of_all = sync->request->indexes->len == mirror->config->indexes->len;
+    PW_FOREACH(const PwIndexRecord, record, mirror->records) {
+        const char *name = record->index->name;
+        PwResolveContext context =
+            pw_fetcher_context(sync->fetcher, pw_mirror_index_config(mirror, name), record->index);
+        bool is_planned = false;
+        PW_FOREACH(const PwPlanning, planning, sync->plannings)
+            is_planned |= planning->commit->record == record;
+        if (!is_planned && (is_of_all || g_ptr_array_find((GPtrArray *)sync->request->indexes,
+                                                          context.config, NULL)))
+            pw_follow_want_pages(&context);
+    }
+    pw_quarantine_want_pages(mirror->blocked, sync->fetcher->catalogue);
+}
+
+/* A plan has reported the pages that it could not read. */
+static void follow_statuses(const Sync *sync)
+{
+    PW_FOREACH(const PwCommit, commit, sync->mirror->commits) {
+        PwProposal *proposal = commit->proposal;
+        if (commit->before)
+            continue;
+        PwResolveContext context =
+            pw_fetcher_context(sync->fetcher, commit->evidence->config, proposal->current);
+        pw_project_status_follow(&context, proposal->edited,
+                                 proposal->kind == PW_PROPOSAL_BLOCK ? proposal->problems : NULL);
+    }
+}
+
 static bool plan_indexes(Sync *sync, GError **error)
 {
     PW_FOREACH(const PwIndexConfig, config, sync->request->indexes)
         propose(sync, config);
+    want_pages_of_unplanned(sync);
     if (!pw_planning_run(sync->fetcher, sync->plannings, error))
         return false;
     PW_FOREACH(const PwPlanning, planning, sync->plannings)
@@ -78,6 +115,7 @@ static bool plan_indexes(Sync *sync, GError **error)
         pw_proposal_add_plan(proposal, planning->plan);
         pw_follow_upstream(&planning->context, proposal->edited, proposal->problems);
     }
+    follow_statuses(sync);
     return true;
 }
 

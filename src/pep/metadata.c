@@ -1,6 +1,7 @@
 #include "pep/metadata.h"
 
 #include "base/text.h"
+#include "pep/license.h"
 #include "pep/name.h"
 #include "pep/scan.h"
 
@@ -14,12 +15,16 @@ typedef enum {
     REQUIRES_DIST,
     PROVIDES_EXTRA,
     DYNAMIC,
+    LICENSE_EXPRESSION,
+    LICENSE,
+    CLASSIFIER,
     FIELDS,
 } Field;
 
 static const char *const field_names[FIELDS] = {
-    "Metadata-Version", "Name",          "Version",        "Summary",
-    "Requires-Python",  "Requires-Dist", "Provides-Extra", "Dynamic",
+    "Metadata-Version",   "Name",          "Version",        "Summary",
+    "Requires-Python",    "Requires-Dist", "Provides-Extra", "Dynamic",
+    "License-Expression", "License",       "Classifier",
 };
 
 typedef struct {
@@ -152,6 +157,8 @@ static char *format_headers(const PwMetadata *metadata)
     put_header(text, PROJECT_NAME, metadata->project);
     put_header(text, PROJECT_VERSION, pw_version_text(metadata->version));
     put_header(text, SUMMARY, metadata->summary);
+    put_header(text, metadata->is_license_expression ? LICENSE_EXPRESSION : LICENSE,
+               metadata->license);
     put_header(text, REQUIRES_PYTHON, metadata->requires_python);
     for (char **extra = metadata->extras; *extra; extra++)
         put_header(text, PROVIDES_EXTRA, *extra);
@@ -188,6 +195,11 @@ PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
         !read_requirements(metadata, headers.values[REQUIRES_DIST], error))
         return NULL;
     metadata->summary = g_strdup(first(&headers, SUMMARY));
+    metadata->is_license_expression = first(&headers, LICENSE_EXPRESSION) != NULL;
+    metadata->license =
+        metadata->is_license_expression
+            ? g_strdup(first(&headers, LICENSE_EXPRESSION))
+            : pw_license_describe(first(&headers, LICENSE), headers.values[CLASSIFIER]);
     metadata->requires_python = g_strdup(first(&headers, REQUIRES_PYTHON));
     metadata->extras = read_extras(headers.values[PROVIDES_EXTRA]);
     metadata->is_static = is_static(&headers);
@@ -212,6 +224,7 @@ static void clear_metadata(void *data)
     g_free(metadata->project);
     pw_version_free(metadata->version);
     g_free(metadata->summary);
+    g_free(metadata->license);
     g_free(metadata->requires_python);
     g_ptr_array_unref(metadata->requires);
     g_strfreev(metadata->extras);

@@ -8,12 +8,14 @@
 typedef struct {
     char *project; /* normalised */
     PwVersion *version;
-    char *summary;         /* or NULL */
-    char *requires_python; /* as written, or NULL */
-    GPtrArray *requires;   /* PwRequirement */
-    char **extras;         /* normalised, sorted and unique; never NULL */
-    bool is_static;        /* PEP 643: a wheel built from this sdist has these requirements */
-    char *headers;         /* these fields alone, as UTF-8 that parses back to the same */
+    char *summary;              /* or NULL */
+    char *license;              /* one short line, or NULL */
+    bool is_license_expression; /* it is in SPDX's terms (PEP 639) */
+    char *requires_python;      /* as written, or NULL */
+    GPtrArray *requires;        /* PwRequirement */
+    char **extras;              /* normalised, sorted and unique; never NULL */
+    bool is_static;             /* PEP 643: a wheel built from this sdist has these requirements */
+    char *headers;              /* these fields alone, as UTF-8 that parses back to the same */
 } PwMetadata;
 
 /* Fails with PW_ERROR_INVALID where pip would refuse the file. */

@@ -9,12 +9,20 @@
 #include "site/owner.h"
 
 #define API_VERSION "1.1"
+#define API_VERSION_WITH_STATUS "1.4"
 /* About what one file takes on a page. */
 #define ENTRY_SIZE 512
 
 static const char *project_of(const PwEntryArray *entries)
 {
     return entries->pdata[0]->name->project;
+}
+
+/* The newest file's, split into the status and perhaps its reason; or NULL. */
+static char **status_of(const PwEntryArray *entries)
+{
+    const char *status = entries->pdata[entries->len - 1]->project_status;
+    return status && *status ? g_strsplit(status, ": ", 2) : NULL;
 }
 
 static char *file_url(const char *index_to_root, PwEntry *entry)
@@ -30,15 +38,26 @@ static const char *served_metadata_sha256(PwEntry *entry)
     return pw_filename_is_wheel(entry->name) ? entry->file->metadata_sha256 : NULL;
 }
 
-static GString *open_html(const char *mark, const char *title)
+static void append_meta(GString *html, const char *name, const char *content)
+{
+    g_string_append_printf(html, "<meta name=\"pypi:%s\" content=\"", name);
+    pw_markup_append(html, content);
+    g_string_append(html, "\">\n");
+}
+
+static GString *open_html(const char *mark, const char *title, char **status)
 {
     GString *html = g_string_new(NULL);
     g_string_printf(html,
                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                    "<meta name=\"generator\" content=\"%s\">\n"
-                    "<meta name=\"pypi:repository-version\" content=\"" API_VERSION "\">\n"
-                    "<title>%s</title>\n</head>\n<body>\n<h1>%s</h1>\n",
-                    mark, title, title);
+                    "<meta name=\"generator\" content=\"%s\">\n",
+                    mark);
+    append_meta(html, "repository-version", status ? API_VERSION_WITH_STATUS : API_VERSION);
+    if (status)
+        append_meta(html, "project-status", status[0]);
+    if (status && status[1])
+        append_meta(html, "project-status-reason", status[1]);
+    g_string_append_printf(html, "<title>%s</title>\n</head>\n<body>\n<h1>%s</h1>\n", title, title);
     return html;
 }
 
@@ -76,7 +95,8 @@ GBytes *pw_simple_project_html(const char *index, const PwEntryArray *entries)
     g_autofree char *index_to_root = pw_markup_url_to_root(index);
     g_autofree char *mark = pw_owner_project_mark(project_of(entries));
     g_autofree char *title = g_strconcat("Links for ", project_of(entries), NULL);
-    GString *html = open_html(mark, title);
+    g_auto(GStrv) status = status_of(entries);
+    GString *html = open_html(mark, title, status);
     PW_FOREACH(PwEntry, entry, entries)
         append_link(html, index_to_root, entry);
     return close_html(html);
@@ -84,7 +104,7 @@ GBytes *pw_simple_project_html(const char *index, const PwEntryArray *entries)
 
 GBytes *pw_simple_index_html(const GPtrArray *projects)
 {
-    GString *html = open_html(PW_MARK_INDEX, "Simple index");
+    GString *html = open_html(PW_MARK_INDEX, "Simple index", NULL);
     PW_FOREACH(const char, project, projects)
         g_string_append_printf(html, "<a href=\"%s/\">%s</a><br>\n", project, project);
     return close_html(html);
@@ -149,9 +169,16 @@ GBytes *pw_simple_project_json(const char *index, const PwEntryArray *entries)
 {
     g_autofree char *index_to_root = pw_markup_url_to_root(index);
     g_autofree char *mark = pw_owner_project_mark(project_of(entries));
+    g_auto(GStrv) status = status_of(entries);
     GString *json = g_string_sized_new(entries->len * ENTRY_SIZE);
     append_member(json, "{\"_generator\":\"", mark, "\"");
-    append_member(json, ",\"meta\":{\"api-version\":\"", API_VERSION, "\"}");
+    append_member(json, ",\"meta\":{\"api-version\":\"",
+                  status ? API_VERSION_WITH_STATUS : API_VERSION, "\"}");
+    if (status) {
+        append_text_member(json, ",\"project-status\":{\"status\":", status[0]);
+        append_text_member(json, ",\"reason\":", status[1]);
+        g_string_append_c(json, '}');
+    }
     append_member(json, ",\"name\":\"", project_of(entries), "\",\"versions\":[");
     for (unsigned i = 0; i < entries->len; i = pw_entry_array_release_end(entries, i)) {
         PwEntry *entry = entries->pdata[i];
@@ -201,7 +228,8 @@ static const char *bad_field(PwFile *file, const char *project)
     return pw_clock_parse(file->upload_time) < 0 ? "upload-time" : NULL;
 }
 
-static PwEntry *read_entry(const json_t *item, const char *project, GError **error)
+static PwEntry *read_entry(const json_t *item, const char *project, const char *status,
+                           GError **error)
 {
     const char *filename = pw_json_get_text(item, "filename");
     g_autoptr(PwFilename) name = pw_filename_parse(filename ? filename : "", error);
@@ -225,7 +253,8 @@ static PwEntry *read_entry(const json_t *item, const char *project, GError **err
     return pw_entry_new(&(PwEntry){.file = &file,
                                    .origin = pw_origin_from_text(pw_json_get_text(item, "_origin")),
                                    .yanked_upstream = here ? NULL : reason,
-                                   .yanked_here = here ? reason : NULL});
+                                   .yanked_here = here ? reason : NULL,
+                                   .project_status = status});
 }
 
 PwEntryArray *pw_simple_read_project(GBytes *text, const char *project, GError **error)
@@ -236,9 +265,13 @@ PwEntryArray *pw_simple_read_project(GBytes *text, const char *project, GError *
         pw_fail(error, PW_ERROR_INVALID, "it is not JSON with a list of files");
         return NULL;
     }
+    const json_t *marker = json_object_get(document, "project-status");
+    const char *word = pw_json_get_text(marker, "status");
+    g_autofree char *status =
+        word ? g_strjoin(": ", word, pw_json_get_text(marker, "reason"), NULL) : NULL;
     g_autoptr(PwEntryArray) entries = pw_entry_array_new();
     for (size_t i = 0; i < json_array_size(items); i++) {
-        PwEntry *entry = read_entry(json_array_get(items, i), project, error);
+        PwEntry *entry = read_entry(json_array_get(items, i), project, status, error);
         if (!entry)
             return NULL;
         pw_entry_array_append(entries, entry);

@@ -118,6 +118,12 @@ static void add_files(Release release, json_t *row)
         pw_view_set(row, "yanked", yanks == release.count ? "yanked" : "partly yanked");
         pw_view_take(row, "yank_reason", pw_text_printable(reason));
     }
+    PwEntry *last = release.entries[release.count - 1];
+    if (last->file->metadata && last->file->metadata->license)
+        pw_view_take(row, "license", pw_text_printable(last->file->metadata->license));
+    if (last->project_status)
+        pw_view_take(row, "project_status",
+                     g_strndup(last->project_status, strcspn(last->project_status, ":")));
 }
 
 static void add_reason(const Table *table, const PwReason *reason, json_t *row)
