@@ -1,7 +1,8 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = -std=gnu++17 -fno-rtti $(WARN_CFLAGS)
 ARFLAGS = cr
-LDADD = libpinwheel.a $(JEMALLOC_LIBS) $(DEPS_LIBS)
+LDADD = libpinwheel.a $(JEMALLOC_LIBS) $(DEPS_LIBS) -lstdc++
 
 noinst_LIBRARIES = libpinwheel.a
 libpinwheel_a_SOURCES =

@@ -6,6 +6,9 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+dnl One file is C++, for the TOML parser. It is built like the rest, sanitizers included.
+: ${CXXFLAGS=$CFLAGS}
+AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
@@ -33,6 +36,9 @@ PW_LIBRARY([zlib], [1.2], [zlib1g-dev])
 PW_LIBRARY([libelf], [0.186], [libelf-dev])
 PW_LIBRARY([libisal], [2.30], [libisal-dev])
 PW_LIBRARY([sqlite3], [3.37], [libsqlite3-dev])
+PW_LIBRARY([tomlplusplus], [3.3], [libtomlplusplus-dev])
+AS_IF([test "$GXX" != yes], [missing="$missing
+  a C++17 compiler (Debian: g++)"])
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AS_IF([test -z "$SCDOC"], [missing="$missing
   scdoc, which makes the man pages (Debian: scdoc)"])
@@ -61,7 +67,7 @@ AC_MSG_RESULT([${with_upstream:-none}])
 AC_DEFINE_UNQUOTED([DEFAULT_UPSTREAM], ["$with_upstream"], [The upstream of a config that names none.])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
-WARN_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+WARN_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla"
 AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 

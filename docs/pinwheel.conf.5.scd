@@ -61,6 +61,10 @@ Defaults are in parentheses below.
 *client_cert*, *client_key*
 	A PEM client certificate, and its unencrypted key if that is in another file.
 
+*url_hosts*
+	Where a URL in a pin or a lock may point, beside the upstreams' own hosts:
+	HOST or HOST:PORT.
+
 *own*
 	Projects for which no upstream is ever asked: names, with the wildcards \*
 	and ?. A pin of one means the wheels that were added.
@@ -112,7 +116,10 @@ It has no @, \*, backslash or control character.
 	Also mirror what the pins need.
 
 *sdists* (no)
-	Also mirror each release's sdist.
+	Also mirror each release's sdist, and what its build requires.
+
+*universal* (no)
+	Also mirror what *uv lock* and *poetry lock* need for other platforms.
 
 *incoming*
 	A folder from which *sync* takes the wheels that CI drops there.

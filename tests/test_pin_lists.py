@@ -95,7 +95,7 @@ def test_pytorchs_form(read, text, lines):
 
 
 def test_one_bad_part_fails_alone(read):
-    found = read("a==1 | b; os_name == 'nt | c; os_name == 'nt' | -e . | d")
+    found = read("a==1 | b; os_name == 'nt | c; os_name == 'nt' | ./x | d")
     assert [pin["text"][0] for pin in found["pins"]] == ["a", "c", "d"]
     assert [problem[:15] for problem in found["problems"]] == ["error: p.txt:1:"] * 2
 

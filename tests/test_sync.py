@@ -90,7 +90,7 @@ def test_a_bad_pin_fails_alone_and_keeps_what_it_had(mirror, upstream):
         upstream.add(name, version)
     mirror.pin("a==1.0")
     mirror.sync()
-    mirror.pin("a==1.1", "c=1", "b", "-e .")
+    mirror.pin("a==1.1", "c=1", "b", "-e git+https://git.example/x")
     done = mirror.sync(code=1)
     assert (
         f"error: {PINS}:1: a has no version 1.1 [unresolvable]\n  nearest: 1.0, 1.2\n"

@@ -66,9 +66,13 @@ static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArra
         json_array_append_new(pins, add_row(table, config->targets, outcome));
         has_gaps = has_gaps || pw_target_set_any(outcome->lacking);
     }
-    bool is_ready = !pw_mirror_has_errors(cli->mirror, NULL);
+    bool is_ready = outcomes->len && !pw_mirror_has_errors(cli->mirror, NULL);
     const char *verdict = has_gaps ? "ready to adopt, with gaps" : "ready to adopt";
     json_object_set_new(cli->document, "ready", json_boolean(is_ready));
+    if (!outcomes->len) {
+        g_string_append(cli->notes, "There is no pin that can be ported.\n");
+        return;
+    }
     pw_table_write(table, cli->notes);
     g_string_append_printf(cli->notes, "CUDA %u.%u is %s.\n", config->cuda.major,
                            config->cuda.minor,

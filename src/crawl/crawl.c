@@ -174,7 +174,7 @@ PwLinkArray *pw_crawler_renew(PwCrawler *crawler, const PwLinkArray *links)
         pw_project_key_hash, pw_project_key_equal, g_free, (GDestroyNotify)pw_link_array_unref);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     PW_FOREACH(PwLink, link, links) {
-        if (!link->was_refused || !link->source)
+        if (!link->was_refused || !link->source || !link->source->url)
             continue;
         PwProjectKey key = {link->source, link->name->project};
         if (!g_hash_table_contains(refused, &key)) {

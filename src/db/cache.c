@@ -77,8 +77,10 @@ void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache)
 
 static char *identify(const PwLink *link)
 {
-    return link->validator ? g_strjoin(" ", link->name->text, link->url, link->validator, NULL)
-                           : g_strjoin(" ", link->name->text, link->sha256, NULL);
+    const char *lenient = link->may_lack_label ? "may-lack-label" : NULL;
+    return link->validator
+               ? g_strjoin(" ", link->name->text, link->url, link->validator, lenient, NULL)
+               : g_strjoin(" ", link->name->text, link->sha256, lenient, NULL);
 }
 
 bool pw_cache_load_metadata(PwCache *cache, PwLink *link)

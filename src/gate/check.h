@@ -42,6 +42,7 @@ void pw_check_accelerator(const PwCheck *check);
 /* advisories.c */
 void pw_check_vulnerable(const PwCheck *check);
 void pw_check_taken_out(const PwCheck *check);
+void pw_check_labels(const PwCheck *check);
 /* keep.c */
 void pw_check_too_old(const PwCheck *check);
 /* age.c */

@@ -27,6 +27,7 @@ static const CheckRow checks[] = {
     {PW_PROBLEM_WRONG_ACCELERATOR, BY_NAME | STAYS_OPEN, pw_check_accelerator},
     {PW_PROBLEM_VULNERABLE, BY_NAME | STAYS_OPEN, pw_check_vulnerable},
     {PW_PROBLEM_MALWARE, 0, pw_check_taken_out},
+    {PW_PROBLEM_LABEL_MISMATCH, BY_NAME | STAYS_OPEN | ON_CHANGE, pw_check_labels},
     {PW_PROBLEM_TOO_OLD, 0, pw_check_too_old},
     {PW_PROBLEM_STILL_NEEDED, 0, pw_check_still_needed},
     {PW_PROBLEM_MISSING_DEPENDENCY, 0, pw_check_copied_dependencies},

@@ -131,11 +131,11 @@ static void note_sure(Trial *trial, const PwIndex *suspects)
                                 g_memdup2(&all, sizeof all));
 }
 
-static PwTargetSet intended_for(Trial *trial, const char *project)
+static PwTargetSet intended_for(Trial *trial, PwFile *file)
 {
     if (!trial->intended)
         trial->intended = pw_intended_targets_new(trial->check);
-    return pw_intended_targets_of(trial->intended, project);
+    return pw_intended_targets_of(trial->intended, file);
 }
 
 /* Those of `targets` that the wheel runs on, is meant for, and does not install on. */
@@ -155,8 +155,7 @@ static PwTargetSet try_wheel(Trial *trial, PwChooser *chooser, PwEntry *wheel, P
                 note_proven(trial, solution, eval->alike);
             continue;
         }
-        PwTargetSet group =
-            pw_target_set_intersect(eval->alike, intended_for(trial, wheel->name->project));
+        PwTargetSet group = pw_target_set_intersect(eval->alike, intended_for(trial, wheel->file));
         failing = pw_target_set_union(failing, group);
         if (pw_target_set_any(group) && !failure->cause.headline)
             failure->cause = solution->explanation;

@@ -1,11 +1,13 @@
 #include "gate/intended_targets.h"
 
 #include "base/groups.h"
+#include "model/target_markers.h"
 #include "resolve/target_eval.h"
 
 struct PwIntendedTargets {
     const PwIndex *index;
     PwTargetEval *eval;
+    const PwCheck *check;
     GHashTable *by_project;   /* to PwTargetSet */
     GHashTable *asked_extras; /* project to the extras that anything asks of it, "" among them */
     GPtrArray *queue;         /* projects whose targets have grown */
@@ -81,10 +83,20 @@ static void add_roots(PwIntendedTargets *intended, const PwCheck *check)
     }
 }
 
+/* In a universal index, what nothing on its targets leads to is there for other platforms. */
+static PwTargetSet of_project(const PwIntendedTargets *intended, const char *project)
+{
+    const PwTargetSet *set = g_hash_table_lookup(intended->by_project, project);
+    if (set)
+        return *set;
+    return intended->check->config->universal ? PW_NO_TARGETS
+                                              : pw_targets_all(intended->eval->targets);
+}
+
 static void pass_on(PwIntendedTargets *intended, const char *project)
 {
     const GPtrArray *extras = g_hash_table_lookup(intended->asked_extras, project);
-    PwTargetSet own = pw_intended_targets_of(intended, project);
+    PwTargetSet own = of_project(intended, project);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     PW_FOREACH(PwEntry, entry, pw_index_project(intended->index, project)) {
         if (!g_hash_table_add(seen, entry->file->metadata))
@@ -100,9 +112,10 @@ static void pass_on(PwIntendedTargets *intended, const char *project)
 PwIntendedTargets *pw_intended_targets_new(const PwCheck *check)
 {
     PwIntendedTargets *intended = g_new(PwIntendedTargets, 1);
-    *intended = (PwIntendedTargets){check->next, pw_target_eval_new(check->config->targets),
-                                    g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                                    pw_groups_new(), g_ptr_array_new()};
+    *intended = (PwIntendedTargets){
+        check->next,     pw_target_eval_new(check->config->targets),
+        check,           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        pw_groups_new(), g_ptr_array_new()};
     add_roots(intended, check);
     PW_FOREACH(const char, project, intended->queue)
         pass_on(intended, project);
@@ -118,8 +131,20 @@ void pw_intended_targets_free(PwIntendedTargets *intended)
     g_free(intended);
 }
 
-PwTargetSet pw_intended_targets_of(const PwIntendedTargets *intended, const char *project)
+PwTargetSet pw_intended_targets_of(const PwIntendedTargets *intended, PwFile *file)
 {
-    const PwTargetSet *set = g_hash_table_lookup(intended->by_project, project);
-    return set ? *set : pw_targets_all(intended->eval->targets);
+    const PwTargets *targets = intended->eval->targets;
+    PwTargetSet locked = PW_NO_TARGETS;
+    bool is_locked = false;
+    PW_FOREACH(const PwPinList, list, intended->check->evidence->lists)
+        PW_FOREACH(const PwPin, pin, list->pins) {
+            if (!pw_pin_locks(pin, file))
+                continue;
+            const PwMarker *marker = pin->requirement->marker;
+            locked = pw_target_set_union(locked, marker ? pw_targets_where(targets, marker, NULL)
+                                                        : pw_targets_all(targets));
+            is_locked = true;
+        }
+    PwTargetSet set = of_project(intended, file->name->project);
+    return is_locked ? pw_target_set_intersect(set, locked) : set;
 }

@@ -10,4 +10,6 @@ typedef struct PwIntendedTargets PwIntendedTargets;
  * are left out too, since that problem has told of them. */
 PwIntendedTargets *pw_intended_targets_new(const PwCheck *check);
 void pw_intended_targets_free(PwIntendedTargets *intended);
-PwTargetSet pw_intended_targets_of(const PwIntendedTargets *intended, const char *project);
+/* A lock's file is meant for the targets that the lock gives it to, and any other for those of its
+ * project. */
+PwTargetSet pw_intended_targets_of(const PwIntendedTargets *intended, PwFile *file);

@@ -4,6 +4,7 @@
 #include "input/location.h"
 #include "input/values.h"
 #include "model/gpu.h"
+#include "model/url_hosts.h"
 
 #define DEFAULT_PLATFORMS "linux_x86_64 linux_aarch64"
 #define DEFAULT_PYTHONS "3.10 3.11 3.12 3.13 3.14"
@@ -69,6 +70,7 @@ static const Key keys[] = {
     {MIRROR("ca_bundle", TEXT, net.ca_bundle), .convert = pw_location_path},
     {MIRROR("client_cert", TEXT, net.client_cert), .convert = pw_location_path},
     {MIRROR("client_key", TEXT, net.client_key), .convert = pw_location_path},
+    {MIRROR("url_hosts", LIST, url_hosts), .convert = pw_url_hosts_read},
     {MIRROR("own", LIST, own), .convert = pw_value_pattern},
     {MIRROR("netrc", TEXT, net.netrc), .convert = pw_location_path},
     {MIRROR("block", TEXT, block), .convert = pw_location_path},
@@ -92,6 +94,7 @@ static const Key keys[] = {
     {INDEX("dependencies", SWITCH, dependencies), .fallback = "yes"},
     {INDEX("sdists", SWITCH, sdists), .fallback = "no"},
     {INDEX("incoming", TEXT, incoming), .convert = pw_location_path},
+    {INDEX("universal", SWITCH, universal), .fallback = "no"},
     {INDEX("keep", KEEP, keep), .fallback = "all"},
     {INDEX("max_age", DURATION, max_age)},
     {INDEX("replace", SWITCH, replace), .fallback = "no"},

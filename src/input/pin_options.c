@@ -65,22 +65,29 @@ static bool fail_unknown(const char *word, GError **error)
                    pw_text_nearest(name, names));
 }
 
-/* Makes it lower case. */
-static bool check_hash(char *hash, GError **error)
+bool pw_pin_hash_is_valid(const char *hash)
 {
     static const struct {
         const char *prefix;
         size_t digits;
-    } algorithms[] = {{"sha256:", 64}, {"sha384:", 96}, {"sha512:", 128}};
-    for (char *at = hash; *at; at++)
-        *at = g_ascii_tolower(*at);
+    } algorithms[] = {{"sha256:", 64}, {"sha384:", 96}, {"sha512:", 128},
+                      {"sha224:", 56}, {"sha1:", 40},   {"md5:", 32}};
     for (size_t i = 0; i < G_N_ELEMENTS(algorithms); i++) {
         const char *hex = hash;
-        if (pw_scan_text(&hex, algorithms[i].prefix) && strlen(hex) == algorithms[i].digits &&
-            !hex[strspn(hex, G_CSET_DIGITS "abcdef")])
-            return true;
+        if (pw_scan_text(&hex, algorithms[i].prefix))
+            return strlen(hex) == algorithms[i].digits && !hex[strspn(hex, G_CSET_DIGITS "abcdef")];
     }
-    return pw_scan_expected(error, "sha256: and 64 hexadecimal digits after --hash", hash);
+    return false;
+}
+
+/* Makes it lower case. Like pip, it takes nothing weaker than SHA-256. */
+static bool check_hash(char *hash, GError **error)
+{
+    for (char *at = hash; *at; at++)
+        *at = g_ascii_tolower(*at);
+    return (pw_pin_hash_is_valid(hash) && strlen(strchr(hash, ':') + 1) >= 64) ||
+           pw_scan_expected(
+               error, "sha256: and 64 hexadecimal digits (or sha384, sha512) after --hash", hash);
 }
 
 /* Reads the option at **words, and moves *words past it and its value. */

@@ -21,3 +21,5 @@ typedef struct {
 
 /* The PwPinOptions in `text`, which may be empty. */
 GArray *pw_pin_options_parse(const char *text, GError **error);
+/* Whether it is "ALGORITHM:HEX" in lower case, with an algorithm that a lock may have. */
+bool pw_pin_hash_is_valid(const char *hash);

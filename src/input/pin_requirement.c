@@ -1,5 +1,6 @@
 #include "input/pin_requirement.h"
 
+#include "input/pin_url.h"
 #include "pep/scan.h"
 
 /* A filename such as a-1-py3-none-any.whl is a valid name too, but pip takes it for a file. */
@@ -18,9 +19,10 @@ static bool check_not_located(const char *text, GError **error)
 {
     char first_sign = text[strcspn(text, ";@/\\")];
     bool located = *text == '.' || (first_sign && first_sign != ';') || is_archive(text);
-    return !located || pw_fail(error, PW_ERROR_INVALID,
-                               "a URL or a path cannot be mirrored\n"
-                               "pin NAME==VERSION, or publish the wheel with `pinwheel add`");
+    return !located ||
+           pw_fail(error, PW_ERROR_INVALID,
+                   "a URL or a path cannot be mirrored\n"
+                   "write NAME==VERSION or NAME @ URL, or publish the wheel with `pinwheel add`");
 }
 
 static PwRequirement *parse(const char *text, GError **error)
@@ -49,6 +51,14 @@ PwPin *pw_pin_requirement_parse(const char *text, const char *place, GError **er
     PwPin *pin = pw_pin_new(requirement, place);
     pin->marker = *marker ? g_steal_pointer(&marker) : NULL;
     return pin;
+}
+
+PwPin *pw_pin_requirement_parse_for(const char *text, const char *place, const PwConfig *mirror,
+                                    GError **error)
+{
+    g_autoptr(PwRequirement) located = strchr(text, '@') ? pw_requirement_parse(text, NULL) : NULL;
+    return located && located->url ? pw_pin_for_url(located, place, mirror, error)
+                                   : pw_pin_requirement_parse(text, place, error);
 }
 
 bool pw_pin_requirement_owns_bars(const char *line)

@@ -2,16 +2,20 @@
 
 #include "base/fs.h"
 #include "input/lines.h"
+#include "input/pin_formats.h"
 #include "input/pin_options.h"
 #include "input/pin_requirement.h"
 #include "input/pin_text.h"
+#include "input/pin_url.h"
 
 typedef struct {
     PwPinList *list;
     PwPinsLoad *load;
     const char *directory;
-    GHashTable *seen; /* "r" or "c", then the path, of each file that was read */
-    size_t room;      /* the bytes that are left of the limit */
+    GHashTable *seen;           /* "r" or "c", then the path, of each file that was read */
+    size_t room;                /* the bytes that are left of the limit */
+    const PwConfig *mirror;     /* or NULL */
+    const PwIndexConfig *index; /* or NULL */
 } Reader;
 
 typedef struct Source {
@@ -96,6 +100,11 @@ static bool include(const Source *parent, const char *target, bool constrains, G
             read_file(&source, error));
 }
 
+static bool is_local(const char *target)
+{
+    return !strchr(target, ':') || g_ascii_strncasecmp(target, "file:", strlen("file:")) == 0;
+}
+
 static bool apply_option(const Part *part, const PwPinOption *option, GError **error)
 {
     switch (option->kind) {
@@ -104,9 +113,13 @@ static bool apply_option(const Part *part, const PwPinOption *option, GError **e
         return include(part->source, option->value, option->kind == PW_PIN_OPTION_CONSTRAINT,
                        error);
     case PW_PIN_OPTION_EDITABLE:
-        return pw_fail(error, PW_ERROR_INVALID,
-                       "an editable install (-e) cannot be mirrored\n"
-                       "build a wheel, and publish it with `pinwheel add`");
+        if (!is_local(option->value))
+            return pw_fail(error, PW_ERROR_INVALID,
+                           "an editable install (-e) from a URL cannot be mirrored\n"
+                           "build a wheel, and publish it with `pinwheel add`");
+        report(part, PW_PROBLEM_IGNORED_OPTION, "-e",
+               " is ignored: a local project is not mirrored, and what it needs must be listed");
+        break;
     case PW_PIN_OPTION_PRE:
         part->source->reader->list->prereleases = true;
         break;
@@ -158,14 +171,19 @@ static char **take_hashes(const Part *part, GArray *options)
 
 static bool read_pin(const Part *part, const char *requirement, GArray *options, GError **error)
 {
-    g_autoptr(PwPin) pin = pw_pin_requirement_parse(requirement, part->place, error);
+    g_autoptr(PwPin) pin =
+        pw_pin_requirement_parse_for(requirement, part->place, part->source->reader->mirror, error);
     if (!pin)
         return false;
     bool constrains = part->source->constrains;
     if (constrains && pin->requirement->extras[0])
         return pw_fail(error, PW_ERROR_INVALID, "a constraint cannot have extras: %s",
                        pin->requirement->text);
+    if (constrains && pin->files)
+        return pw_fail(error, PW_ERROR_INVALID, "a constraint cannot have a URL; make it a pin");
     pin->hashes = take_hashes(part, options);
+    if (pin->files && !pw_pin_url_take_hashes(pin, error))
+        return false;
     pin->comment = part->comment ? pw_pin_text_redact(part->comment) : NULL;
     PwPinList *list = part->source->reader->list;
     if (!constrains)
@@ -174,17 +192,17 @@ static bool read_pin(const Part *part, const char *requirement, GArray *options,
     return true;
 }
 
-static bool fail_too_large(const char *subject, GError **error)
+static bool fail_too_large(const char *subject, int limit, GError **error)
 {
     return pw_fail(error, PW_ERROR_INVALID, "%s makes the pin list larger than the limit of %d MiB",
-                   subject, PW_PINS_MAX_SIZE >> 20);
+                   subject, limit >> 20);
 }
 
 static bool read_part(const Part *part, GError **error)
 {
     g_autofree char *text = pw_pin_text_expand(part->text, &part->source->reader->room);
     if (!text)
-        return fail_too_large("a ${VARIABLE}", error);
+        return fail_too_large("a ${VARIABLE}", PW_PINS_MAX_SIZE, error);
     char *options_text = pw_pin_text_options(g_strstrip(text));
     g_autoptr(GArray) options = pw_pin_options_parse(options_text, error);
     if (!options)
@@ -250,18 +268,19 @@ static void read_line(const Source *source, PwPinCursor *cursor)
     }
 }
 
-static char *load_text(const Source *source, GError **error)
+static char *load_text(const Source *source, int limit, GError **error)
 {
     Reader *reader = source->reader;
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) content = reader->load(source->path, reader->room, &cause);
+    g_autoptr(GBytes) content =
+        reader->load(source->path, MIN(reader->room, (size_t)limit), &cause);
     if (content) {
         reader->room -= g_bytes_get_size(content);
         return pw_lines_clean(content, source->name, error);
     }
     if (pw_error_is(cause, PW_ERROR_INVALID)) {
         reader->room = 0; /* or each further file would be read as far as the limit again */
-        fail_too_large(source->name, error);
+        fail_too_large(source->name, limit, error);
         return NULL;
     }
     g_autoptr(GString) message = g_string_new(cause->message);
@@ -272,8 +291,9 @@ static char *load_text(const Source *source, GError **error)
 
 static bool read_file(const Source *source, GError **error)
 {
-    g_autofree char *text = load_text(source, error);
-    if (!text)
+    g_autofree char *text = load_text(source, PW_PINS_MAX_SIZE, error);
+    if (!text || !pw_pin_format_check_requirements(source->name, text, error) ||
+        !pw_pin_format_check_merged(source->name, text, error))
         return false;
     g_auto(PwPinCursor) cursor = pw_pin_cursor_start(text);
     while (pw_pin_cursor_next(&cursor))
@@ -281,30 +301,60 @@ static bool read_file(const Source *source, GError **error)
     return true;
 }
 
-PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *directory)
+static bool read_document(const Source *source, const PwPinFormat *format, GError **error)
+{
+    const Reader *reader = source->reader;
+    reader->list->lock_tool = pw_pin_format_lock_tool(format);
+    g_auto(PwDocument) document = {reader->list, reader->mirror, .index = reader->index};
+    g_autofree char *text = load_text(source, PW_DOCUMENT_MAX_SIZE, error);
+    return text && pw_pin_format_check_merged(source->name, text, error) &&
+           pw_pin_format_read(format, &document, text, error);
+}
+
+/* `reader` comes with its `load` and `directory`, and perhaps its configs. */
+static PwPinList *read_list(Reader reader, const char *path, const PwPinFormat *format)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *name = shown_name(absolute, directory);
+    g_autofree char *name = shown_name(absolute, reader.directory);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {pw_pin_list_new(name), load, directory, seen, PW_PINS_MAX_SIZE};
+    reader.list = pw_pin_list_new(name);
+    reader.seen = seen;
+    reader.room = PW_PINS_MAX_SIZE;
     const Source source = {.reader = &reader, .path = absolute, .name = name};
     g_autoptr(GError) error = NULL;
-    if (!read_file(&source, &error))
+    if (format ? !read_document(&source, format, &error) : !read_file(&source, &error))
         pw_problems_add(reader.list->problems, PW_PROBLEM_BAD_PIN, NULL, NULL, "%s",
                         error->message);
     return reader.list;
 }
 
-PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
+static PwPinList *warn_if_empty(PwPinList *list)
 {
-    return pw_pins_read_with(pw_fs_read, path, directory);
-}
-
-PwPinList *pw_pins_read(const char *path, const char *directory)
-{
-    PwPinList *list = pw_pins_read_with(pw_fs_read, path, directory);
     if (list->pins->len == 0 && pw_problems_count(list->problems, PW_SEVERITY_ERROR, NULL) == 0)
         pw_problems_add(list->problems, PW_PROBLEM_EMPTY_PIN_LIST, NULL, NULL,
                         "%s is empty: it has no pins, and what is published stays", list->name);
     return list;
+}
+
+PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *directory)
+{
+    return read_list((Reader){.load = load, .directory = directory}, path, pw_pin_format_of(path));
+}
+
+PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
+{
+    return read_list((Reader){.load = pw_fs_read, .directory = directory}, path, NULL);
+}
+
+PwPinList *pw_pins_read(const char *path, const char *directory)
+{
+    return warn_if_empty(pw_pins_read_with(pw_fs_read, path, directory));
+}
+
+PwPinList *pw_pins_read_for(PwPinsLoad *load, const char *path, const PwConfig *mirror,
+                            const PwIndexConfig *index)
+{
+    Reader reader = {
+        .load = load, .directory = mirror->directory, .mirror = mirror, .index = index};
+    return warn_if_empty(read_list(reader, path, pw_pin_format_of(path)));
 }

@@ -1,4 +1,5 @@
-/* Reads pin lists: pip's requirements format, and PyTorch's form with "|". */
+/* Reads pin lists: pip's requirements format, PyTorch's form with "|", and by their names, locks
+ * and pyproject.toml. */
 #pragma once
 
 #include "model/pin.h"
@@ -18,3 +19,6 @@ PwPinList *pw_pins_read_block_list(const char *path, const char *directory);
 typedef GBytes *PwPinsLoad(const char *path, size_t limit, GError **error);
 /* Gets every file through `load`, and does not warn about an empty list. */
 PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *directory);
+/* For an index. Only this knows which entries of a lock its targets need, and allows URLs. */
+PwPinList *pw_pins_read_for(PwPinsLoad *load, const char *path, const PwConfig *mirror,
+                            const PwIndexConfig *index);

@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "db/files.h"
 #include "mirror/advisories.h"
+#include "mirror/digests.h"
 #include "mirror/quarantine.h"
 
 #include <errno.h>
@@ -176,6 +177,7 @@ bool pw_fetcher_fetch_wanted(PwFetcher *fetcher, GError **error)
     read_pages(fetcher);
     read_metadata(fetcher);
     pw_fetcher_download(fetcher, fetcher->catalogue->wanted_hashes);
+    pw_digests_compute(fetcher);
     pw_cache_save(fetcher->cache);
     pw_catalogue_clear_wants(fetcher->catalogue);
     return pw_stop_check(error) && pw_db_check(fetcher->mirror->db, error);

@@ -46,7 +46,7 @@ GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *conf
 {
     GPtrArray *lists = pw_pin_lists_new();
     for (char **path = config->pins; *path; path++) {
-        PwPinList *list = pw_pins_read(*path, mirror->config->directory);
+        PwPinList *list = pw_pins_read_for(pw_fs_read, *path, mirror->config, config);
         if (problems)
             pw_problems_add_all(problems, list->problems, config->name);
         g_ptr_array_add(lists, list);

@@ -5,12 +5,24 @@
 /* What one repair fetches can lack something itself, on the targets that it was not fetched for. */
 #define MOST_ROUNDS 20
 
+/* A lock may override what a wheel requires, and nothing is chosen anew for it. */
+static bool is_locked(const GPtrArray *lists, PwFile *file)
+{
+    PW_FOREACH(const PwPinList, list, lists)
+        PW_FOREACH(const PwPin, pin, list->pins)
+            if (pw_pin_locks(pin, file))
+                return true;
+    return false;
+}
+
 static PwPlanning *start_planning(PwFetcher *fetcher, PwCommit *commit)
 {
     const PwProposal *proposal = commit->proposal;
     PwTargetSet all = pw_targets_all(commit->evidence->config->targets);
     g_autoptr(GPtrArray) lists = pw_pin_lists_new();
     PW_FOREACH_VALUE(const PwBrokenWheel, broken, proposal->broken) {
+        if (is_locked(commit->evidence->lists, broken->entry->file))
+            continue;
         PwPin *pin = pw_pin_for_file(broken->entry->file, NULL);
         pin->excluded = pw_target_set_minus(all, broken->targets);
         pw_pin_lists_add_single(lists, pin);

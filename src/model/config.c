@@ -119,6 +119,7 @@ void pw_config_free(PwConfig *config)
     g_free(config->title);
     g_free(config->stylesheet);
     g_strfreev(config->own);
+    g_strfreev(config->url_hosts);
     g_ptr_array_unref(config->upstreams);
     g_ptr_array_unref(config->indexes);
     g_ptr_array_unref(config->unused_defaults);

@@ -49,7 +49,7 @@ typedef struct {
     PwUpstreams *upstreams;
     PwCuda cuda;
     PwAccelerator accelerator; /* counts only if it has no CUDA; see pw_index_accelerator() */
-    bool dependencies, sdists, frozen;
+    bool dependencies, sdists, universal, frozen;
     bool replace;
     char *incoming; /* a folder, or NULL */
     PwKeep keep;
@@ -91,6 +91,8 @@ typedef struct {
     PwUpstream upstream;        /* its url is NULL if neither the config nor the build gives one */
     GPtrArray *upstreams;       /* PwUpstream: the sections in their order, then those of indexes */
     char **own;                 /* normalised glob patterns, or NULL */
+    char **url_hosts;           /* "HOST" or "HOST:PORT", or NULL */
+    PwUpstream url_source;      /* all zeros: the source of the links that pins and locks give */
     GPtrArray *indexes;         /* PwIndexConfig, in the config's order */
     GPtrArray *unused_defaults; /* the pattern of each [defaults] that matches no index */
     GHashTable *renames;        /* old name to new, normalised, with no cycles */

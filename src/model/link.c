@@ -27,6 +27,8 @@ PwLink *pw_link_for_file(PwFile *file)
                      .upload_time = g_strdup(file->upload_time),
                      .metadata_sha256 = g_strdup(file->metadata_sha256),
                      .metadata = file->metadata ? pw_metadata_ref(file->metadata) : NULL};
+    link->may_lack_label = file->metadata && pw_version_local(file->name->version) &&
+                           !pw_version_local(file->metadata->version);
     return link;
 }
 
@@ -67,6 +69,14 @@ void pw_link_take_address(PwLink *link, const PwLink *listed)
     link->source = listed->source;
     pw_text_set(&link->url, listed->url);
     pw_text_set(&link->secret_url, listed->secret_url);
+}
+
+void pw_link_set_hash(PwLink *link, const char *hash)
+{
+    if (g_str_has_prefix(hash, "sha256:"))
+        link->sha256 = g_strdup(hash + strlen("sha256:"));
+    else
+        link->validator = g_strdelimit(g_strdup(hash), ":", '=');
 }
 
 bool pw_link_has_digest(const PwLink *link)

@@ -22,6 +22,7 @@ typedef struct {
     bool is_loose;         /* it lies in a folder with no page, which cannot say if it is yanked */
     char *project_status;  /* as for a PwEntry */
 
+    bool may_lack_label;   /* in its metadata; so for a file that a URL or a lock names */
     bool offers_metadata;  /* upstream serves URL.metadata (PEP 658) */
     char *metadata_sha256; /* the page's, and the true one once the wheel is fetched */
     PwMetadata *metadata;  /* NULL until read */
@@ -43,6 +44,8 @@ PW_DEFINE_ARRAY(PwLinkArray, pw_link_array, PwLink, pw_link_unref)
 const char *pw_link_address(const PwLink *link);
 /* Makes `link` lead where `listed` does, with the same upstream's login. */
 void pw_link_take_address(PwLink *link, const PwLink *listed);
+/* From "ALGORITHM:HEX", for a link that has no digest yet. */
+void pw_link_set_hash(PwLink *link, const char *hash);
 /* Whether there is a digest to check the bytes against. */
 bool pw_link_has_digest(const PwLink *link);
 /* Gives a link that has no digest the validator that its page's other facts make. */

@@ -28,10 +28,16 @@ void pw_pin_free(PwPin *pin)
     pw_requirement_unref(pin->requirement);
     g_strfreev(pin->hashes);
     g_clear_pointer(&pin->files, pw_link_array_unref);
+    g_free(pin->unlisted_host);
     g_free(pin->place);
     g_free(pin->marker);
     g_free(pin->comment);
     g_free(pin);
+}
+
+bool pw_pins_are_locked(const GPtrArray *pins)
+{
+    return pins->len && ((const PwPin *)g_ptr_array_index(pins, 0))->is_locked;
 }
 
 static void free_line(void *data)
@@ -48,6 +54,7 @@ PwPinList *pw_pin_list_new(const char *name)
     list->pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
     list->constraints = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free);
     list->lines = g_ptr_array_new_with_free_func(free_line);
+    list->selections = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     list->problems = pw_problems_new();
     return list;
 }
@@ -58,6 +65,7 @@ void pw_pin_list_free(PwPinList *list)
     g_ptr_array_unref(list->pins);
     g_ptr_array_unref(list->constraints);
     g_ptr_array_unref(list->lines);
+    g_ptr_array_unref(list->selections);
     pw_problems_unref(list->problems);
     g_free(list);
 }
@@ -97,12 +105,21 @@ bool pw_pin_lists_are_whole(const GPtrArray *lists)
     return !pw_pin_lists_have_errors(lists);
 }
 
+bool pw_pin_locks(const PwPin *pin, PwFile *file)
+{
+    return pin->is_locked && pw_filename_matches(file->name, pin->requirement) &&
+           (pin->files ? pw_link_array_find(pin->files, file->name) != NULL
+                       : pw_hashes_allow(pin->hashes, file));
+}
+
 static void describe_pins(GPtrArray *lines, const GPtrArray *pins, const char *role)
 {
     PW_FOREACH(const PwPin, pin, pins) {
         g_autofree char *requirement = pw_requirement_format(pin->requirement);
         g_autofree char *hashes = pin->hashes ? g_strjoinv(" ", pin->hashes) : NULL;
         g_ptr_array_add(lines, g_strjoin(" ", role, requirement, hashes, NULL));
+        PW_FOREACH(const PwLink, link, hashes ? NULL : pin->files)
+            g_ptr_array_add(lines, g_strjoin(" ", role, link->name->text, link->sha256, NULL));
     }
 }
 

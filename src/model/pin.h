@@ -15,6 +15,7 @@ typedef struct {
     /* The only files that meet it, from a lock or a URL; else NULL. One has a `url` if it may be
      * fetched from there. */
     PwLinkArray *files;
+    char *unlisted_host;  /* of a URL in the lock that url_hosts does not allow, or NULL */
     PwFile *only;         /* set when pinwheel itself asks for one file */
     PwTargetSet excluded; /* likewise, the targets for which it does not ask */
 } PwPin;
@@ -25,6 +26,9 @@ PwPin *pw_pin_new(const PwRequirement *requirement, const char *place);
 PwPin *pw_pin_for_file(PwFile *file, const char *extras);
 void pw_pin_free(PwPin *pin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPin, pw_pin_free)
+
+/* Of PwPin from one list. */
+bool pw_pins_are_locked(const GPtrArray *pins);
 
 /* One line for `port` to print again: a pin, or else a comment, a blank or an option. */
 typedef struct {
@@ -38,9 +42,11 @@ typedef struct {
     const char *lock_tool;  /* of a lock: "uv", "poetry" and so on, for messages; else NULL */
     GPtrArray *pins;        /* PwPin */
     GPtrArray *constraints; /* PwPin, from -c */
-    bool prereleases;       /* --pre */
-    GPtrArray *lines;       /* PwPinLine, with what -r includes in its place */
-    PwProblems *problems;   /* PwProblem with no index: the lines that failed or were ignored */
+    /* Of a lock whose extras exclude each other: a GPtrArray of PwPin for each choice of them. */
+    GPtrArray *selections;
+    bool prereleases;     /* --pre */
+    GPtrArray *lines;     /* PwPinLine, with what -r includes in its place */
+    PwProblems *problems; /* PwProblem with no index: the lines that failed or were ignored */
 } PwPinList;
 
 PwPinList *pw_pin_list_new(const char *name);
@@ -56,6 +62,8 @@ void pw_pin_lists_add_single(GPtrArray *lists, PwPin *pin);
 bool pw_pin_lists_have_errors(const GPtrArray *lists);
 /* False also if one is empty. Then nothing can be concluded from a pin's absence. */
 bool pw_pin_lists_are_whole(const GPtrArray *lists);
+/* Whether an entry of a lock is met by the file. */
+bool pw_pin_locks(const PwPin *pin, PwFile *file);
 /* Changes when the lists ask for something else, but not with comments, order or spelling. */
 char *pw_pin_lists_digest(const GPtrArray *lists);
 

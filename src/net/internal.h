@@ -15,6 +15,7 @@
 
 struct PwNet {
     const PwNetConfig *config;
+    const PwConfig *mirror; /* for url_hosts */
     const PwEvents *events;
     bool offline;
     PwCredentials *credentials;

@@ -19,6 +19,7 @@ PwNet *pw_net_new(const PwConfig *config, bool offline, const PwEvents *events)
     curl_global_init(CURL_GLOBAL_DEFAULT);
     PwNet *net = g_new0(PwNet, 1);
     net->config = &config->net;
+    net->mirror = config;
     net->events = events;
     net->offline = offline;
     net->route = pw_route_new(&config->net, events);

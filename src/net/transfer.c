@@ -1,5 +1,7 @@
 #include "net/internal.h"
 
+#include "model/url_hosts.h"
+
 #define MOST_REDIRECTS 10
 
 void pw_transfer_end(PwTransfer *transfer, const GError *error)
@@ -113,10 +115,27 @@ static void give_up(PwTransfer *transfer, PwErrorCode code, const char *reason)
     pw_transfer_end(transfer, NULL);
 }
 
+/* What a pin or a lock names stays within url_hosts. Returns the reason to refuse, or NULL. */
+static char *find_unlisted_host(const PwTransfer *transfer, const PwUrl *url)
+{
+    const PwConfig *mirror = transfer->net->mirror;
+    if (!url || transfer->upstream != &mirror->url_source)
+        return NULL;
+    g_autoptr(GUri) origin = pw_url_hosts_parse(url->origin);
+    return origin && pw_url_hosts_allow(mirror, origin)
+               ? NULL
+               : g_strdup_printf("refused a redirect to %s; to follow it, add that host to "
+                                 "url_hosts in [mirror]",
+                                 strstr(url->origin, "//") + 2);
+}
+
 static void follow(PwTransfer *transfer, const char *location)
 {
     g_autoptr(PwUrl) url = pw_url_parse(location);
-    if (!url) {
+    g_autofree char *unlisted = find_unlisted_host(transfer, url);
+    if (unlisted) {
+        give_up(transfer, PW_ERROR_FAILED, unlisted);
+    } else if (!url) {
         give_up(transfer, PW_ERROR_FAILED, "refused a redirect to what is no http or https URL");
     } else if (transfer->url->is_https && !url->is_https && !transfer->has_hash) {
         give_up(transfer, PW_ERROR_FAILED,

@@ -31,7 +31,9 @@ static PwIndex *files_of_list(const PwExport *export, const PwIndex *index)
     g_ptr_array_add(lists, (void *)export->list);
     g_autoptr(GPtrArray) reasons = pw_reasons_new();
     pw_db_load_reasons(mirror->db, index->name, reasons);
-    g_autoptr(PwPlan) plan = pw_pinned_plan(export->config, index, lists, reasons);
+    PwIndexConfig to_install = *export->config; /* without what only builds and lockers need */
+    to_install.sdists = to_install.universal = false;
+    g_autoptr(PwPlan) plan = pw_pinned_plan(&to_install, index, lists, reasons);
     PW_FOREACH(const PwProblem, problem, export->list->problems)
         if (problem->severity == PW_SEVERITY_ERROR)
             pw_problems_add_copy(mirror->problems, problem, index->name);

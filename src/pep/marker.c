@@ -343,3 +343,37 @@ PwMarkerResult pw_marker_evaluate(const PwMarker *marker, const PwEnvironment *e
 {
     return evaluate(node_at(marker, 0), environment, extra);
 }
+
+static bool comparison_may_hold(const Node *node, const PwEnvironment *environment,
+                                PwMarkerScope scope)
+{
+    const Variable *variable = node->left.variable ?: node->right.variable;
+    const char *literal = node->left.literal ?: node->right.literal;
+    if (!variable || !literal)
+        return true;
+    if (variable->kind == KIND_EXTRA)
+        return !scope.extras || (node->op != PW_OP_EQUAL && node->op != PW_OP_UNEQUAL) ||
+               g_strv_contains(scope.extras, literal) == (node->op == PW_OP_EQUAL);
+    return (scope.is_any_platform && !g_str_has_prefix(variable->name, "python_")) ||
+           compare(node, environment, "") != PW_MARKER_FALSE;
+}
+
+/* Markers have no "not", so a comparison that is left open can only help. */
+static bool may_hold(const Node *node, const PwEnvironment *environment, PwMarkerScope scope)
+{
+    if (!node->is_group)
+        return comparison_may_hold(node, environment, scope);
+    bool all = true;
+    for (const Node *member = node + 1; member < node + node->size; member += member->size) {
+        if (member->after_or && all)
+            return true;
+        all = (member->after_or || all) && may_hold(member, environment, scope);
+    }
+    return all;
+}
+
+bool pw_marker_may_hold(const PwMarker *marker, const PwEnvironment *environment,
+                        PwMarkerScope scope)
+{
+    return may_hold(node_at(marker, 0), environment, scope);
+}

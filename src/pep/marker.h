@@ -35,6 +35,18 @@ typedef enum {
     PW_MARKER_UNDEFINED, /* a comparison with no meaning, at which pip stops */
 } PwMarkerResult;
 
+/* What is left open when a marker is asked whether it may hold. */
+typedef struct {
+    /* The extras in force, normalised and NULL-terminated. With NULL, every test of `extra`,
+     * `extras` or `dependency_groups` passes. */
+    const char *const *extras;
+    bool is_any_platform; /* every test passes but those of extras and of Python's version */
+} PwMarkerScope;
+
+/* An undefined comparison may hold. */
+bool pw_marker_may_hold(const PwMarker *marker, const PwEnvironment *environment,
+                        PwMarkerScope scope);
+
 /* `extra` is normalised, or "" for none. */
 PwMarkerResult pw_marker_evaluate(const PwMarker *marker, const PwEnvironment *environment,
                                   const char *extra);

@@ -18,13 +18,14 @@ typedef enum {
     LICENSE_EXPRESSION,
     LICENSE,
     CLASSIFIER,
+    BUILD_REQUIRES, /* our own; an empty one shows that they are known */
     FIELDS,
 } Field;
 
 static const char *const field_names[FIELDS] = {
     "Metadata-Version",   "Name",          "Version",        "Summary",
     "Requires-Python",    "Requires-Dist", "Provides-Extra", "Dynamic",
-    "License-Expression", "License",       "Classifier",
+    "License-Expression", "License",       "Classifier",     "Pinwheel-Build-Requires",
 };
 
 typedef struct {
@@ -119,6 +120,18 @@ static bool read_requirements(PwMetadata *metadata, const GPtrArray *values, GEr
     return true;
 }
 
+static GPtrArray *read_build_requires(const GPtrArray *values)
+{
+    GPtrArray *requirements =
+        values->len ? g_ptr_array_new_with_free_func((GDestroyNotify)pw_requirement_unref) : NULL;
+    PW_FOREACH(const char, value, values) {
+        PwRequirement *requirement = pw_requirement_parse(value, NULL);
+        if (requirement)
+            g_ptr_array_add(requirements, requirement);
+    }
+    return requirements;
+}
+
 static char **read_extras(const GPtrArray *values)
 {
     GPtrArray *names = g_ptr_array_sized_new(values->len);
@@ -166,6 +179,11 @@ static char *format_headers(const PwMetadata *metadata)
         g_autofree char *requirement = pw_requirement_format(metadata->requires->pdata[i]);
         put_header(text, REQUIRES_DIST, requirement);
     }
+    put_header(text, BUILD_REQUIRES, metadata->build_requires ? "" : NULL);
+    PW_FOREACH(const PwRequirement, needed, metadata->build_requires) {
+        g_autofree char *requirement = pw_requirement_format(needed);
+        put_header(text, BUILD_REQUIRES, requirement);
+    }
     return g_string_free(text, false);
 }
 
@@ -202,6 +220,7 @@ PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
             : pw_license_describe(first(&headers, LICENSE), headers.values[CLASSIFIER]);
     metadata->requires_python = g_strdup(first(&headers, REQUIRES_PYTHON));
     metadata->extras = read_extras(headers.values[PROVIDES_EXTRA]);
+    metadata->build_requires = read_build_requires(headers.values[BUILD_REQUIRES]);
     metadata->is_static = is_static(&headers);
     metadata->headers = format_headers(metadata);
     /* The normal form can be the longer one, and has to parse too. */
@@ -218,6 +237,14 @@ PwMetadata *pw_metadata_unknown(const char *project, const PwVersion *version)
     return metadata;
 }
 
+PwMetadata *pw_metadata_with_build(const PwMetadata *metadata, GPtrArray *build_requires)
+{
+    PwMetadata fields = *metadata;
+    fields.build_requires = build_requires;
+    g_autofree char *headers = format_headers(&fields);
+    return pw_metadata_parse(headers, strlen(headers), NULL) ?: pw_metadata_ref(metadata);
+}
+
 static void clear_metadata(void *data)
 {
     PwMetadata *metadata = data;
@@ -227,6 +254,7 @@ static void clear_metadata(void *data)
     g_free(metadata->license);
     g_free(metadata->requires_python);
     g_ptr_array_unref(metadata->requires);
+    g_clear_pointer(&metadata->build_requires, g_ptr_array_unref);
     g_strfreev(metadata->extras);
     g_free(metadata->headers);
 }

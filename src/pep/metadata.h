@@ -14,6 +14,7 @@ typedef struct {
     char *requires_python;      /* as written, or NULL */
     GPtrArray *requires;        /* PwRequirement */
     char **extras;              /* normalised, sorted and unique; never NULL */
+    GPtrArray *build_requires;  /* PwRequirement, of an sdist; NULL if that is not known */
     bool is_static;             /* PEP 643: a wheel built from this sdist has these requirements */
     char *headers;              /* these fields alone, as UTF-8 that parses back to the same */
 } PwMetadata;
@@ -22,6 +23,8 @@ typedef struct {
 PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error);
 /* Stands in for the metadata of an sdist that has none: no requirements, and not static. */
 PwMetadata *pw_metadata_unknown(const char *project, const PwVersion *version);
+/* A copy with `build_requires`, which may be NULL. */
+PwMetadata *pw_metadata_with_build(const PwMetadata *metadata, GPtrArray *build_requires);
 PwMetadata *pw_metadata_ref(const PwMetadata *metadata);
 void pw_metadata_unref(PwMetadata *metadata);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMetadata, pw_metadata_unref)

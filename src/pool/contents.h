@@ -7,9 +7,10 @@
 
 /* Starts as zeros. */
 typedef struct {
-    PwMetadata *metadata; /* NULL for an sdist that has none */
-    GBytes *text;         /* a wheel's METADATA, byte for byte */
-    char *dist_info;      /* the name of a wheel's .dist-info folder */
+    PwMetadata *metadata;      /* NULL for an sdist that has none */
+    GPtrArray *build_requires; /* PwRequirement, of an sdist; NULL if they cannot be read */
+    GBytes *text;              /* a wheel's METADATA, byte for byte */
+    char *dist_info;           /* the name of a wheel's .dist-info folder */
     GError *defect; /* why installers refuse a wheel though its metadata can be read; or NULL */
 } PwContents;
 

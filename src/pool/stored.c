@@ -56,6 +56,7 @@ bool pw_pool_load_metadata(const PwPool *pool, PwLink *link, GError **error)
     PwFile file = pw_link_file(link);
     g_autofree char *path = pw_pool_path(pool, &file, NULL);
     g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
+    link->may_lack_label |= pw_version_local(link->name->version) && pw_fs_size(path) >= 0;
     if (has_intact_metadata(link, metadata_path) &&
         pw_pool_read_path(link, metadata_path, true, NULL))
         return true;

@@ -18,6 +18,15 @@ static void free_project(void *project)
         pw_project_free(project);
 }
 
+static void free_digest(void *data)
+{
+    PwDigestWant *want = data;
+    pw_link_unref(want->link);
+    g_free(want->algorithm);
+    g_free(want->hex);
+    g_free(want);
+}
+
 PwCatalogue *pw_catalogue_new(void)
 {
     PwCatalogue *catalogue = g_new0(PwCatalogue, 1);
@@ -29,6 +38,8 @@ PwCatalogue *pw_catalogue_new(void)
     catalogue->wanted_metadata = pw_link_array_borrowing();
     catalogue->wanted_hashes = pw_link_array_borrowing();
     catalogue->wanted_links = g_hash_table_new(NULL, NULL);
+    catalogue->digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_digest);
+    catalogue->wanted_digests = g_ptr_array_new();
     return catalogue;
 }
 
@@ -41,6 +52,9 @@ void pw_catalogue_free(PwCatalogue *catalogue)
     pw_link_array_unref(catalogue->wanted_metadata);
     pw_link_array_unref(catalogue->wanted_hashes);
     g_hash_table_unref(catalogue->wanted_links);
+    g_clear_pointer(&catalogue->offers, g_hash_table_unref);
+    g_hash_table_unref(catalogue->digests);
+    g_ptr_array_unref(catalogue->wanted_digests);
     g_free(catalogue);
 }
 
@@ -197,8 +211,23 @@ void pw_catalogue_want_hash(PwCatalogue *catalogue, PwLink *link)
     want_link(catalogue, catalogue->wanted_hashes, link);
 }
 
+const char *pw_catalogue_digest(PwCatalogue *catalogue, PwLink *link, const char *algorithm)
+{
+    g_autofree char *key = g_strconcat(link->sha256, " ", algorithm, NULL);
+    PwDigestWant *want = g_hash_table_lookup(catalogue->digests, key);
+    if (!want) {
+        want = g_new(PwDigestWant, 1);
+        *want = (PwDigestWant){pw_link_ref(link), g_strdup(algorithm), NULL};
+        g_hash_table_insert(catalogue->digests, g_steal_pointer(&key), want);
+        g_ptr_array_add(catalogue->wanted_digests, want);
+    }
+    catalogue->misses += !want->hex;
+    return want->hex;
+}
+
 void pw_catalogue_clear_wants(PwCatalogue *catalogue)
 {
+    g_ptr_array_set_size(catalogue->wanted_digests, 0);
     g_ptr_array_set_size(catalogue->wanted_pages, 0);
     g_ptr_array_set_size(&catalogue->wanted_metadata->untyped, 0);
     g_ptr_array_set_size(&catalogue->wanted_hashes->untyped, 0);

@@ -6,6 +6,15 @@
 #include "model/project.h"
 
 typedef struct {
+    PwLink *link; /* has its SHA-256 */
+    char *algorithm;
+    char *hex; /* NULL while it is wanted; "" if the file could not be had */
+} PwDigestWant;
+
+typedef struct {
+    GHashTable *offers;           /* see resolve/pinned_links.h; or NULL */
+    GHashTable *digests;          /* "SHA256 ALGORITHM" to a PwDigestWant */
+    GPtrArray *wanted_digests;    /* PwDigestWant */
     GHashTable *projects;         /* PwProjectKey to PwProject, or to NULL while it is wanted */
     GHashTable *merged;           /* "INDEX/NAME" to a PwProject that is made for one index */
     GHashTable *origins;          /* see pw_catalogue_origins() */
@@ -35,4 +44,6 @@ void pw_catalogue_note_origins(PwCatalogue *catalogue, const PwIndex *index);
 unsigned pw_catalogue_origins(const PwCatalogue *catalogue, const char *project);
 void pw_catalogue_want_metadata(PwCatalogue *catalogue, PwLink *link);
 void pw_catalogue_want_hash(PwCatalogue *catalogue, PwLink *link);
+/* NULL, and a want, if that digest of the file has not been computed. */
+const char *pw_catalogue_digest(PwCatalogue *catalogue, PwLink *link, const char *algorithm);
 void pw_catalogue_clear_wants(PwCatalogue *catalogue);

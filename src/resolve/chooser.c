@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "model/naming.h"
+#include "resolve/pinned_files.h"
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
 
@@ -94,16 +95,6 @@ static bool version_fits(const Demand *demand, const PwCandidate *candidate)
            (demand->exact && !demand->under_other_name);
 }
 
-/* A file whose hash is not known yet passes for now. */
-static bool hashes_allow(const PwChooser *chooser, char *const *hashes,
-                         const PwCandidate *candidate)
-{
-    PwFile *file = candidate->file;
-    if (hashes && !file->sha256 && !pw_candidate_error(candidate) && candidate->link)
-        pw_catalogue_want_hash(chooser->known->context->catalogue, candidate->link);
-    return !file->sha256 || pw_hashes_allow(hashes, file);
-}
-
 /* A file that a pin's hashes turn away must not come in as another pin's dependency. */
 static bool pinned_hashes_allow(const PwChooser *chooser, const PwCandidate *candidate)
 {
@@ -112,7 +103,7 @@ static bool pinned_hashes_allow(const PwChooser *chooser, const PwCandidate *can
     bool is_covered = false;
     PW_FOREACH(const PwPin, pin, pins) {
         if (pw_filename_matches(file->name, pin->requirement) &&
-            hashes_allow(chooser, pin->hashes, candidate))
+            pw_candidate_has_hash(chooser->known->context, candidate, pin->hashes))
             return true;
         is_covered = is_covered || pw_filename_matches(file->name, pin->requirement);
     }
@@ -121,10 +112,13 @@ static bool pinned_hashes_allow(const PwChooser *chooser, const PwCandidate *can
 
 static bool hashes_fit(const PwChooser *chooser, const Demand *demand, const PwCandidate *candidate)
 {
+    const PwResolveContext *context = chooser->known->context;
     if (demand->under_other_name)
         return true;
     PW_FOREACH(const PwDependency, dependency, demand->dependencies)
-        if (!hashes_allow(chooser, dependency->hashes, candidate))
+        if (!dependency->parent && dependency->pin->files
+                ? !pw_candidate_is_among(context, candidate, dependency->pin->files)
+                : !pw_candidate_has_hash(context, candidate, dependency->hashes))
             return false;
     return demand->is_pinned || pinned_hashes_allow(chooser, candidate);
 }

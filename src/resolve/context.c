@@ -1,5 +1,7 @@
 #include "resolve/context.h"
 
+#include "resolve/pinned_links.h"
+
 bool pw_context_has_upstream(const PwResolveContext *context)
 {
     return context->mode == PW_RESOLVE_FROM_UPSTREAM;
@@ -7,8 +9,9 @@ bool pw_context_has_upstream(const PwResolveContext *context)
 
 const PwProject *pw_context_project(const PwResolveContext *context, const char *name)
 {
-    return pw_catalogue_project_for(context->catalogue, context->mirror, context->config,
-                                    context->published, name);
+    const PwProject *listed = pw_catalogue_project_for(context->catalogue, context->mirror,
+                                                       context->config, context->published, name);
+    return pw_pinned_links_merge(context->catalogue, context->config->name, listed);
 }
 
 unsigned pw_context_misses(const PwResolveContext *context)

@@ -85,7 +85,8 @@ static const char *describe_missing(PwChooser *chooser, const PwRequirement *req
                : pw_candidates_text(known, "%s has no version that matches %s", project, wanted);
 }
 
-static const char *describe_rejection(PwCandidates *known, const PwChoices *choices)
+static const char *describe_rejection(PwCandidates *known, const PwChoices *choices,
+                                      const PwPin *pin)
 {
     const PwCandidate *rejected = choices->rejected;
     const char *release =
@@ -104,7 +105,10 @@ static const char *describe_rejection(PwCandidates *known, const PwChoices *choi
     case PW_REJECTED_UNREADABLE:
         return pw_candidates_text(known, "%s", pw_candidate_error(rejected)->message);
     case PW_REJECTED_HASH:
-        return pw_candidates_text(known, "%s has no file with a sha256 that --hash lists for",
+        return pw_candidates_text(known,
+                                  pin->is_locked
+                                      ? "%s has none of its locked files for"
+                                      : "%s has no file with a sha256 that --hash lists for",
                                   release);
     default:
         return pw_candidates_text(
@@ -174,7 +178,7 @@ PwExplanation pw_explain_no_candidate(PwChooser *chooser, GPtrArray *dependencie
                                  .subject =
                                      pw_candidates_text(known, "%s", first->requirement->project)};
     if (choices.rejection != PW_REJECTED_VERSION && choices.rejection != PW_NOT_REJECTED) {
-        explanation.headline = describe_rejection(known, &choices);
+        explanation.headline = describe_rejection(known, &choices, first->pin);
         explanation.ends_in_targets = choices.rejection == PW_REJECTED_TAGS ||
                                       choices.rejection == PW_REJECTED_PYTHON ||
                                       choices.rejection == PW_REJECTED_HASH;

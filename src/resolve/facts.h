@@ -39,6 +39,7 @@ typedef struct {
     GHashTable *requirements;      /* PwCandidate to its facts */
     unsigned walked, walked_files; /* the projects with several files tried, and those files */
     GPtrArray *all;                /* PwFact */
+    bool is_lock;                  /* the pins are all that is needed */
 } PwFacts;
 
 /* `constraints` maps a project to a GPtrArray of PwPin. */

@@ -102,7 +102,11 @@ GPtrArray *pw_install_sets_find(const PwIndexConfig *config, const PwIndex *inde
     PwInstaller installer = {.system = glibc ? system_number(glibc) : 0};
     GPtrArray *sets = g_ptr_array_new_with_free_func(free_set);
     PW_FOREACH(const PwPinList, list, lists)
-        PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(config->targets), PW_LATEST_PATCH)
-            add_sets(sets, chooser, list, glibc ? &installer : NULL);
+        for (unsigned i = 0; i < MAX(list->selections->len, 1); i++) {
+            PwPinList part = *list;
+            part.pins = list->selections->len ? g_ptr_array_index(list->selections, i) : list->pins;
+            PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(config->targets), PW_LATEST_PATCH)
+                add_sets(sets, chooser, &part, glibc ? &installer : NULL);
+        }
     return sets;
 }

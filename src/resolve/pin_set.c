@@ -110,7 +110,7 @@ static void look_through(Variants *variants, const PwSolution *solution, const P
     g_hash_table_iter_init(&iter, solution->picks);
     for (PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);) {
         variants->uv_differs |= pick->candidate->yanked && !pick->is_pinned_exactly;
-        if (pw_pick_has_unlike_wheels(pick))
+        if (pw_pick_has_unlike_wheels(pick) && !pw_pins_are_locked(variants->pins))
             g_ptr_array_add(uneven, pick);
     }
     g_ptr_array_sort(uneven, compare_picks);

@@ -1,10 +1,14 @@
 #include "resolve/plan.h"
 
 #include "base/text.h"
+#include "resolve/builds.h"
 #include "resolve/held_back.h"
+#include "resolve/lock_errors.h"
 #include "resolve/pin_errors.h"
+#include "resolve/pinned_links.h"
 #include "resolve/release_warnings.h"
 #include "resolve/toolkit.h"
+#include "resolve/universal.h"
 
 typedef struct {
     PwPlan *plan;
@@ -95,7 +99,7 @@ static void note_reason(Collector *collector, const PwDependency *dependency,
         pw_reasons_add(collector->plan->reasons, &reason);
 }
 
-static void add_candidate(PwPlan *plan, const PwCandidate *candidate)
+void pw_plan_add_candidate(PwPlan *plan, const PwCandidate *candidate)
 {
     g_autoptr(PwEntry) entry = candidate->entry
                                    ? pw_entry_ref(candidate->entry)
@@ -136,7 +140,7 @@ static void gather_dependency(Collector *collector, const PwListResult *result,
             continue;
         g_ptr_array_add(node->filenames, pw_filename_ref(candidate->file->name));
         if (!pw_index_find(collector->plan->files, candidate->file->name)) {
-            add_candidate(collector->plan, candidate);
+            pw_plan_add_candidate(collector->plan, candidate);
             is_new = true;
         }
     }
@@ -223,8 +227,11 @@ static void find_toolkit(PwPlan *plan, PwChooser *chooser)
     plan->toolkit = toolkit ? pw_file_copy(toolkit) : NULL;
 }
 
-PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
+PwPlan *pw_plan_solve(const PwResolveContext *context, const GPtrArray *lists)
 {
+    if (pw_context_has_upstream(context))
+        pw_pinned_links_offer(context->catalogue, context->config->name,
+                              context->guiding_pins ?: lists);
     g_autoptr(PwChooser) chooser =
         pw_chooser_new(context, context->guiding_pins ? context->guiding_pins : lists);
     g_autoptr(GPtrArray) results =
@@ -247,9 +254,22 @@ PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
     gather_files(plan, chooser, results);
     PW_FOREACH(const PwHeldBack, held, held_back)
         pw_held_back_report(held, context->config, plan->problems);
-    if (pw_context_has_upstream(context))
+    if (pw_context_has_upstream(context)) {
+        pw_lock_errors_report(plan, chooser->known);
         find_toolkit(plan, chooser);
+    }
     pw_problems_sort(chooser->known->warnings);
     pw_problems_add_all(plan->problems, chooser->known->warnings, context->config->name);
+    return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);
+}
+
+PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
+{
+    unsigned misses = pw_context_misses(context);
+    g_autoptr(PwPlan) plan = pw_plan_solve(context, lists);
+    if (plan) {
+        pw_plan_add_builds(plan, context);
+        pw_plan_add_universal(plan, context);
+    }
     return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/status.h"
-#include "resolve/context.h"
+#include "resolve/candidates.h"
 #include "resolve/plan_graph.h"
 
 typedef struct {
@@ -30,6 +30,9 @@ typedef struct {
 
 /* `lists` are PwPinList. NULL while the context's catalogue has wants. */
 PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists);
+/* The same, less what sdists need to build and what `universal` adds. */
+PwPlan *pw_plan_solve(const PwResolveContext *context, const GPtrArray *lists);
+void pw_plan_add_candidate(PwPlan *plan, const PwCandidate *candidate);
 PwPlan *pw_plan_ref(PwPlan *plan);
 void pw_plan_unref(PwPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPlan, pw_plan_unref)

@@ -112,10 +112,20 @@ static PwPinList *port_list(const Port *port, const PwPinList *list, PwProblems 
 {
     PwPinList *ported = pw_pin_list_new(list->name);
     ported->prereleases = list->prereleases;
+    if (list->lock_tool)
+        pw_problems_add(problems, PW_PROBLEM_NOT_PORTED, NULL, NULL,
+                        "%s is a lock, and is left to %s\nchange the project, and lock it again",
+                        list->name, list->lock_tool);
     PW_FOREACH(const PwPin, constraint, list->constraints)
         g_ptr_array_add(ported->constraints,
                         pw_pin_new(constraint->requirement, constraint->place));
     PW_FOREACH(const PwPinLine, line, list->lines) {
+        if (line->pin && line->pin->files) {
+            pw_problems_add(problems, PW_PROBLEM_NOT_PORTED, NULL, line->pin->requirement->project,
+                            "%s: %s comes from a URL, and is left out; give the new CUDA's URL",
+                            line->pin->place, line->pin->requirement->text);
+            continue;
+        }
         PwPin *pin = line->pin ? port_pin(port, line->pin) : NULL;
         if (pin)
             g_ptr_array_add(ported->pins, pin);

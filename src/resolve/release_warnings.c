@@ -57,7 +57,7 @@ static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
              "add it to the block list",
              release);
     if (!pw_filename_is_wheel(file->name) && !file->metadata->is_static &&
-        known->context->config->dependencies)
+        known->context->config->dependencies && !dependency->pin->is_locked)
         warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency, file,
              "%s has no static metadata, so its needs are unknown", file->name->text);
 }
@@ -70,7 +70,8 @@ void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
     const PwCandidate *chosen = pick->candidate;
     for (unsigned i = 0; i < pick->release->len; i++)
         warn_about_file(known, dependency, pick->release->pdata[i]);
-    if (!pw_filename_is_wheel(chosen->file->name))
+    if (!pw_filename_is_wheel(chosen->file->name) &&
+        !(chosen->file->metadata->build_requires && known->context->config->dependencies))
         warn(known, PW_PROBLEM_NEEDS_BUILD, dependency, chosen->file,
              "some targets have no wheel of %s %s, and must build its sdist\nwhat the build "
              "requires is not mirrored unless you pin it",

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/summary.h"
+#include "model/target_markers.h"
 #include "site/redact.h"
 
 #define MOST_CHANGES 8
@@ -40,6 +41,8 @@ json_t *pw_view_index(const PwOverview *overview, json_t *summary)
     pw_view_set(view, "title", status->index->name);
     if (overview->targets)
         add_downloads(view, status->index, overview->targets);
+    if (status->config && !status->config->universal)
+        pw_view_take(view, "environments", pw_targets_environments(status->config->targets));
     for (unsigned i = 0; i < status->snapshots->len; i++)
         add_snapshot(view, status->snapshots->pdata[i]);
     json_object_set(view, "latest", json_array_get(json_object_get(view, "snapshots"), 0));
