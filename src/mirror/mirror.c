@@ -1,5 +1,6 @@
 #include "mirror/mirror.h"
 
+#include "base/fs.h"
 #include "db/runs.h"
 #include "input/pins.h"
 
