@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 _pinwheel_commands="init sync status list why check log diff outdated port add remove yank promote
-    rollback retire audit verify gc publish"
+    import rollback retire audit verify gc publish"
 
 _pinwheel_options() {
     echo --config --json --quiet --help
@@ -17,6 +17,7 @@ _pinwheel_options() {
     outdated) echo --deny --upstream --offline ;;
     port) echo --upstream --offline ;;
     add) echo --dry-run --deny --strict --allow-gaps --upstream --offline ;;
+    import) echo --dry-run --deny --strict --upstream --offline ;;
     remove | rollback) echo --dry-run --deny ;;
     promote) echo --dry-run --deny --strict ;;
     retire | publish) echo --dry-run ;;
@@ -69,6 +70,7 @@ _pinwheel_offer_argument() {
     *:1 | sync:* | audit:* | outdated:* | diff:2 | promote:2)
         _pinwheel_offer "$1" < <(_pinwheel_sections index "$4")
         ;;
+    import:2) _pinwheel_offer_paths "$1" -d ;;
     add:*) _pinwheel_offer_paths "$1" -o plusdirs -f -X '!*.whl' ;;
     esac
 }

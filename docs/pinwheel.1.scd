@@ -62,6 +62,11 @@ pair two patterns by what \* matched.
 	Publish local wheels, after mirroring what they need.
 	Takes *--dry-run*, *--deny*, *--strict*, *--allow-gaps*, *--upstream* and *--offline*.
 
+*import* INDEX URL
+	Take every file of an existing index, with its upload time and yank. If URL
+	is the index's own folder under the root, replace its pages and keep its URLs.
+	Takes *--dry-run*, *--deny*, *--strict*, *--upstream* and *--offline*.
+
 *remove* INDEX REQUIREMENT
 	Unpublish releases, unless a pin or a published wheel needs them.
 	Takes *--dry-run* and *--deny*.

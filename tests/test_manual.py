@@ -220,6 +220,7 @@ def documents(mirror, upstream, tmp_path):
         ("outdated",),
         ("port", "nightly/cu128", "13.0"),
         ("promote", INDEX, "test", "nvidia-cublas"),
+        ("import", "test", mirror.root / "nightly/cu128"),
         ("yank", INDEX, "torch"),
         ("rollback", INDEX),
         ("remove", INDEX, "torch"),

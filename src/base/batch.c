@@ -121,6 +121,17 @@ bool pw_batch_copy(PwBatch *batch, const char *source, const char *path, GError 
     return add_copy(batch, source, path, false, error);
 }
 
+bool pw_batch_link(PwBatch *batch, const char *source, const char *path, GError **error)
+{
+    g_autofree char *temporary = next_temporary(batch);
+    if (!make_scratch(batch, error))
+        return false;
+    if (linkat(AT_FDCWD, source, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+        return pw_fail_errno(error, "cannot link %s to %s", source, path);
+    add_step(batch, temporary, path, NULL);
+    return true;
+}
+
 bool pw_batch_move(PwBatch *batch, const char *source, const char *path, GError **error)
 {
     struct stat info;

@@ -17,6 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwBatch, pw_batch_free)
 
 bool pw_batch_write(PwBatch *batch, const char *path, GBytes *bytes, GError **error);
 bool pw_batch_copy(PwBatch *batch, const char *source, const char *path, GError **error);
+/* A hard link. It fails, and adds nothing, where the filesystem allows none. */
+bool pw_batch_link(PwBatch *batch, const char *source, const char *path, GError **error);
 /* `source` goes away at the commit, and stays if there is none. It may be on another filesystem. */
 bool pw_batch_move(PwBatch *batch, const char *source, const char *path, GError **error);
 /* Also removes the directories that this leaves empty. */

@@ -49,6 +49,7 @@ bool pw_command_diff(PwCli *cli, GError **error);
 bool pw_command_outdated(PwCli *cli, GError **error);
 bool pw_command_port(PwCli *cli, GError **error);
 bool pw_command_add(PwCli *cli, GError **error);
+bool pw_command_import(PwCli *cli, GError **error);
 bool pw_command_remove(PwCli *cli, GError **error);
 bool pw_command_yank(PwCli *cli, GError **error);
 bool pw_command_promote(PwCli *cli, GError **error);

@@ -1,8 +1,8 @@
 #include "crawl/crawl.h"
 
 #include "base/stop.h"
-#include "crawl/folder.h"
 #include "crawl/href.h"
+#include "pep/name.h"
 
 /* An upstream, made ready when its first project is asked for. */
 typedef struct {
@@ -152,6 +152,43 @@ static GPtrArray *read_projects(PwCrawler *crawler, const GPtrArray *keys, bool 
 GPtrArray *pw_crawler_read(PwCrawler *crawler, const GPtrArray *keys)
 {
     return read_projects(crawler, keys, false);
+}
+
+/* Past every cache: a server that goes by dates would hide a change within the same second. */
+static void read_all_remote(PwRemotePages *pages, const char *url, PwProject *top,
+                            GPtrArray *projects)
+{
+    pw_remote_pages_ask(pages, url, true, top);
+    pw_remote_pages_wait(pages);
+    PW_FOREACH(const char, subpage, top->error ? NULL : top->subpages) {
+        g_autofree char *name = pw_name_normalize(subpage);
+        /* The index may have been named by its "index.html". */
+        g_autofree char *folder = g_strndup(url, strcspn(url, "?"));
+        strrchr(folder, '/')[1] = '\0';
+        g_autofree char *address = g_strconcat(folder, subpage, "/", NULL);
+        PwProject *project =
+            pw_project_new_for_import(&(PwProjectKey){top->source, name}, top->upstream);
+        g_ptr_array_add(projects, project);
+        pw_remote_pages_ask(pages, address, true, project);
+    }
+    pw_remote_pages_wait(pages);
+}
+
+GPtrArray *pw_crawler_read_all(PwCrawler *crawler, const PwUpstream *upstream,
+                               const PwPageFinder *finder)
+{
+    g_autofree char *url = pw_href_upstream_url(upstream->url);
+    g_autofree char *label = url ? g_strndup(url, strcspn(url, "?")) : g_strdup("(no URL)");
+    GPtrArray *projects = g_ptr_array_new_with_free_func((GDestroyNotify)pw_project_free);
+    PwProject *top = pw_project_new_for_import(&(PwProjectKey){upstream, NULL}, label);
+    if (!url)
+        pw_fail(&top->error, PW_ERROR_FAILED, "that is not an http, https or file URL");
+    else if (g_str_has_prefix(url, "file:"))
+        pw_folder_read_all(url, finder, top, projects);
+    else
+        read_all_remote(&crawler->pages, url, top, projects);
+    g_ptr_array_add(projects, top);
+    return projects;
 }
 
 /* One filename may be listed in several accelerators' folders, so the same path comes first. */

@@ -1,6 +1,8 @@
 #include "crawl/folder.h"
 
 #include "base/fs.h"
+#include "base/stop.h"
+#include "crawl/listing.h"
 #include "crawl/upstream_page.h"
 #include "pep/name.h"
 
@@ -32,8 +34,7 @@ static void note_entry(PwFolder *folder, const char *name)
     g_ptr_array_add(names, g_strdup(name));
 }
 
-/* False if `path` is no regular file. */
-static bool set_validator(PwLink *link, const char *path)
+bool pw_folder_describe_file(PwLink *link, const char *path)
 {
     struct stat info;
     if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
@@ -53,14 +54,16 @@ static void set_missing_validators(const PwProject *project)
             continue;
         g_autofree char *path = g_filename_from_uri(link->url, NULL, NULL);
         if (path)
-            set_validator(link, path);
+            pw_folder_describe_file(link, path);
     }
 }
 
-static bool read_page(PwProject *project, const char *path, const char *type, GError **error)
+/* Its links are relative to `place`. */
+static bool read_page_as(PwProject *project, const char *path, const char *place, const char *type,
+                         GError **error)
 {
     g_autoptr(GBytes) page = pw_fs_read(path, PW_PAGE_MAX_SIZE, error);
-    g_autofree char *url = page ? g_filename_to_uri(path, NULL, error) : NULL;
+    g_autofree char *url = page ? g_filename_to_uri(place, NULL, error) : NULL;
     if (!url)
         return false;
     if (!pw_upstream_page_read(project, g_bytes_get_data(page, NULL), g_bytes_get_size(page), type,
@@ -68,6 +71,11 @@ static bool read_page(PwProject *project, const char *path, const char *type, GE
         return pw_fail_prefix(error, "%s", path);
     set_missing_validators(project);
     return true;
+}
+
+static bool read_page(PwProject *project, const char *path, const char *type, GError **error)
+{
+    return read_page_as(project, path, path, type, error);
 }
 
 /* A page that names no file, such as an index's list of projects, is none of links. */
@@ -140,7 +148,8 @@ static void add_files(PwProject *project, const char *directory, const GPtrArray
     PW_FOREACH(char, name, names) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
         g_autoptr(PwLink) link = pw_link_new(name, NULL);
-        if (!link || !g_str_equal(link->name->project, project->name) || !set_validator(link, path))
+        if (!link || !g_str_equal(link->name->project, project->name) ||
+            !pw_folder_describe_file(link, path))
             continue;
         link->source = project->source;
         link->is_loose = true;
@@ -160,12 +169,12 @@ static void sort_and_drop_repeats(PwProject *project)
 
 /* pip reads only index.html, so an index.json beside it need not be PEP 691's. */
 static bool read_project_page(PwProject *project, const char *json, const char *html,
-                              GError **error)
+                              const char *place, GError **error)
 {
     if (pw_fs_size(html) < 0)
-        return read_page(project, json, "application/json", error);
-    return read_page(project, json, "application/json", NULL) ||
-           read_page(project, html, "text/html", error);
+        return read_page_as(project, json, place, "application/json", error);
+    return read_page_as(project, json, place, "application/json", NULL) ||
+           read_page_as(project, html, place, "text/html", error);
 }
 
 bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
@@ -176,7 +185,7 @@ bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
         g_autofree char *json = g_build_filename(directory, "index.json", NULL);
         g_autofree char *html = g_build_filename(directory, "index.html", NULL);
         if (pw_fs_size(json) >= 0 || pw_fs_size(html) >= 0)
-            return read_project_page(project, json, html, error);
+            return read_project_page(project, json, html, html, error);
         g_autoptr(GPtrArray) names = pw_fs_list(directory, error);
         if (!names)
             return false;
@@ -187,4 +196,79 @@ bool pw_folder_read(const PwFolder *folder, PwProject *project, GError **error)
         pw_project_take_from(project, page);
     sort_and_drop_repeats(project);
     return project->links->len > 0 || pw_fail(error, PW_ERROR_NOT_FOUND, "%s", "");
+}
+
+/* "" if there is none to read. */
+static char *find_page(const PwPageFinder *finder, const char *directory, const char *name)
+{
+    g_autofree char *place = g_build_filename(directory, name, NULL);
+    return finder ? finder->find(place, finder->data) ?: g_strdup("") : g_steal_pointer(&place);
+}
+
+/* False if the folder has no page. */
+static bool read_folders_page(PwProject *project, const char *directory, const PwPageFinder *finder)
+{
+    g_autofree char *json = find_page(finder, directory, "index.json");
+    g_autofree char *html = find_page(finder, directory, "index.html");
+    g_autofree char *place = g_build_filename(directory, "index.html", NULL);
+    if (pw_fs_size(json) < 0 && pw_fs_size(html) < 0)
+        return false;
+    read_project_page(project, json, html, place, &project->error);
+    return true;
+}
+
+/* `taken` are the projects, if any, whose pages say which of their files count. */
+static void add_all_files(PwProject *project, const char *directory, GHashTable *taken)
+{
+    g_autoptr(GPtrArray) names = pw_fs_list(directory, &project->error);
+    PW_FOREACH(const char, name, names) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autoptr(PwLink) link = pw_link_new(name, NULL);
+        if (link && taken && g_hash_table_contains(taken, link->name->project))
+            continue;
+        if (link && (!project->name || g_str_equal(link->name->project, project->name)) &&
+            pw_folder_describe_file(link, path)) {
+            link->source = project->source;
+            link->url = g_filename_to_uri(path, NULL, NULL);
+            pw_link_array_append(project->links, g_steal_pointer(&link));
+        } else if (pw_listing_is_distribution(name)) {
+            g_ptr_array_add(project->skipped, g_strdup(name));
+        }
+    }
+}
+
+void pw_folder_read_all(const char *url, const PwPageFinder *finder, PwProject *top,
+                        GPtrArray *projects)
+{
+    g_autofree char *path = g_filename_from_uri(url, NULL, &top->error);
+    if (path && pw_fs_size(path) >= 0)
+        read_page(top, path, "text/html", &top->error);
+    else if (path && !g_file_test(path, G_FILE_TEST_IS_DIR))
+        pw_fail(&top->error, PW_ERROR_UNREACHABLE,
+                "there is no folder %s: check the path, and that its drive is mounted", path);
+    if (top->error || pw_fs_size(path) >= 0)
+        return;
+
+    g_autoptr(GHashTable) with_pages = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) names = pw_fs_list(path, &top->error);
+    PW_FOREACH(const char, name, names) {
+        g_autofree char *directory = g_build_filename(path, name, NULL);
+        if (pw_stop_requested() || !pw_name_is_valid(name) ||
+            !g_file_test(directory, G_FILE_TEST_IS_DIR))
+            continue;
+        g_autofree char *normal = pw_name_normalize(name);
+        PwProject *project =
+            pw_project_new_for_import(&(PwProjectKey){top->source, normal}, top->upstream);
+        g_ptr_array_add(projects, project);
+        if (read_folders_page(project, directory, finder))
+            g_hash_table_add(with_pages, project->name);
+        else
+            add_all_files(project, directory, NULL);
+    }
+    if (names && !read_folders_page(top, path, finder))
+        add_all_files(top, path, with_pages);
+    /* The folders have said which projects there are, so a page for people will do at the top. */
+    g_autofree char *html = find_page(finder, path, "index.html");
+    if (pw_error_is(top->error, PW_ERROR_INVALID) && !may_list_files(html))
+        g_clear_error(&top->error);
 }

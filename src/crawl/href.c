@@ -73,3 +73,15 @@ char *pw_href_upstream_url(const char *text)
     bool is_whole = g_str_has_suffix(bare, "/") || pw_upstream_is_one_page(bare);
     return g_strconcat(bare, is_whole ? "" : "/", NULL);
 }
+
+char *pw_href_subpage(GUri *page, GUri *target, bool *is_folder)
+{
+    const char *own = g_uri_get_path(page), *path = g_uri_get_path(target);
+    const char *slash = strrchr(own, '/');
+    size_t length = slash ? (size_t)(slash - own) + 1 : 0;
+    if (strncmp(own, path, length) != 0)
+        return NULL;
+    const char *name = path + length, *end = name + strcspn(name, "/");
+    *is_folder = g_str_equal(end, "/") || g_str_equal(end, "/index.html");
+    return end > name && (*is_folder || !*end) ? g_uri_unescape_segment(name, end, NULL) : NULL;
+}

@@ -19,3 +19,6 @@ char *pw_href_filename(const char *href);
 /* An upstream's URL without credentials, ending in "/" unless it names one page. NULL if it is not
  * http, https or file. */
 char *pw_href_upstream_url(const char *text);
+/* The name in ".../NAME/", ".../NAME/index.html" or ".../NAME", if `target` is that and lies just
+ * below `page`; else NULL. `is_folder` tells the last form from the others. */
+char *pw_href_subpage(GUri *page, GUri *target, bool *is_folder);

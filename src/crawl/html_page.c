@@ -171,7 +171,8 @@ static bool is_empty_index(const Reader *reader, const char *text)
 /* HTML may leave out its end tags, so a page that has files is given the benefit of the doubt. */
 static bool check_whole(const Reader *reader, const char *text, GError **error)
 {
-    bool has_files = pw_listing_has_distributions(reader->listing);
+    bool has_files =
+        pw_listing_has_distributions(reader->listing) || pw_listing_has_projects(reader->listing);
     bool left_open = is_left_open(text);
     if (reader->unread < reader->end)
         return pw_fail(error, PW_ERROR_INVALID, "the page cannot be read as HTML to its end");

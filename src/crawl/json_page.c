@@ -150,6 +150,14 @@ static bool read_file(Reader *reader, GError **error)
     return pw_listing_add(reader->listing, &link, error);
 }
 
+static bool read_project(Reader *reader, GError **error)
+{
+    g_autoptr(json_t) entry = load_value(reader, error);
+    if (entry)
+        pw_listing_add_project(reader->listing, pw_json_get_text(entry, "name"));
+    return entry != NULL;
+}
+
 static bool read_meta(Reader *reader, GError **error)
 {
     g_autoptr(json_t) meta = load_value(reader, error);
@@ -178,6 +186,10 @@ static bool read_member(Reader *reader, GError **error)
     if (g_str_equal(name, "files") && peek(reader) == '[') {
         reader->has_files = true;
         return read_items(reader, "[]", read_file, error);
+    }
+    if (g_str_equal(name, "projects") && pw_listing_wants_projects(reader->listing)) {
+        reader->has_files = true;
+        return read_items(reader, "[]", read_project, error);
     }
     if (g_str_equal(name, "meta"))
         return read_meta(reader, error);

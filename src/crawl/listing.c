@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "crawl/href.h"
 #include "crawl/upstream_page.h"
+#include "pep/name.h"
 
 /* A long <base> is repeated in every link, so the page's size alone does not bound them. */
 #define MOST_URL_BYTES (128 * 1024 * 1024)
@@ -15,6 +16,7 @@ struct PwListing {
     GUri *page, *base;
     PwLinkArray *links; /* their URLs are as written until the finish */
     PwProblems *warnings;
+    GPtrArray *bare_subpages; /* linked without a final "/", as a plain file would be */
     unsigned warning_count;
     bool has_distributions, has_secrets;
     const char *status; /* NULL if it is active, or unknown to us */
@@ -83,6 +85,7 @@ PwListing *pw_listing_new(PwProject *project, const char *page_url, GError **err
     listing->page = page;
     listing->links = pw_link_array_new();
     listing->warnings = pw_problems_new();
+    listing->bare_subpages = g_ptr_array_new_with_free_func(g_free);
     return listing;
 }
 
@@ -92,6 +95,7 @@ void pw_listing_free(PwListing *listing)
     g_clear_pointer(&listing->base, g_uri_unref);
     pw_link_array_unref(listing->links);
     pw_problems_unref(listing->warnings);
+    g_ptr_array_unref(listing->bare_subpages);
     g_free(listing->status_reason);
     g_free(listing);
 }
@@ -135,6 +139,11 @@ static bool is_wheel_or_sdist(const char *filename)
 static bool is_legacy_distribution(const char *filename)
 {
     return has_any_suffix(filename, (const char *[]){".egg", ".tar.bz2", ".tgz", NULL});
+}
+
+bool pw_listing_is_distribution(const char *filename)
+{
+    return is_wheel_or_sdist(filename) || is_legacy_distribution(filename);
 }
 
 static void refuse_path(PwListing *listing, const char *filename)
@@ -199,6 +208,35 @@ static char *clean_href(const char *href)
     return clean;
 }
 
+static void note_subpage(PwListing *listing, const char *href)
+{
+    g_autoptr(GUri) target = pw_href_parse(listing->base ?: listing->page, href);
+    bool is_folder = false;
+    g_autofree char *name = target ? pw_href_subpage(listing->page, target, &is_folder) : NULL;
+    if (name && pw_name_is_valid(name) && (is_folder || !listing->project->name))
+        g_ptr_array_add(is_folder ? listing->project->subpages : listing->bare_subpages,
+                        g_steal_pointer(&name));
+}
+
+bool pw_listing_wants_projects(const PwListing *listing)
+{
+    return listing->project->subpages != NULL;
+}
+
+void pw_listing_add_project(PwListing *listing, const char *name)
+{
+    if (name && pw_name_is_valid(name))
+        g_ptr_array_add(listing->project->subpages, pw_name_normalize(name));
+    else
+        pw_listing_warn(listing, "refused an entry of the list of projects: it has no valid name");
+}
+
+bool pw_listing_has_projects(const PwListing *listing)
+{
+    return pw_listing_wants_projects(listing) &&
+           listing->project->subpages->len + listing->bare_subpages->len > 0;
+}
+
 bool pw_listing_add(PwListing *listing, const PwRawLink *written, GError **error)
 {
     g_autofree char *href = clean_href(written->href);
@@ -216,6 +254,10 @@ bool pw_listing_add(PwListing *listing, const PwRawLink *written, GError **error
     PwLink *link = wanted ? judge_link(listing, &raw) : NULL;
     if (link)
         pw_link_array_append(listing->links, link);
+    else if (is_distribution && listing->project->skipped)
+        g_ptr_array_add(listing->project->skipped, quote(raw.filename));
+    else if (pw_listing_wants_projects(listing))
+        note_subpage(listing, href);
     return listing->links->len <= PW_PAGE_MAX_FILES ||
            pw_fail(error, PW_ERROR_INVALID, "the page lists more than the limit of %d files",
                    PW_PAGE_MAX_FILES);
@@ -317,6 +359,10 @@ bool pw_listing_finish(PwListing *listing, GError **error)
                            "the page's links add up to more than the limit of 128 MiB");
         }
     }
+    bool has_only_bare =
+        project->subpages && !project->subpages->len && !listing->has_distributions;
+    PW_FOREACH(const char, name, has_only_bare ? listing->bare_subpages : NULL)
+        g_ptr_array_add(project->subpages, g_strdup(name));
     project->has_secrets = listing->has_secrets;
     hand_over_status(listing, project);
     hand_over_warnings(listing, project);

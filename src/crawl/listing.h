@@ -25,6 +25,9 @@ typedef struct {
     PwHashes hashes, metadata_hashes;
 } PwRawLink;
 
+/* By its ending. Eggs count too, though we never take one. */
+bool pw_listing_is_distribution(const char *filename);
+
 typedef struct PwListing PwListing;
 
 PwListing *pw_listing_new(PwProject *project, const char *page_url, GError **error);
@@ -35,6 +38,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwListing, pw_listing_free)
 bool pw_listing_add(PwListing *listing, const PwRawLink *raw, GError **error);
 /* Whether any link so far is to a distribution, of whichever project and kind. */
 bool pw_listing_has_distributions(const PwListing *listing);
+/* Whether the page may be an index's list of projects; an entry of that list, whose `name` may be
+ * NULL; and whether there is any so far. */
+bool pw_listing_wants_projects(const PwListing *listing);
+void pw_listing_add_project(PwListing *listing, const char *name);
+bool pw_listing_has_projects(const PwListing *listing);
 /* The first call counts, also for the links before it. */
 void pw_listing_set_base(PwListing *listing, const char *href);
 /* PEP 792. Either may be NULL, which leaves what is known. */

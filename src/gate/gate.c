@@ -53,6 +53,7 @@ static const struct {
     [PW_PROPOSAL_SYNC] = {.drops_blocked = true, .extends_yanks = true, .adds = true},
     [PW_PROPOSAL_BLOCK] = {.drops_blocked = true},
     [PW_PROPOSAL_ADD] = {.extends_yanks = true, .adds = true},
+    [PW_PROPOSAL_IMPORT] = {0},
     [PW_PROPOSAL_PROMOTE] = {.extends_yanks = true, .adds = true},
     [PW_PROPOSAL_ROLLBACK] = {.is_all_or_nothing = true},
     [PW_PROPOSAL_YANK] = {.extends_yanks = true, .is_all_or_nothing = true},
@@ -167,6 +168,8 @@ static bool brings_error(const CheckRow *row, const PwCheck *check)
 /* Refuses what the check's errors blame. Those errors join the proposal's. */
 static bool refuse_blamed(PwProposal *proposal, const CheckRow *row, const PwCheck *check)
 {
+    if (proposal->is_served_already && row->flags & STAYS_OPEN)
+        return false;
     bool refuses_all = kinds[proposal->kind].is_all_or_nothing && brings_error(row, check);
     bool refuses_any = false;
     PW_FOREACH(const PwProblem, problem, check->problems) {

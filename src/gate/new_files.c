@@ -8,6 +8,7 @@ void pw_check_blocked(const PwCheck *check)
     const PwProposal *proposal = check->proposal;
     /* Where a whole index or snapshot is copied, nobody has asked for that very file. */
     bool is_incidental = proposal->kind == PW_PROPOSAL_ROLLBACK ||
+                         proposal->kind == PW_PROPOSAL_IMPORT ||
                          (proposal->kind == PW_PROPOSAL_PROMOTE && !proposal->named->len);
     PW_FOREACH(PwEntry, entry, check->fresh) {
         const PwPin *blocker = pw_block_list_match_entry(check->evidence->blocked, entry);
@@ -101,7 +102,7 @@ void pw_check_frozen(const PwCheck *check)
 {
     PwProposalKind kind = check->proposal->kind;
     if (!check->config->frozen || !check->evidence->is_filled || !check->fresh->len ||
-        (kind != PW_PROPOSAL_ADD && kind != PW_PROPOSAL_PROMOTE))
+        (kind != PW_PROPOSAL_ADD && kind != PW_PROPOSAL_PROMOTE && kind != PW_PROPOSAL_IMPORT))
         return;
     PwProblem *problem =
         pw_problems_add(check->problems, PW_PROBLEM_FROZEN_CHANGED, check->next->name, NULL,

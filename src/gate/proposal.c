@@ -1,5 +1,7 @@
 #include "gate/proposal.h"
 
+#include "model/problem_sum.h"
+
 static void clear_broken(void *data)
 {
     pw_entry_unref(((PwBrokenWheel *)data)->entry);
@@ -151,5 +153,7 @@ PwProblems *pw_proposal_open_to_report(const PwProposal *proposal, const PwProbl
         else if (kind == PW_PROPOSAL_SYNC || kind == PW_PROPOSAL_BLOCK ||
                  !is_among(problem, already_open))
             pw_problems_add_copy(told, problem, problem->index);
+    if (kind == PW_PROPOSAL_IMPORT)
+        pw_problems_sum_up(told, "`pinwheel status` shows each");
     return told;
 }

@@ -7,6 +7,7 @@ typedef enum {
     PW_PROPOSAL_SYNC,
     PW_PROPOSAL_BLOCK, /* all that a sync does to an index that is frozen, held or not asked for */
     PW_PROPOSAL_ADD,
+    PW_PROPOSAL_IMPORT,
     PW_PROPOSAL_PROMOTE,
     PW_PROPOSAL_ROLLBACK,
     PW_PROPOSAL_YANK,
@@ -31,7 +32,8 @@ typedef struct {
     PwProblems *problems;   /* of the operation and its plans; the gate adds why it refuses */
     GPtrArray *missed;      /* texts: the wheels and lists that failed, beside the plans' pins */
 
-    GPtrArray *renames; /* PwRename, beside the plans' */
+    bool is_served_already; /* its new files are, so no problem of the index keeps one out */
+    GPtrArray *renames;     /* PwRename, beside the plans' */
 
     /* The gate fills these. */
     PwIndex *next;         /* NULL until it is judged */

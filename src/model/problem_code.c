@@ -75,6 +75,8 @@ static const struct {
     [PW_PROBLEM_OLD_DRIVER] = {"old-driver", WARNING},
     [PW_PROBLEM_DROPPED_GPU] = {"dropped-gpu", WARNING},
     [PW_PROBLEM_UNINSPECTED] = {"uninspected", WARNING},
+    [PW_PROBLEM_NOT_IMPORTED] = {"not-imported", WARNING},
+    [PW_PROBLEM_STORED_TWICE] = {"stored-twice", WARNING},
     [PW_PROBLEM_PATH_TAKEN] = {"path-taken", FAULT},
     [PW_PROBLEM_PAGE_WITHHELD] = {"page-withheld", WARNING},
     [PW_PROBLEM_DAMAGED_FILE] = {"damaged-file", FAULT},

@@ -24,8 +24,18 @@ PwProject *pw_project_new(const PwProjectKey *key, const char *upstream)
     return project;
 }
 
+PwProject *pw_project_new_for_import(const PwProjectKey *key, const char *upstream)
+{
+    PwProject *project = pw_project_new(key, upstream);
+    project->subpages = g_ptr_array_new_with_free_func(g_free);
+    project->skipped = g_ptr_array_new_with_free_func(g_free);
+    return project;
+}
+
 void pw_project_free(PwProject *project)
 {
+    g_clear_pointer(&project->subpages, g_ptr_array_unref);
+    g_clear_pointer(&project->skipped, g_ptr_array_unref);
     g_free(project->name);
     g_free(project->upstream);
     g_free(project->status_reason);

@@ -29,9 +29,15 @@ typedef struct {
      * know; the message names the upstream, and is the same for every project if it is down. */
     GError *error;
     bool is_refused; /* the upstream answered, but with a refusal or a page that is no index */
+
+    /* For a reader of a whole index; both are NULL for any other. */
+    GPtrArray *subpages; /* the names of the pages just below this one that it links to */
+    GPtrArray *skipped;  /* the names of distributions that it lists and that `links` cannot hold */
 } PwProject;
 
 PwProject *pw_project_new(const PwProjectKey *key, const char *upstream);
+/* One that also takes note of `subpages` and `skipped`. */
+PwProject *pw_project_new_for_import(const PwProjectKey *key, const char *upstream);
 void pw_project_free(PwProject *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwProject, pw_project_free)
 

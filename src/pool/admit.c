@@ -16,11 +16,15 @@ typedef struct {
 } Admission;
 
 /* The first file with these bytes takes the staged copy. Any other name gets a copy of its own. */
-static bool place(PwBatch *batch, const char *stored, const char *staged, const char *path,
-                  bool is_first, GError **error)
+static bool place(const Admission *admission, const char *stored, const char *staged,
+                  const char *path, bool is_first, GError **error)
 {
+    PwBatch *batch = admission->batch;
+    /* pw_in_place_share() tells of a file that could not be linked. */
     if (stored)
-        return g_str_equal(stored, path) || pw_batch_copy(batch, stored, path, error);
+        return g_str_equal(stored, path) ||
+               (admission->pool->links_in_place && pw_batch_link(batch, stored, path, NULL)) ||
+               pw_batch_copy(batch, stored, path, error);
     return is_first ? pw_batch_move(batch, staged, path, error)
                     : pw_batch_copy(batch, staged, path, error);
 }
@@ -49,9 +53,9 @@ static bool add_file(Admission *admission, PwFile *file, GError **error)
         g_hash_table_insert(admission->movers, blob, path);
     g_autofree char *staged_metadata = pw_blob_staged_metadata(blob);
     g_autofree char *metadata_path = g_strconcat(path, ".metadata", NULL);
-    return (!blob->metadata_sha256 || place(admission->batch, blob->pool_metadata_path,
-                                            staged_metadata, metadata_path, is_first, error)) &&
-           place(admission->batch, blob->pool_path, blob->part.path, path, is_first, error);
+    return (!blob->metadata_sha256 || place(admission, blob->pool_metadata_path, staged_metadata,
+                                            metadata_path, is_first, error)) &&
+           place(admission, blob->pool_path, blob->part.path, path, is_first, error);
 }
 
 static void note_moved(void *key, void *path, void *data G_GNUC_UNUSED)

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "pool/download.h"
+#include "pool/in_place.h"
 
 #include <sys/stat.h>
 
@@ -77,6 +78,7 @@ static void finish(PwBlob *blob)
     PwPool *pool = blob->pool;
     blob->state = blob->error ? PW_BLOB_FAILED : PW_BLOB_READY;
     pool->progress.files_done += blob->is_counted;
+    pool->progress.bytes_done += blob->is_in_place ? blob->size : 0;
     if (!blob->error && !blob->pool_path)
         pw_flusher_note_file(pool->flusher, pool->staging);
     /* A file without a hash is about to learn it, and will be looked up by it. */
@@ -189,7 +191,14 @@ static void obtain(PwBlob *blob)
     if (!is_local && (!url || !blob->pool->net))
         pw_fail(&blob->error, PW_ERROR_FAILED,
                 "it is not whole in the pool, and has no upstream to fetch it from; add it again");
-    if (blob->error || !make_room(blob)) {
+    if (url && blob->pool->links_in_place &&
+        (blob->pool_path = pw_in_place_path(blob->pool->config, url))) {
+        blob->is_in_place = blob->is_counted = true;
+        blob->pool->progress.files_total++;
+        blob->size = pw_fs_size(blob->pool_path);
+        blob->pool->progress.bytes_total += blob->size;
+        hand_to_worker(blob, PW_BLOB_COPYING, pw_blob_check_in_place);
+    } else if (blob->error || !make_room(blob)) {
         finish(blob);
     } else if (is_local) {
         hand_to_worker(blob, PW_BLOB_COPYING, pw_blob_copy);

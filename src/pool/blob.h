@@ -35,6 +35,7 @@ typedef struct {
     char *sha256, *metadata_sha256;
     PwContents contents;
     char *pool_path, *pool_metadata_path; /* a good copy under the root; NULL if it is staged */
+    bool is_in_place;                     /* that copy is outside the pool, which will link to it */
     GError *error;
 } PwBlob;
 
@@ -57,5 +58,7 @@ char *pw_blob_staged_metadata(const PwBlob *blob);
 void pw_blob_look(void *data);
 void pw_blob_copy(void *data);
 void pw_blob_check(void *data);
+/* Checks the file at `pool_path` where it lies. */
+void pw_blob_check_in_place(void *data);
 /* Gives up on the staged bytes. */
 void pw_blob_discard(void *data);

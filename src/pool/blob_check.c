@@ -79,14 +79,15 @@ static bool check_intact(const PwBlob *blob, GError **error)
     if (pw_link_has_digest(expected))
         return true;
     bool is_wheel = pw_filename_is_wheel(expected->name);
+    const char *path = blob->pool_path ?: blob->part.path;
     /* Only a file that is given to `add` has no upstream's word about its bytes. */
     if (!expected->validator)
-        return !is_wheel || pw_wheel_check_intact(blob->part.path, true, error);
+        return !is_wheel || pw_wheel_check_intact(path, true, error);
     /* A file on disk may be half written, but has not crossed a network. */
     bool is_remote = blob->state != PW_BLOB_COPYING;
     g_autoptr(GError) damage = NULL;
-    if (is_wheel ? pw_wheel_check_intact(blob->part.path, is_remote, &damage)
-                 : pw_sdist_check_intact(blob->part.path, &damage))
+    if (is_wheel ? pw_wheel_check_intact(path, is_remote, &damage)
+                 : pw_sdist_check_intact(path, &damage))
         return true;
     if (!pw_error_is(damage, PW_ERROR_INVALID))
         return pw_fail_with(error, g_steal_pointer(&damage));
@@ -107,6 +108,18 @@ void pw_blob_check(void *data)
         read_contents(blob, g_steal_pointer(&sha256));
     else if (!pw_error_is(blob->error, PW_ERROR_STOPPED))
         pw_blob_discard(blob);
+}
+
+void pw_blob_check_in_place(void *data)
+{
+    PwBlob *blob = data;
+    const char *algorithm = blob->part.other_algorithm;
+    g_autofree char *sha256 = pw_digest_file("sha256", blob->pool_path, &blob->error);
+    g_autofree char *other =
+        sha256 && algorithm ? pw_digest_file(algorithm, blob->pool_path, &blob->error) : NULL;
+    if (!blob->error && is_as_expected(blob, sha256, other, &blob->error) &&
+        check_intact(blob, &blob->error))
+        read_contents(blob, g_steal_pointer(&sha256));
 }
 
 void pw_blob_copy(void *data)

@@ -17,7 +17,7 @@ static bool take_result(PwLink *link, const PwBlob *blob, GError **error)
     if (!pw_contents_apply(&blob->contents, link, error))
         return false;
     /* What is in the pool already stays usable, whatever a later release learns to refuse. */
-    if (blob->contents.defect && !blob->pool_path)
+    if (blob->contents.defect && (!blob->pool_path || blob->is_in_place))
         return pw_fail_with(error, g_error_copy(blob->contents.defect));
     link->size = blob->size;
     pw_text_set(&link->sha256, blob->sha256);

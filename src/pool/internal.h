@@ -20,6 +20,7 @@ struct PwPool {
     const PwEvents *events;
     char *staging; /* STATE/partial, or a scratch pool's own folder */
     bool has_staging, is_scratch;
+    bool links_in_place; /* see pool/in_place.h */
     PwWorkers *workers;
     PwFlusher *flusher;
     PwPoolWatch watch; /* or NULL */

@@ -83,7 +83,7 @@ void pw_pool_begin(PwPool *pool)
     PW_FOREACH(const PwBlob, blob, pool->blobs)
         staged += blob->state == PW_BLOB_READY && !blob->pool_path ? blob->size : 0;
     pool->space = pw_space_measure(pool->config, staged);
-    pool->progress = (PwProgress){.activity = "downloading"};
+    pool->progress = (PwProgress){.activity = pool->links_in_place ? "importing" : "downloading"};
 }
 
 static void tick(PwPool *pool)
