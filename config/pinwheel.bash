@@ -12,7 +12,7 @@ _pinwheel_options() {
     sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
     list) echo --format --pins ;;
     check) echo --gpu --driver --glibc ;;
-    log) echo --limit ;;
+    log) echo --limit --since ;;
     status) echo --deny ;;
     outdated) echo --deny --upstream --offline ;;
     port) echo --upstream --offline ;;
@@ -88,7 +88,7 @@ _pinwheel() {
         elif [[ -n $option ]]; then
             [[ $option == -c || $option == --config ]] && config=${word//[\"\'\\]/}
             option=
-        elif [[ $word =~ ^(-c|--(config|wait|deny|upstream|format|pins|limit|gpu|driver|glibc|reason|older-than))$ ]]; then
+        elif [[ $word =~ ^(-c|--(config|wait|deny|upstream|format|pins|limit|since|gpu|driver|glibc|reason|older-than))$ ]]; then
             option=$word
         elif [[ $word != -* && -z $command ]]; then
             command=$word

@@ -45,7 +45,7 @@ pair two patterns by what \* matched.
 	Exit with 1 if not. Takes *--gpu*, *--driver* and *--glibc*.
 
 *log* [INDEX]
-	Show who changed what, and when. Takes *--limit*.
+	Show who changed what, and when. Takes *--limit* and *--since*.
 
 *diff* INDEX[@SNAPSHOT] INDEX[@SNAPSHOT]
 	Compare two indexes or snapshots.
@@ -162,6 +162,10 @@ Every command takes the first four.
 
 *--glibc* _VERSION_
 	The machine's glibc, such as 2.28.
+
+*--since* _DATE_
+	Show the runs from a date on, such as 2026-01-31, or for an age such as 7d.
+	The same forms can stand for a SNAPSHOT.
 
 *--limit* _N_
 	Show the last N runs: 20 by default, and 0 for all.

@@ -9,7 +9,8 @@ typedef struct {
     gboolean json, quiet, dry_run, strict, unhold, offline, allow_gaps, undo, repair, unknown;
     char **deny;
     char **gpus, *driver, *glibc;
-    int older_than, limit;
+    char *since;
+    int older_than, limit; /* `limit` is G_MININT unless it is given */
 } PwOptions;
 
 typedef struct PwCommand PwCommand;

@@ -3,8 +3,12 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/summary.h"
+#include "db/runs.h"
+#include "input/moment.h"
 #include "mirror/lookup.h"
 #include "mirror/status.h"
+
+#define DEFAULT_RUNS 20
 
 static json_t *write_snapshot(PwCli *cli, const PwSnapshot *snapshot)
 {
@@ -28,13 +32,27 @@ static json_t *write_run(PwCli *cli, const PwRun *run, const GPtrArray *snapshot
     return object;
 }
 
+static bool count_runs_since(PwCli *cli, unsigned *count, GError **error)
+{
+    g_autofree char *since = pw_moment_parse(cli->options.since, PW_START_OF_DAY, error);
+    if (!since)
+        return pw_fail_prefix(error, "--since");
+    const char *name = cli->args[0];
+    const PwIndexRecord *record = name ? pw_lookup_record(cli->mirror, name, error) : NULL;
+    *count = pw_db_count_runs_since(cli->mirror->db, record ? record->index->name : NULL, since);
+    return record || !name;
+}
+
 bool pw_command_log(PwCli *cli, GError **error)
 {
-    if (cli->options.limit < 0)
+    int asked = cli->options.limit;
+    if (asked == G_MININT)
+        asked = cli->options.since ? 0 : DEFAULT_RUNS;
+    if (asked < 0)
         return pw_fail(error, PW_ERROR_USAGE, "--limit takes 0 or more");
-    unsigned limit = cli->options.limit ? (unsigned)cli->options.limit : G_MAXUINT;
+    unsigned limit = asked ? (unsigned)asked : G_MAXUINT, recent = G_MAXUINT;
     g_auto(PwLog) log = {0};
-    if (!pw_cli_open(cli, error) || !pw_log_read(cli->mirror, cli->args[0], limit, &log, error))
+    if (!pw_cli_open(cli, error) || (cli->options.since && !count_runs_since(cli, &recent, error)) || !pw_log_read(cli->mirror, cli->args[0], MIN(limit, recent), &log, error))
         return false;
     g_autoptr(GHashTable) by_run = pw_groups_new();
     PW_FOREACH(PwSnapshot, snapshot, log.snapshots) {
@@ -47,7 +65,7 @@ bool pw_command_log(PwCli *cli, GError **error)
         json_array_append_new(runs, write_run(cli, run, g_hash_table_lookup(by_run, id)));
     }
     if (!log.runs->len)
-        g_string_assign(cli->notes, "Nothing is on record yet.\n");
+        g_string_assign(cli->notes, cli->options.since ? "Nothing is on record since then.\n" : "Nothing is on record yet.\n");
     if (log.runs->len == limit)
         g_string_printf(cli->notes, "These are the last %u; --limit 0 shows all.\n", limit);
     return true;

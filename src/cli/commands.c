@@ -19,7 +19,7 @@ const PwCommand pw_commands[] = {
     {"check", "INDEX[@SNAPSHOT] [REQUIREMENT...]", "gpu driver glibc", PW_NEEDS_TO_READ,
      pw_command_check, "Say whether an index loads, and runs on a GPU, driver and glibc",
      .example = "stable/cu130 --gpu H100 --driver 580 --glibc 2.28", .pattern = PW_PATTERN_EACH},
-    {"log", "[INDEX]", "limit", PW_NEEDS_TO_READ, pw_command_log, "Show who changed what, and when",
+    {"log", "[INDEX]", "limit since", PW_NEEDS_TO_READ, pw_command_log, "Show who changed what, and when",
      .example = "nightly/cu130 --limit 5", .pattern = PW_PATTERN_EACH},
     {"diff", "INDEX[@SNAPSHOT] INDEX[@SNAPSHOT]", "", PW_NEEDS_TO_READ, pw_command_diff,
      "Compare two indexes or snapshots", .example = "stable/cu130 test/cu130",

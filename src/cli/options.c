@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #define DEFAULT_DAYS 30
-#define DEFAULT_RUNS 20
 #define EVERY_COMMAND "config json quiet"
 
 typedef struct {
@@ -38,6 +37,7 @@ static const Option all_options[] = {
     {"driver", 0, TEXT(driver, "VERSION"), "The machine's NVIDIA driver, such as 535"},
     {"glibc", 0, TEXT(glibc, "VERSION"), "The machine's glibc, such as 2.28"},
     {"limit", 0, NUMBER(limit, "N"), "Show the last N runs (20); 0 for all"},
+    {"since", 0, TEXT(since, "DATE"), "Show the runs from a date on, or for an age such as 7d"},
     {"reason", 0, TEXT(reason, "TEXT"), "The reason that installers show"},
     {"undo", 0, FLAG(undo), "Take the yank back"},
     {"repair", 0, FLAG(repair), "Repair what is wrong, a lost or damaged database too"},
@@ -56,6 +56,7 @@ void pw_options_clear(PwOptions *options)
     g_free(options->format);
     g_free(options->pins);
     g_free(options->reason);
+    g_free(options->since);
     g_strfreev(options->gpus);
     g_free(options->driver);
     g_free(options->glibc);
@@ -208,7 +209,7 @@ bool pw_options_parse(PwCli *cli, char **argv, GError **error)
     /* Known from the start, so that even bad usage gives a document. */
     cli->options = (PwOptions){.json = has_word(argv, "--json", "--json"),
                                .older_than = DEFAULT_DAYS,
-                               .limit = DEFAULT_RUNS};
+                               .limit = G_MININT};
     char **word = find_command_word(argv);
     bool asks_help = has_word(argv, "--help", "-h") || g_strcmp0(*word, "help") == 0;
     word += g_strcmp0(*word, "help") == 0;

@@ -81,6 +81,24 @@ GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, uns
     return runs;
 }
 
+unsigned pw_db_count_runs_since(PwDb *db, const char *index, const char *time)
+{
+    return (unsigned)pw_sql_number(
+        db->sql,
+        "SELECT count(*) FROM runs"
+        " WHERE id >= (SELECT min(id) FROM runs WHERE coalesce(finished_at, started_at) >= ?2)"
+        " AND (?1 IS NULL OR id IN (SELECT run_id FROM snapshots WHERE index_id = " PW_INDEX_ID "))",
+        "tt", index, time);
+}
+
+unsigned pw_db_snapshot_at(PwDb *db, const char *index, const char *time)
+{
+    return (unsigned)pw_sql_number(
+        db->sql,
+        "SELECT max(number) FROM snapshots WHERE created_at <= ?2 AND index_id = " PW_INDEX_ID,
+        "tt", index, time);
+}
+
 char *pw_db_last_success(PwDb *db, const char *index)
 {
     g_auto(PwRows) rows =

@@ -21,8 +21,12 @@ void pw_db_note_sync(PwDb *db, gint64 run, const char *index, bool succeeded);
 /* The newest first, as PwRun. With a `command`, only its runs; with an `index`, only those that
  * changed it. */
 GPtrArray *pw_db_load_runs(PwDb *db, const char *command, const char *index, unsigned limit);
+/* How many of the latest runs, or of those that changed `index`, go back to `time`. */
+unsigned pw_db_count_runs_since(PwDb *db, const char *index, const char *time);
 /* When a sync of the index last had no error, or NULL. */
 char *pw_db_last_success(PwDb *db, const char *index);
 
 /* A PwSnapshot without its changes; NULL if there is none of that number. */
 PwSnapshot *pw_db_load_snapshot_record(PwDb *db, const char *index, unsigned number);
+/* The latest snapshot that the index had at `time`; 0 if it had none. */
+unsigned pw_db_snapshot_at(PwDb *db, const char *index, const char *time);

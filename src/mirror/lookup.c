@@ -1,6 +1,8 @@
 #include "mirror/lookup.h"
 
 #include "base/text.h"
+#include "db/runs.h"
+#include "input/moment.h"
 #include "model/naming.h"
 
 #define MOST_VERSIONS 6
@@ -91,10 +93,27 @@ PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **err
     return NULL;
 }
 
+static PwIndex *find_by_date(PwMirror *mirror, const char *index, const char *date, GError **error)
+{
+    g_autofree char *time = pw_moment_parse(date, PW_END_OF_DAY, NULL);
+    unsigned number = time ? pw_db_snapshot_at(mirror->db, index, time) : 0;
+    if (number) {
+        g_autoptr(PwIndex) past = pw_db_load_snapshot(mirror->db, index, number);
+        return pw_db_check(mirror->db, error) ? g_steal_pointer(&past) : NULL;
+    }
+    pw_fail(error, PW_ERROR_USAGE, "%s has no snapshot %s%s\n%s`pinwheel log %s` lists them", index,
+            time ? "as early as " : "", time ?: date,
+            time ? "" : "give a number, a date such as 2026-01-31, or an age such as 7d\n", index);
+    return NULL;
+}
+
 PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const char *number,
                             GError **error)
 {
     const PwIndex *index = record->index;
+    const char *text = number + (*number == '@');
+    if (text[strspn(text, G_CSET_DIGITS)])
+        return find_by_date(mirror, index->name, text, error);
     guint64 value = 0;
     g_ascii_string_to_unsigned(number + (*number == '@'), 10, 1, G_MAXINT, &value, NULL);
     if (pw_db_has_snapshot(mirror->db, index->name, (unsigned)value)) {
