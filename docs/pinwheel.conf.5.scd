@@ -30,6 +30,10 @@ Defaults are in parentheses below.
 	An https, http or file index, or a folder of wheels. A URL may hold
 	percent-encoded credentials, but no query.
 
+*cooldown* (none)
+	How old an upload must be before it is chosen where an older one would do,
+	such as 7d. An index may set its own.
+
 *platforms* (linux_x86_64, linux_aarch64)
 	See *TARGETS*.
 

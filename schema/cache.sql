@@ -18,3 +18,11 @@ CREATE TABLE IF NOT EXISTS metadata (
     headers  TEXT,
     defect   TEXT              -- why it is ruled out, if it has no headers
 );
+
+-- When a file with no upload time was first listed. Without its row, its cooldown starts again.
+CREATE TABLE IF NOT EXISTS first_sights (
+    filename TEXT NOT NULL,
+    digest   TEXT NOT NULL, -- as the page gives it, or ''; other bytes are another upload
+    seen_at  INTEGER NOT NULL,
+    PRIMARY KEY (filename, digest)
+) WITHOUT ROWID;

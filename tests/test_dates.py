@@ -38,8 +38,13 @@ def test_a_date_means_the_snapshot_that_the_index_had_then(dated):
         "36h": 4,
         "2999-01-01": 4,
     }
-    assert {date: dated.json("list", f"{INDEX}@{date}")["snapshot"] for date in expected} == expected
-    assert "as early as 2020-02-29T23:59:59Z" in dated.run("list", f"{INDEX}@2020-02-29", code=2).stderr
+    assert {
+        date: dated.json("list", f"{INDEX}@{date}")["snapshot"] for date in expected
+    } == expected
+    assert (
+        "as early as 2020-02-29T23:59:59Z"
+        in dated.run("list", f"{INDEX}@2020-02-29", code=2).stderr
+    )
     for date in ("2020-02-30", "03/01/2020", "2020-03", "last week"):
         assert "a date such as" in dated.run("list", f"{INDEX}@{date}", code=2).stderr
 

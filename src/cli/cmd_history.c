@@ -52,7 +52,9 @@ bool pw_command_log(PwCli *cli, GError **error)
         return pw_fail(error, PW_ERROR_USAGE, "--limit takes 0 or more");
     unsigned limit = asked ? (unsigned)asked : G_MAXUINT, recent = G_MAXUINT;
     g_auto(PwLog) log = {0};
-    if (!pw_cli_open(cli, error) || (cli->options.since && !count_runs_since(cli, &recent, error)) || !pw_log_read(cli->mirror, cli->args[0], MIN(limit, recent), &log, error))
+    if (!pw_cli_open(cli, error) ||
+        (cli->options.since && !count_runs_since(cli, &recent, error)) ||
+        !pw_log_read(cli->mirror, cli->args[0], MIN(limit, recent), &log, error))
         return false;
     g_autoptr(GHashTable) by_run = pw_groups_new();
     PW_FOREACH(PwSnapshot, snapshot, log.snapshots) {
@@ -65,7 +67,8 @@ bool pw_command_log(PwCli *cli, GError **error)
         json_array_append_new(runs, write_run(cli, run, g_hash_table_lookup(by_run, id)));
     }
     if (!log.runs->len)
-        g_string_assign(cli->notes, cli->options.since ? "Nothing is on record since then.\n" : "Nothing is on record yet.\n");
+        g_string_assign(cli->notes, cli->options.since ? "Nothing is on record since then.\n"
+                                                       : "Nothing is on record yet.\n");
     if (log.runs->len == limit)
         g_string_printf(cli->notes, "These are the last %u; --limit 0 shows all.\n", limit);
     return true;

@@ -207,9 +207,8 @@ static bool read_options(PwCli *cli, char **argv, const GArray *entries, GError 
 bool pw_options_parse(PwCli *cli, char **argv, GError **error)
 {
     /* Known from the start, so that even bad usage gives a document. */
-    cli->options = (PwOptions){.json = has_word(argv, "--json", "--json"),
-                               .older_than = DEFAULT_DAYS,
-                               .limit = G_MININT};
+    cli->options = (PwOptions){
+        .json = has_word(argv, "--json", "--json"), .older_than = DEFAULT_DAYS, .limit = G_MININT};
     char **word = find_command_word(argv);
     bool asks_help = has_word(argv, "--help", "-h") || g_strcmp0(*word, "help") == 0;
     word += g_strcmp0(*word, "help") == 0;

@@ -112,3 +112,16 @@ void pw_cache_store_metadata(PwCache *cache, const PwLink *link)
     pw_sql_run(in_transaction(cache), "REPLACE INTO metadata VALUES (?1, ?2, ?3)", "ttt", identity,
                error ? NULL : link->metadata->headers, error ? error->message : NULL);
 }
+
+gint64 pw_cache_first_sight(PwCache *cache, const PwLink *link, gint64 now)
+{
+    const char *digest = link->sha256 ?: pw_link_has_digest(link) ? link->validator : "";
+    gint64 seen =
+        pw_sql_number(in_transaction(cache),
+                      "SELECT seen_at FROM first_sights WHERE filename = ?1 AND digest = ?2", "tt",
+                      link->name->text, digest);
+    if (!seen)
+        pw_sql_run(cache->sql, "INSERT OR IGNORE INTO first_sights VALUES (?1, ?2, ?3)", "ttl",
+                   link->name->text, digest, now);
+    return seen ? seen : now;
+}

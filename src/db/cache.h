@@ -19,3 +19,5 @@ void pw_cache_store_page(const char *url, const PwPageCopy *copy, void *cache);
 /* Gives the file its metadata, or the error that rules it out, if either is known. */
 bool pw_cache_load_metadata(PwCache *cache, PwLink *link);
 void pw_cache_store_metadata(PwCache *cache, const PwLink *link);
+/* When the link was first passed to this function, in Unix seconds; `now` if it never was. */
+gint64 pw_cache_first_sight(PwCache *cache, const PwLink *link, gint64 now);

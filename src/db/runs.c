@@ -87,7 +87,8 @@ unsigned pw_db_count_runs_since(PwDb *db, const char *index, const char *time)
         db->sql,
         "SELECT count(*) FROM runs"
         " WHERE id >= (SELECT min(id) FROM runs WHERE coalesce(finished_at, started_at) >= ?2)"
-        " AND (?1 IS NULL OR id IN (SELECT run_id FROM snapshots WHERE index_id = " PW_INDEX_ID "))",
+        " AND (?1 IS NULL OR id IN (SELECT run_id FROM snapshots WHERE index_id = " PW_INDEX_ID
+        "))",
         "tt", index, time);
 }
 

@@ -103,6 +103,7 @@ static bool read_index_keys(Reader *reader, const PwIniSection *section, PwIndex
 {
     index->name = g_strdup(section->name);
     index->policy.mirror = &reader->config->policy;
+    index->cooldown = reader->config->cooldown;
     if (!pw_keys_read(section, index, reader->config->directory, error) ||
         !settle_accelerator(index, section, error))
         return false;

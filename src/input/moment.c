@@ -29,7 +29,8 @@ char *pw_moment_parse(const char *text, PwBareDate bare_date, GError **error)
     if (time >= 0)
         return pw_clock_format(time);
     pw_fail(error, PW_ERROR_USAGE,
-            "'%s' is no date\ngive one such as " DATE " or " MINUTE ", in UTC, or an age such as 7d",
+            "'%s' is no date\ngive one such as " DATE " or " MINUTE
+            ", in UTC, or an age such as 7d",
             text);
     return NULL;
 }

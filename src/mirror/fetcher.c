@@ -6,6 +6,7 @@
 #include "mirror/advisories.h"
 #include "mirror/digests.h"
 #include "mirror/quarantine.h"
+#include "mirror/upload_age.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -57,6 +58,7 @@ PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
     *fetcher = (PwFetcher){.mirror = mirror,
                            .catalogue = pw_catalogue_new(),
                            .cache = pw_cache_open(path),
+                           .now = g_get_real_time() / G_USEC_PER_SEC,
                            .pooled = g_hash_table_new(NULL, NULL),
                            .pool = pool};
     PW_FOREACH(const PwIndexRecord, record, mirror->records)
@@ -87,6 +89,7 @@ PwResolveContext pw_fetcher_context(const PwFetcher *fetcher, const PwIndexConfi
                               .config = config,
                               .published = index,
                               .catalogue = fetcher->catalogue,
+                              .now = fetcher->now,
                               .mirror = fetcher->mirror->config,
                               .blocked = fetcher->mirror->blocked,
                               .advisories = fetcher->mirror->blocked->advisories};
@@ -108,6 +111,7 @@ static void read_pages(PwFetcher *fetcher)
         pw_crawler_read(fetcher->crawler, fetcher->catalogue->wanted_pages);
     PW_FOREACH(PwProject, project, projects) {
         pw_quarantine_note(fetcher->mirror->blocked, project);
+        pw_upload_age_set(fetcher->mirror->config, fetcher->cache, project, fetcher->now);
         pw_catalogue_add(fetcher->catalogue, project);
     }
 }

@@ -12,6 +12,7 @@ typedef struct {
     PwCache *cache;
     PwPageCache pages;
     PwCrawler *crawler;
+    gint64 now;         /* when it started, in Unix seconds */
     GHashTable *pooled; /* upstream's PwLink that the database knows to be in the pool */
     PwPool *pool;       /* the mirror's, or a scratch one for a command that does not write */
 } PwFetcher;

@@ -23,6 +23,8 @@ typedef struct {
     char *project_status;  /* as for a PwEntry */
 
     bool may_lack_label;   /* in its metadata; so for a file that a URL or a lock names */
+    gint64 available_since; /* in Unix seconds, for `cooldown`; 0 if that is not in use */
+
     bool offers_metadata;  /* upstream serves URL.metadata (PEP 658) */
     char *metadata_sha256; /* the page's, and the true one once the wheel is fetched */
     PwMetadata *metadata;  /* NULL until read */

@@ -24,6 +24,7 @@ static const struct {
     [PW_PROBLEM_UNKNOWN_EXTRA] = {"unknown-extra", WARNING},
     [PW_PROBLEM_YANKED_RELEASE] = {"yanked-release", WARNING},
     [PW_PROBLEM_PRERELEASE_TAKEN] = {"prerelease-taken", WARNING},
+    [PW_PROBLEM_TOO_NEW] = {"too-new", WARNING},
     [PW_PROBLEM_DELISTED] = {"delisted", WARNING},
     [PW_PROBLEM_WHEEL_LEFT_OUT] = {"wheel-left-out", WARNING},
     [PW_PROBLEM_UNKNOWN_DEPENDENCIES] = {"unknown-dependencies", WARNING},

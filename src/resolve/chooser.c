@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "model/naming.h"
+#include "resolve/cooldown.h"
 #include "resolve/pinned_files.h"
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
@@ -238,6 +239,8 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
     /* An added nightly comes before a namesake's final release. */
     if (!demand->wants_prereleases && !available->namesake)
         keep_as_last_resort(choices->candidates, is_prerelease);
+    pw_cooldown_drop_young(chooser->known->context, choices->candidates,
+                           chooser->shuns_young && !demand->is_pinned);
     return pw_preference_sort(chooser, choices->candidates, demand->is_pinned);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     const PwPin *toolkit;
     bool prereleases;
     bool takes_any_file; /* even one that the target cannot use, to tell what is passed over */
+    bool shuns_young;    /* a dependency takes nothing that is within the cooldown */
 } PwChooser;
 
 /* `guiding_pins` (PwPinList) are the pins whose versions dependencies should take. */

@@ -19,9 +19,10 @@ typedef struct {
     PwResolveMode mode;
     const PwIndexConfig *config;
     const PwIndex *published;
-    /* These two are for PW_RESOLVE_FROM_UPSTREAM. */
+    /* These three are for PW_RESOLVE_FROM_UPSTREAM. */
     const PwConfig *mirror; /* for the upstreams and [renames] */
     PwCatalogue *catalogue;
+    gint64 now; /* in Unix seconds; the same for a whole run */
 
     const PwBlockList *blocked;    /* the block list */
     PwAdvisories *advisories;      /* or NULL */

@@ -1,6 +1,7 @@
 #include "resolve/preference.h"
 
 #include "model/naming.h"
+#include "resolve/cooldown.h"
 #include "resolve/toolkit.h"
 
 typedef enum {
@@ -15,6 +16,7 @@ typedef struct {
     bool preferred;
     bool of_cuda;
     bool is_refused;
+    bool is_young;
     bool lowest_first;
     unsigned tier;       /* below all others for a build that does not suit the index */
     unsigned label_rank; /* among the builds of its version */
@@ -69,6 +71,7 @@ static int compare_ranked(const void *left, const void *right)
     order = order ? order : (b->tier > a->tier) - (b->tier < a->tier);
     order = order ? order : b->of_cuda - a->of_cuda;
     order = order ? order : a->is_refused - b->is_refused;
+    order = order ? order : a->is_young - b->is_young;
     if (order)
         return order;
     order =
@@ -135,6 +138,7 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
             .candidate = candidate,
             .pinning = find_pinning(pins, candidate->version),
             .preferred = is_preferred(context, candidate, is_pinned),
+            .is_young = pw_cooldown_holds(context, candidate),
             .of_cuda = is_named || (is_toolkit && pw_toolkit_is_of_cuda(candidate->version,
                                                                         context->config->cuda)),
             .is_refused = pw_context_denied_flaw(context, candidate->project, candidate->version),

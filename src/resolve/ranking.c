@@ -63,8 +63,9 @@ static unsigned best_position(const Ranking *ranking, const PwValueSet *values)
 static const Ranking *find_ranking(PwChooser *chooser, PwDomain *domain, const PwDependency *first,
                                    bool prereleases, PwReadiness *readiness)
 {
-    g_autofree char *key = g_strdup_printf("%s %d %d %p", domain->project, !first->parent,
-                                           prereleases, (const void *)chooser->toolkit);
+    g_autofree char *key =
+        g_strdup_printf("%s %d %d %d %p", domain->project, !first->parent, chooser->shuns_young,
+                        prereleases, (const void *)chooser->toolkit);
     Ranking *ranking = pw_target_eval_recall(chooser->eval, key);
     if (ranking)
         return ranking;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/naming.h"
+#include "resolve/cooldown.h"
 #include "resolve/explain.h"
 #include "resolve/preference.h"
 #include "resolve/toolkit.h"
@@ -62,6 +63,19 @@ static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
              "%s has no static metadata, so its needs are unknown", file->name->text);
 }
 
+static void warn_about_age(PwCandidates *known, const PwDependency *dependency,
+                           const PwCandidate *chosen)
+{
+    const PwProjectCandidates *available = NULL;
+    if (!pw_cooldown_holds(known->context, chosen) ||
+        pw_candidates_of(known, chosen->project, &available) != PW_READY)
+        return;
+    g_autofree char *age = pw_cooldown_describe(known->context, available, chosen->version);
+    warn(known, PW_PROBLEM_TOO_NEW, dependency, chosen->file,
+         "%s %s is too new, and no older release would do\nit was %s", chosen->project,
+         pw_version_text(chosen->version), age);
+}
+
 void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
                            const PwDependency *dependency)
 {
@@ -81,6 +95,7 @@ void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
              "%s %s is yanked; it is taken because its exact version is asked for", chosen->project,
              pw_version_text(chosen->version));
     warn_about_cuda(chooser, solution, dependency);
+    warn_about_age(known, dependency, chosen);
 }
 
 void pw_warn_about_extras(PwChooser *chooser, const PwSolution *solution, const PwDependency *root)

@@ -1,6 +1,7 @@
 #include "resolve/solver.h"
 
 #include "base/groups.h"
+#include "resolve/cooldown.h"
 #include "resolve/derivation.h"
 #include "resolve/explain.h"
 #include "resolve/lookahead.h"
@@ -308,8 +309,8 @@ static void take_step(Search *search)
     }
 }
 
-PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
-                        PwInstaller installer)
+static PwSolution *run_search(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
+                              PwInstaller installer)
 {
     Search search = {.chooser = chooser,
                      .installer = installer,
@@ -333,6 +334,23 @@ PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *c
     pw_trail_clear(&search.trail);
     pw_facts_clear(&search.facts);
     return search.solution;
+}
+
+/* A young dependency ranks last, but the release that needs it may have an older one that does not.
+ */
+PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
+                        PwInstaller installer)
+{
+    const PwResolveContext *context = chooser->known->context;
+    g_autoptr(PwSolution) first = run_search(chooser, pins, constraints, installer);
+    if (!pw_cooldown_holds_dependency(context, first))
+        return g_steal_pointer(&first);
+    chooser->shuns_young = true;
+    g_autoptr(PwSolution) second = run_search(chooser, pins, constraints, installer);
+    chooser->shuns_young = false;
+    bool is_better = second->status == PW_SOLVED &&
+                     pw_cooldown_count(context, second) < pw_cooldown_count(context, first);
+    return is_better ? g_steal_pointer(&second) : g_steal_pointer(&first);
 }
 
 PwSolution *pw_solve(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints)

@@ -1,6 +1,7 @@
 #include "resolve/toolkit.h"
 
 #include "model/naming.h"
+#include "resolve/cooldown.h"
 
 bool pw_toolkit_is_of_cuda(const PwVersion *version, PwCuda cuda)
 {
@@ -18,7 +19,8 @@ static unsigned suitability(const PwCandidates *known, const PwCandidate *candid
         pw_error_is(pw_candidate_error(candidate), PW_ERROR_INVALID))
         return 0;
     bool withdrawn = candidate->yanked || pw_candidate_blocker(candidate, known->context->blocked);
-    return 1 + 4 * of_cuda + 2 * !withdrawn + !pw_version_is_prerelease(candidate->version);
+    return 1 + 8 * of_cuda + 4 * !withdrawn + 2 * !pw_version_is_prerelease(candidate->version) +
+           !pw_cooldown_holds(known->context, candidate);
 }
 
 static PwCandidate *best_candidate(const PwCandidates *known, const PwProjectCandidates *available,
