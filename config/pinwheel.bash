@@ -1,12 +1,12 @@
 # bash completion for pinwheel. It needs nothing from the bash-completion package.
 # shellcheck shell=bash
 
-_pinwheel_commands="init sync status list why check log diff outdated port add remove yank promote
+_pinwheel_commands="init sync status list why check log diff outdated bump port add remove yank promote
     import rollback retire audit verify gc publish"
 
 _pinwheel_options() {
     echo --config --json --quiet --help
-    [[ $1 =~ ^(|init|status|list|why|log|diff|check|audit|outdated|port)$ ]] || echo --wait
+    [[ $1 =~ ^(|init|status|list|why|log|diff|check|audit|outdated|bump|port)$ ]] || echo --wait
     case $1 in
     "") echo --version ;;
     sync) echo --dry-run --deny --strict --unhold --upstream --offline ;;
@@ -15,6 +15,7 @@ _pinwheel_options() {
     log) echo --limit --since ;;
     status) echo --deny ;;
     outdated) echo --deny --upstream --offline ;;
+    bump) echo --dry-run --deny --upstream --offline ;;
     port) echo --upstream --offline ;;
     add) echo --dry-run --deny --strict --allow-gaps --upstream --offline ;;
     import) echo --dry-run --deny --strict --upstream --offline ;;

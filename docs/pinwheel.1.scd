@@ -54,6 +54,11 @@ pair two patterns by what \* matched.
 	Show newer releases for each pin, within its CUDA, and where sibling indexes
 	have drifted apart. Takes *--deny*, *--upstream* and *--offline*.
 
+*bump* INDEX [REQUIREMENT...]
+	Move exact pins, all or those named, to the newest releases that fit, in the
+	files where they stand. A dry run prints a unified diff.
+	Takes *--dry-run*, *--deny*, *--upstream* and *--offline*.
+
 *port* INDEX CUDA
 	Print the pin list of an index for another CUDA, such as 13.0. Exit with 1
 	if a pin is missing there. Takes *--upstream* and *--offline*.

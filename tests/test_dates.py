@@ -63,7 +63,7 @@ def test_each_command_that_takes_a_snapshot_takes_a_date(dated):
 
 def test_log_since(dated):
     def runs(*args):
-        return [run["id"] for run in dated.json("log", *args)["runs"]]
+        return [run["run"] for run in dated.json("log", *args)["runs"]]
 
     assert runs("--since", "2020-03-01") == [4, 3, 2, 1]
     assert runs("--since", "2020-03-01T12:00") == [4, 3, 2]

@@ -201,6 +201,12 @@ def documents(mirror, upstream, tmp_path):
     upstream.add("nvidia-nccl-cu13", "2.28.9", tag=ARM)
     mirror.pin("nvidia-cublas-cu13==13.0.0.19", "nvidia-nccl-cu13==2.27.7", "absent")
     mirror.pin("nvidia-nccl-cu12==2.27.5", index="nightly/cu128")
+    upstream.add("app", "1", ["lib<2"])
+    upstream.add("app", "2", ["lib<2"])
+    upstream.add("app", "3rc1")
+    upstream.add("lib", "1")
+    upstream.add("lib", "2")
+    mirror.pin("app==1", index="old")
     mirror.indexes["test"] = {}
     mirror.extra = "[publish drive]\nto = drive\n"
     (mirror.folder / "drive").mkdir()
@@ -218,6 +224,7 @@ def documents(mirror, upstream, tmp_path):
         ("why", INDEX, "nvidia-cublas"),
         ("diff", "nightly/cu128", INDEX),
         ("outdated",),
+        ("bump", "old", "--dry-run"),
         ("port", "nightly/cu128", "13.0"),
         ("promote", INDEX, "test", "nvidia-cublas"),
         ("import", "test", mirror.root / "nightly/cu128"),

@@ -5,47 +5,97 @@
 #include "mirror/lookup.h"
 #include "ops/outdated.h"
 
-static json_t *pin_document(const PwUpdate *update)
+static json_t *update_document(const PwUpdate *update)
 {
-    return json_pack("{so so ss ss}", "index", pw_json_text(update->config->name), "place",
-                     pw_json_text(update->pin->place), "project", update->project, "version",
-                     update->current);
+    return json_pack("{so so* ss ss}", "index", pw_json_text(update->config->name), "place",
+                     update->pin ? pw_json_text(update->pin->place) : NULL, "project",
+                     update->project, "version", update->current);
 }
 
-/* The table goes down to the newest release that every target can have. */
+static char *note_on(const PwUpdate *update, const PwNewer *newer)
+{
+    if (!newer->obstacle)
+        return g_strdup(update->pin ? "" : "the next sync takes it");
+    bool is_in_lacks = newer->obstacle == PW_OBSTACLE_TARGETS && pw_target_set_any(newer->lacking);
+    return g_strndup(newer->why, is_in_lacks ? 0 : strcspn(newer->why, "\n"));
+}
+
+/* The table goes down to the newest release that fits, and has each other obstacle once. */
+static void write_rows(PwTable *table, const PwUpdate *update)
+{
+    unsigned shown = 0;
+    PW_FOREACH(const PwNewer, newer, update->newer) {
+        if (shown & 1U << newer->obstacle && newer->obstacle != PW_OBSTACLE_TARGETS)
+            continue;
+        pw_table_row(table, shown ? "" : update->config->name, NULL);
+        if (update->pin)
+            pw_table_cell(table, shown ? "" : update->pin->place);
+        pw_table_cell(table, shown ? "" : update->project);
+        pw_table_cell(table, shown ? "" : update->current);
+        pw_table_cell(table, pw_version_text(newer->version));
+        pw_table_take_cell(table, pw_targets_describe(update->config->targets, newer->lacking));
+        pw_table_take_cell(table, note_on(update, newer));
+        if (!newer->obstacle)
+            break;
+        shown |= 1U << newer->obstacle;
+    }
+}
+
 static json_t *write_update(PwTable *table, const PwUpdate *update)
 {
-    const PwTargets *targets = update->config->targets;
+    write_rows(table, update);
     json_t *releases = json_array();
-    bool is_shown = true;
-    for (unsigned i = 0; i < update->newer->len; i++) {
-        const PwNewer *newer = &g_array_index(update->newer, PwNewer, i);
-        json_array_append_new(releases, json_pack("{ss so}", "version", newer->version, "lacks",
-                                                  pw_document_targets(targets, newer->lacking)));
-        if (!is_shown)
-            continue;
-        if (i == 0)
-            pw_table_row(table, update->config->name, update->pin->place, update->project,
-                         update->current, newer->version, NULL);
-        else
-            pw_table_row(table, "", "", "", "", newer->version, NULL);
-        pw_table_take_cell(table, pw_targets_describe(targets, newer->lacking));
-        is_shown = pw_target_set_any(newer->lacking);
-    }
-    json_t *object = pin_document(update);
+    PW_FOREACH(const PwNewer, newer, update->newer)
+        json_array_append_new(
+            releases,
+            json_pack("{ss so ss? so}", "version", pw_version_text(newer->version), "lacks",
+                      pw_document_targets(update->config->targets, newer->lacking), "reason",
+                      pw_obstacle_name(newer->obstacle), "message", pw_json_text(newer->why)));
+    json_t *object = update_document(update);
     json_object_set_new(object, "newer", releases);
     return object;
 }
 
-static json_t *write_drift(PwTable *table, const GPtrArray *group)
+static void write_updates(PwCli *cli, const GPtrArray *indexes, const PwUpdates *updates)
 {
-    json_t *pins = json_array();
-    PW_FOREACH(const PwUpdate, update, group) {
-        pw_table_row(table, "", update->config->name, update->project, update->current,
-                     update->pin->place, NULL);
-        json_array_append_new(pins, pin_document(update));
+    g_autoptr(PwTable) pin_table = pw_table_new();
+    g_autoptr(PwTable) dependency_table = pw_table_new();
+    pw_table_row(pin_table, "INDEX", "PIN", "PROJECT", "VERSION", "NEWER", "LACKS", "NOTE", NULL);
+    pw_table_row(dependency_table, "INDEX", "PROJECT", "VERSION", "NEWER", "LACKS", "NOTE", NULL);
+    json_t *pins = pw_cli_json_array(cli, "outdated");
+    json_t *dependencies = pw_cli_json_array(cli, "dependencies");
+    PW_FOREACH(const PwUpdate, update, updates)
+        if (update->newer->len && g_ptr_array_find((GPtrArray *)indexes, update->config, NULL))
+            json_array_append_new(update->pin ? pins : dependencies,
+                                  write_update(update->pin ? pin_table : dependency_table, update));
+    if (json_array_size(pins))
+        pw_table_write(pin_table, cli->results);
+    else if (!pw_mirror_has_errors(cli->mirror, NULL))
+        pw_cli_line(cli, "No pin has a newer release within its CUDA.");
+    if (json_array_size(dependencies)) {
+        g_string_append(cli->results, "\nDependencies with newer releases:\n");
+        pw_table_write(dependency_table, cli->results);
     }
-    return pins;
+}
+
+static void write_drift(PwCli *cli, const GPtrArray *groups)
+{
+    json_t *drift = pw_cli_json_array(cli, "drift");
+    g_autoptr(PwTable) table = pw_table_new();
+    PW_FOREACH(const GPtrArray, group, groups) {
+        if (json_array_size(drift))
+            pw_table_row(table, "", NULL);
+        else
+            g_string_append(cli->results, "\nDrift between sibling indexes:\n");
+        json_t *pins = json_array();
+        PW_FOREACH(const PwUpdate, update, group) {
+            pw_table_row(table, "", update->config->name, update->project, update->current,
+                         update->pin->place, NULL);
+            json_array_append_new(pins, update_document(update));
+        }
+        json_array_append_new(drift, pins);
+    }
+    pw_table_write(table, cli->results);
 }
 
 bool pw_command_outdated(PwCli *cli, GError **error)
@@ -54,25 +104,7 @@ bool pw_command_outdated(PwCli *cli, GError **error)
     g_auto(PwOutdated) found = {0};
     if (!indexes || !pw_cli_open(cli, error) || !pw_outdated(cli->mirror, indexes, &found, error))
         return false;
-    g_autoptr(PwTable) table = pw_table_new();
-    pw_table_row(table, "INDEX", "PIN", "PROJECT", "VERSION", "NEWER", "LACKS", NULL);
-    json_t *outdated = pw_cli_json_array(cli, "outdated");
-    PW_FOREACH(const PwUpdate, update, found.updates)
-        if (update->newer->len && g_ptr_array_find(indexes, update->config, NULL))
-            json_array_append_new(outdated, write_update(table, update));
-    if (json_array_size(outdated))
-        pw_table_write(table, cli->results);
-    else if (!pw_mirror_has_errors(cli->mirror, NULL))
-        pw_cli_line(cli, "No pin has a newer release within its CUDA.");
-    json_t *drift = pw_cli_json_array(cli, "drift");
-    g_autoptr(PwTable) drifted = pw_table_new();
-    for (unsigned i = 0; i < found.drift->len; i++) {
-        if (i)
-            pw_table_row(drifted, "", NULL);
-        else
-            g_string_append(cli->results, "\nDrift between sibling indexes:\n");
-        json_array_append_new(drift, write_drift(drifted, found.drift->pdata[i]));
-    }
-    pw_table_write(drifted, cli->results);
+    write_updates(cli, indexes, found.updates);
+    write_drift(cli, found.drift);
     return true;
 }

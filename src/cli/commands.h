@@ -47,6 +47,7 @@ bool pw_command_check(PwCli *cli, GError **error);
 bool pw_command_log(PwCli *cli, GError **error);
 bool pw_command_diff(PwCli *cli, GError **error);
 bool pw_command_outdated(PwCli *cli, GError **error);
+bool pw_command_bump(PwCli *cli, GError **error);
 bool pw_command_port(PwCli *cli, GError **error);
 bool pw_command_add(PwCli *cli, GError **error);
 bool pw_command_import(PwCli *cli, GError **error);

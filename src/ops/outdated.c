@@ -1,64 +1,78 @@
 #include "ops/outdated.h"
 
+#include "mirror/move_search.h"
+
 void pw_outdated_clear(PwOutdated *outdated)
 {
     g_clear_pointer(&outdated->drift, g_ptr_array_unref);
-    g_clear_pointer(&outdated->updates, g_ptr_array_unref);
-    g_clear_pointer(&outdated->plannings, g_ptr_array_unref);
+    g_clear_pointer(&outdated->updates, pw_updates_unref);
+    g_clear_pointer(&outdated->moves, pw_moves_free);
+    g_clear_pointer(&outdated->fetcher, pw_fetcher_free);
 }
 
-static void report_obstacles(PwMirror *mirror, const PwProblems *problems)
+static void report_obstacles(PwMirror *mirror, const PwMovedIndex *index)
 {
-    PW_FOREACH(const PwProblem, problem, problems)
+    PW_FOREACH(const PwPinList, list, index->lists)
+        pw_problems_add_all(mirror->problems, list->problems, index->config->name);
+    PW_FOREACH(const PwProblem, problem, index->before->plan->problems)
         if (problem->severity == PW_SEVERITY_ERROR || problem->code == PW_PROBLEM_HELD_BACK)
             pw_problems_add_copy(mirror->problems, problem, problem->index);
 }
 
-static bool find_updates(PwFetcher *fetcher, GPtrArray *updates, const PwPlanning *planning,
-                         GError **error)
+static bool find_updates(PwOutdated *outdated, const PwPlanning *planning, GError **error)
 {
-    while (!pw_outdated_find(&planning->context, planning->lists, planning->plan, updates))
-        if (!pw_fetcher_fetch_wanted(fetcher, error))
+    PwUpdates *found = NULL;
+    while (!(found = pw_outdated_find(&planning->context, planning->plan)))
+        if (!pw_fetcher_fetch_wanted(outdated->fetcher, error))
             return false;
+    g_ptr_array_extend_and_steal(&outdated->updates->untyped, &found->untyped);
     return true;
 }
 
 static bool is_or_has_sibling(const GPtrArray *indexes, const PwIndexConfig *config)
 {
     g_autofree char *parent = g_path_get_dirname(config->name);
-    for (unsigned i = 0; i < indexes->len; i++) {
-        g_autofree char *other = g_path_get_dirname(((PwIndexConfig *)indexes->pdata[i])->name);
+    PW_FOREACH(const PwIndexConfig, index, indexes) {
+        g_autofree char *other = g_path_get_dirname(index->name);
         if (g_str_equal(parent, other))
             return true;
     }
     return false;
 }
 
-/* Siblings are looked at too, for the drift; their problems are not reported. */
+static void take_obstacles(const PwUpdate *update, const PwMove *move)
+{
+    PW_FOREACH(PwNewer, newer, move ? update->newer : NULL) {
+        const PwNewer *judged = pw_newer_array_find(move->newer, newer->version);
+        if (judged && judged->obstacle)
+            pw_newer_rule_out(newer, judged->obstacle, "%s", judged->why);
+    }
+}
+
+/* Siblings are looked at too, for the drift; their problems are not reported. Nor is a failure to
+ * check a newer release, which stands beside that release. */
 bool pw_outdated(PwMirror *mirror, const GPtrArray *indexes, PwOutdated *outdated, GError **error)
 {
-    outdated->plannings = g_ptr_array_new_with_free_func((GDestroyNotify)pw_planning_free);
-    g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
-    if (!fetcher)
-        return false;
-    PW_FOREACH(const PwIndexConfig, config, mirror->config->indexes) {
-        if (!is_or_has_sibling(indexes, config))
-            continue;
-        bool is_asked = g_ptr_array_find((GPtrArray *)indexes, config, NULL);
-        g_autoptr(GPtrArray) lists =
-            pw_mirror_read_pins(mirror, config, is_asked ? mirror->problems : NULL);
-        const PwIndex *index = pw_mirror_record(mirror, config->name)->index;
-        g_ptr_array_add(outdated->plannings, pw_planning_new(fetcher, config, index, lists));
-    }
-    if (!pw_planning_run(fetcher, outdated->plannings, error))
-        return false;
     outdated->updates = pw_updates_new();
-    PW_FOREACH(const PwPlanning, planning, outdated->plannings) {
-        if (!find_updates(fetcher, outdated->updates, planning, error))
+    outdated->fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
+    if (!outdated->fetcher)
+        return false;
+    PwMoves *moves = outdated->moves = pw_moves_new(outdated->fetcher, indexes, NULL);
+    PW_FOREACH(PwMovedIndex, index, moves->indexes)
+        index->is_planned |= is_or_has_sibling(indexes, index->config);
+    g_autoptr(PwProblems) faults = pw_problems_new();
+    if (!pw_moves_survey(moves, faults, error))
+        return false;
+    PW_FOREACH(const PwMovedIndex, index, moves->indexes) {
+        if (index->before && !find_updates(outdated, index->before, error))
             return false;
-        if (g_ptr_array_find((GPtrArray *)indexes, planning->context.config, NULL))
-            report_obstacles(mirror, planning->plan->problems);
+        if (index->is_asked)
+            report_obstacles(mirror, index);
     }
-    outdated->drift = pw_outdated_drift(outdated->updates);
+    outdated->drift = pw_outdated_drift(outdated->updates, indexes);
+    if (!pw_moves_search(moves, faults, error))
+        return false;
+    PW_FOREACH(const PwUpdate, update, outdated->updates)
+        take_obstacles(update, g_hash_table_lookup(moves->by_pin, update->pin));
     return true;
 }

@@ -1,13 +1,14 @@
-/* Looks upstream for releases that are newer than the pinned ones. */
+/* Looks upstream for releases that are newer than those in use, as `bump` does. */
 #pragma once
 
-#include "mirror/planning.h"
+#include "mirror/moves.h"
 #include "resolve/outdated.h"
 
 typedef struct {
-    GPtrArray *plannings; /* PwPlanning, whose pins the updates point to */
-    GPtrArray *updates;   /* PwUpdate */
-    GPtrArray *drift;     /* see pw_outdated_drift() */
+    PwFetcher *fetcher;
+    PwMoves *moves;     /* has the pins that the updates point to */
+    PwUpdates *updates; /* of the indexes that were asked for, and of their siblings */
+    GPtrArray *drift;   /* see pw_outdated_drift() */
 } PwOutdated;
 
 void pw_outdated_clear(PwOutdated *outdated);

@@ -1,0 +1,360 @@
+#include "resolve/newer.h"
+
+#include "model/naming.h"
+#include "resolve/cooldown.h"
+#include "resolve/toolkit.h"
+
+typedef struct {
+    const PwNewerFinder *finder;
+    const PwResolveContext *context;
+    const PwNewerQuery *query;
+    const PwProjectCandidates *available;
+    const PwVersion *ceiling; /* the version that the toolkit names, or NULL */
+    PwAccelerator current;    /* what the label of the current build says */
+    PwTargetSet needed;       /* the targets that a newer release must have wheels for */
+} Survey;
+
+/* The files of one version, whatever their labels. */
+typedef struct {
+    PwCandidate **first, **end;
+} Release;
+
+static int compare_public(const PwVersion *a, const PwVersion *b)
+{
+    return pw_version_compare_through(a, b, PW_VERSION_DEV);
+}
+
+const char *pw_obstacle_name(PwObstacle obstacle)
+{
+    static const char *const names[] = {
+        [PW_OBSTACLE_PRERELEASE] = "prerelease", [PW_OBSTACLE_ACCELERATOR] = "accelerator",
+        [PW_OBSTACLE_YANKED] = "yanked",         [PW_OBSTACLE_BLOCKED] = "blocked",
+        [PW_OBSTACLE_TARGETS] = "targets",       [PW_OBSTACLE_VULNERABLE] = "vulnerable",
+        [PW_OBSTACLE_COOLDOWN] = "cooldown",     [PW_OBSTACLE_BOUND] = "bound",
+        [PW_OBSTACLE_CONFLICT] = "conflict",     [PW_OBSTACLE_PROBLEM] = "problem",
+        [PW_OBSTACLE_FROZEN] = "frozen",         [PW_OBSTACLE_UNEDITABLE] = "uneditable"};
+    return names[obstacle];
+}
+
+void pw_newer_free(PwNewer *newer)
+{
+    pw_version_free(newer->version);
+    g_free(newer->spelling);
+    g_free(newer->why);
+    g_ptr_array_unref(newer->hashes);
+    g_free(newer);
+}
+
+void pw_newer_rule_out(PwNewer *newer, PwObstacle obstacle, const char *format, ...)
+{
+    if (newer->obstacle)
+        return;
+    va_list args;
+    va_start(args, format);
+    newer->why = g_strdup_vprintf(format, args);
+    va_end(args);
+    newer->obstacle = obstacle;
+}
+
+bool pw_newer_is_update(const PwNewer *newer)
+{
+    return !newer->obstacle || newer->obstacle > PW_OBSTACLE_BLOCKED;
+}
+
+PwNewer *pw_newer_array_find(const PwNewerArray *releases, const PwVersion *version)
+{
+    PW_FOREACH(PwNewer, newer, releases)
+        if (compare_public(newer->version, version) == 0)
+            return newer;
+    return NULL;
+}
+
+static PwRequirement *respecify(const PwRequirement *like, const char *project,
+                                const char *specifier)
+{
+    g_autofree char *extras = g_strjoinv(",", like->extras);
+    g_autofree char *text =
+        g_strdup_printf("%s[%s]%s%s%s", project, extras, specifier, like->marker ? "; " : "",
+                        like->marker ? pw_marker_text(like->marker) : "");
+    return pw_requirement_parse(text, NULL);
+}
+
+PwRequirement *pw_newer_requirement(const PwNewer *newer, const PwRequirement *requirement)
+{
+    g_auto(GStrv) clauses = g_strsplit(pw_specifier_text(requirement->specifier), ",", -1);
+    char **exact = clauses;
+    while (exact[1] && (!g_str_has_prefix(*exact, "==") || g_str_has_suffix(*exact, "*")))
+        exact++;
+    g_autofree char *old = *exact;
+    *exact = g_strdup_printf("%.*s%s", (int)strspn(old, "="), old, newer->spelling);
+    g_autofree char *specifier = g_strjoinv(",", clauses);
+    return respecify(requirement, requirement->project, specifier);
+}
+
+static void append_clause(GString *specifier, const char *comparison, const PwVersion *version)
+{
+    const char *text = pw_version_text(version);
+    g_string_append_printf(specifier, "%s%.*s", comparison, (int)strcspn(text, "+"), text);
+}
+
+PwRequirement *pw_newer_array_range(const PwNewerArray *releases, unsigned skipped,
+                                    const char *project, const PwRequirement *exact)
+{
+    g_autoptr(GString) specifier = g_string_new(NULL);
+    for (unsigned i = skipped; i < releases->len; i++) {
+        const PwNewer *newer = releases->pdata[i];
+        if (!specifier->len && !newer->obstacle)
+            append_clause(specifier, "<=", newer->version);
+        else if (specifier->len && newer->obstacle)
+            append_clause(specifier, ",!=", newer->version);
+    }
+    if (!specifier->len)
+        return NULL;
+    append_clause(specifier, ",>=", pw_specifier_exact(exact->specifier));
+    return respecify(exact, project, specifier->str);
+}
+
+PwNewerFinder *pw_newer_finder_new(const PwResolveContext *context, const GPtrArray *lists)
+{
+    PwNewerFinder *finder = g_new(PwNewerFinder, 1);
+    *finder = (PwNewerFinder){context, .ageless = *context};
+    finder->ageless.now = G_MAXINT64;
+    PwChooser *chooser = finder->chooser = pw_chooser_new(&finder->ageless, lists);
+    const PwPin *pin = context->config->cuda.major ? NULL : chooser->index_toolkit;
+    if (pw_toolkit_find(chooser->known, pin, &finder->toolkit) == PW_FAILED) {
+        finder->toolkit_failure = chooser->known->failure;
+        finder->toolkit_failure_code = chooser->known->failure_code;
+    }
+    return finder;
+}
+
+void pw_newer_finder_free(PwNewerFinder *finder)
+{
+    pw_chooser_free(finder->chooser);
+    g_free(finder);
+}
+
+static Release release_before(const Survey *survey, PwCandidate **end)
+{
+    PwCandidate **oldest = (PwCandidate **)survey->available->candidates->pdata, **first = end;
+    while (first > oldest && compare_public(first[-1]->version, end[-1]->version) == 0)
+        first--;
+    return (Release){first, end};
+}
+
+static PwTargetSet targets_served(const Survey *survey, PwFile *file)
+{
+    PwTargetEval *eval = survey->finder->chooser->eval;
+    PwTargetSet served = PW_NO_TARGETS;
+    PW_FOREACH_TARGET_GROUP(eval, survey->query->wanted, PW_LATEST_PATCH)
+        if (pw_filename_is_wheel(file->name) && pw_target_eval_tags_fit(eval, file) &&
+            !pw_target_eval_python_misfit(eval, file))
+            served = pw_target_set_union(served, eval->alike);
+    return served;
+}
+
+static bool has_current_label(const Survey *survey, const PwCandidate *candidate)
+{
+    return g_strcmp0(pw_version_local(candidate->version),
+                     pw_version_local(survey->query->current)) == 0;
+}
+
+static unsigned rank_of(const Survey *survey, PwAccelerator build)
+{
+    PwAccelerator wanted = pw_index_accelerator(survey->context->config);
+    return wanted.kind ? pw_accelerator_rank(build, wanted) : !build.kind;
+}
+
+static PwAccelerator label_of(const char *project, const PwVersion *version)
+{
+    PwFilename name = {.project = (char *)project, .version = (PwVersion *)version};
+    return pw_version_local(version) ? pw_accelerator_of_file(&name, NULL) : (PwAccelerator){0};
+}
+
+/* A build for an earlier CUDA suits the index, but is a step back from one for its own. */
+static bool is_other_build(const Survey *survey, const PwCandidate *candidate)
+{
+    PwAccelerator build = label_of(candidate->project, candidate->version);
+    if (candidate->is_unsuitable)
+        return true;
+    if (survey->query->spells_label)
+        return !pw_accelerator_equal(build, survey->current);
+    return build.kind && survey->current.kind &&
+           rank_of(survey, build) < rank_of(survey, survey->current);
+}
+
+static PwObstacle file_obstacle(const Survey *survey, const PwCandidate *candidate)
+{
+    if (is_other_build(survey, candidate))
+        return PW_OBSTACLE_ACCELERATOR;
+    if (pw_candidate_blocker(candidate, survey->context->blocked))
+        return PW_OBSTACLE_BLOCKED;
+    return candidate->yanked ? PW_OBSTACLE_YANKED : PW_OBSTACLE_NONE;
+}
+
+static int compare_builds(const Survey *survey, const PwCandidate *a, const PwCandidate *b)
+{
+    int order = !is_other_build(survey, a) - !is_other_build(survey, b);
+    order = order ? order : !file_obstacle(survey, a) - !file_obstacle(survey, b);
+    order = order ? order : has_current_label(survey, a) - has_current_label(survey, b);
+    return order ? order
+                 : (int)rank_of(survey, label_of(a->project, a->version)) -
+                       (int)rank_of(survey, label_of(b->project, b->version));
+}
+
+static const PwCandidate *best_build(const Survey *survey, Release release)
+{
+    const PwCandidate *best = *release.first;
+    for (PwCandidate **at = release.first + 1; at < release.end; at++)
+        best = compare_builds(survey, *at, best) >= 0 ? *at : best;
+    return best;
+}
+
+static void check_cuda(const Survey *survey, const PwCandidate *best, PwNewer *newer)
+{
+    const PwIndexConfig *config = survey->context->config;
+    const PwNewerFinder *finder = survey->finder;
+    if (config->cuda.major && g_str_equal(best->project, PW_TOOLKIT_PROJECT) &&
+        !pw_toolkit_is_of_cuda(best->version, config->cuda))
+        pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR, "it is not of CUDA %u.%u",
+                          config->cuda.major, config->cuda.minor);
+    if (survey->ceiling && pw_version_compare(best->version, survey->ceiling) > 0)
+        pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR, "it belongs to a later CUDA than %s %s",
+                          PW_TOOLKIT_PROJECT, pw_version_text(finder->toolkit->name->version));
+    if (is_other_build(survey, best))
+        pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR,
+                          "it is built for another CUDA or accelerator");
+}
+
+static void check_standing(const Survey *survey, const PwCandidate *best, PwNewer *newer)
+{
+    const PwPin *blocker = pw_candidate_blocker(best, survey->context->blocked);
+    if (blocker)
+        pw_newer_rule_out(newer, PW_OBSTACLE_BLOCKED, "it is blocked by %s", blocker->place);
+    if (best->yanked)
+        pw_newer_rule_out(newer, PW_OBSTACLE_YANKED, "it is yanked");
+    const char *flaw = pw_advisories_first_new(survey->context->advisories, best->project,
+                                               survey->query->current, best->version);
+    if (flaw)
+        pw_newer_rule_out(newer, PW_OBSTACLE_VULNERABLE, "it is affected by %s, and %s is not",
+                          flaw, pw_version_text(survey->query->current));
+}
+
+/* Without a label, a pin can take one build on Linux and another on macOS. */
+static void check_files(const Survey *survey, Release release, PwNewer *newer)
+{
+    PwTargetSet served = PW_NO_TARGETS, served_by_old = PW_NO_TARGETS;
+    const PwCandidate *young = NULL;
+    bool has_old = false;
+    for (PwCandidate **at = release.first; at < release.end; at++) {
+        if (file_obstacle(survey, *at) || (survey->query->spells_label &&
+                                           pw_version_compare((*at)->version, newer->version) != 0))
+            continue;
+        PwTargetSet targets = targets_served(survey, (*at)->file);
+        served = pw_target_set_union(served, targets);
+        if (pw_cooldown_holds(survey->context, *at)) {
+            young = *at;
+            continue;
+        }
+        has_old = true;
+        served_by_old = pw_target_set_union(served_by_old, targets);
+        if ((*at)->file->sha256)
+            g_ptr_array_add(newer->hashes, g_strconcat("sha256:", (*at)->file->sha256, NULL));
+    }
+    newer->lacking = pw_target_set_minus(survey->query->wanted, served);
+    if (!pw_target_set_covers(served, survey->needed)) {
+        g_autofree char *lost = pw_targets_describe(survey->context->config->targets,
+                                                    pw_target_set_minus(survey->needed, served));
+        pw_newer_rule_out(newer, PW_OBSTACLE_TARGETS, "it has no wheel for %s", lost);
+    }
+    if (young && (!has_old || !pw_target_set_covers(served_by_old, survey->needed))) {
+        g_autofree char *age =
+            pw_cooldown_describe(survey->context, survey->available, young->version);
+        pw_newer_rule_out(newer, PW_OBSTACLE_COOLDOWN, "it was %s", age);
+    }
+}
+
+static PwNewer *judge_release(const Survey *survey, Release release)
+{
+    const PwNewerQuery *query = survey->query;
+    const PwCandidate *best = best_build(survey, release);
+    const char *text = pw_version_text(best->version);
+    PwNewer *newer = g_new(PwNewer, 1);
+    *newer = (PwNewer){pw_version_copy(best->version),
+                       g_strndup(text, strcspn(text, query->spells_label ? "" : "+")),
+                       .hashes = g_ptr_array_new_with_free_func(g_free)};
+    if (pw_version_is_prerelease(best->version) && !pw_version_is_prerelease(query->current))
+        pw_newer_rule_out(newer, PW_OBSTACLE_PRERELEASE, "it is a pre-release");
+    check_cuda(survey, best, newer);
+    check_standing(survey, best, newer);
+    check_files(survey, release, newer);
+    if (survey->finder->toolkit_failure && pw_naming_is_nvidia(query->project))
+        pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
+                          "its CUDA is unknown, since %s cannot be read", PW_TOOLKIT_PROJECT);
+    return newer;
+}
+
+/* A target that builds the sdist now may go on doing so. */
+static PwTargetSet targets_needed(const Survey *survey)
+{
+    if (!survey->context->config->sdists)
+        return survey->query->covered;
+    PwTargetSet served = PW_NO_TARGETS;
+    PW_FOREACH(const PwCandidate, candidate, survey->available->candidates)
+        if (compare_public(candidate->version, survey->query->current) == 0)
+            served = pw_target_set_union(served, targets_served(survey, candidate->file));
+    return pw_target_set_intersect(served, survey->query->covered);
+}
+
+/* A pin that got nothing does not tell whether its project has been renamed. */
+static const char *name_with_releases(const PwNewerFinder *finder, const char *project)
+{
+    PwCandidates *known = finder->chooser->known;
+    g_autofree char *other = pw_chooser_other_name(finder->chooser, project);
+    const PwProjectCandidates *available = NULL;
+    if (!other || pw_candidates_of(known, project, &available) != PW_READY)
+        return project;
+    PW_FOREACH(const PwCandidate, candidate, available->candidates)
+        if (!pw_naming_is_placeholder(candidate->file->name))
+            return project;
+    return pw_candidates_text(known, "%s", other);
+}
+
+PwNewerQuery pw_newer_query_for(const PwNewerFinder *finder, const PwOutcome *outcome)
+{
+    const PwRequirement *requirement = outcome->pin->requirement;
+    const PwVersion *exact = pw_specifier_exact(requirement->specifier);
+    PwEntry *got = outcome->newest;
+    return (PwNewerQuery){.project = got ? pw_entry_alias_of(got) ?: got->name->project
+                                         : name_with_releases(finder, requirement->project),
+                          .current = got ? got->name->version : exact,
+                          .spells_label = exact && pw_version_local(exact),
+                          .wanted = outcome->wanted,
+                          .covered = got ? pw_target_set_minus(outcome->wanted, outcome->lacking)
+                                         : PW_NO_TARGETS};
+}
+
+PwNewerArray *pw_newer_find(const PwNewerFinder *finder, const PwNewerQuery *query)
+{
+    PwNewerArray *found = pw_newer_array_new();
+    Survey survey = {finder, finder->context, query,
+                     .current = label_of(query->project, query->current)};
+    if (pw_candidates_of(finder->chooser->known, query->project, &survey.available) != PW_READY ||
+        !survey.available->candidates->len)
+        return found;
+    const PwRequirement *named = pw_toolkit_names(finder->toolkit, query->project);
+    survey.ceiling = named ? pw_toolkit_named_version(survey.available, named) : NULL;
+    if (named && !survey.ceiling)
+        survey.ceiling = query->current;
+    survey.needed = targets_needed(&survey);
+
+    PwCandidate **oldest = (PwCandidate **)survey.available->candidates->pdata;
+    PwCandidate **end = oldest + survey.available->candidates->len;
+    while (end > oldest && compare_public(end[-1]->version, query->current) > 0) {
+        Release release = release_before(&survey, end);
+        if (!(*release.first)->is_namesake)
+            pw_newer_array_append(found, judge_release(&survey, release));
+        end = release.first;
+    }
+    return found;
+}
