@@ -42,7 +42,7 @@ def test_a_missing_symbol_names_both_wheels_their_pins_and_a_way_out(mirror, jit
     mirror.pin("sparse", index="healthy")
     assert only_message(mirror, "unloadable").splitlines() == [
         "pins/nightly-cu130.txt:1: sparse 1.0 does not load with jit 12.1",
-        "libcusparse.so.12 needs link_new and 1 more symbol, which libjit.so.12 lacks",
+        "libcusparse.so.12 needs link_new, link_newer, which libjit.so.12 lacks",
         "pins/nightly-cu130.txt:2 pins jit 12.1",
         "jit 12.8 is in this mirror, and would do",
     ]

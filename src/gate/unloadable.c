@@ -6,6 +6,7 @@
 #include "model/host.h"
 
 #define MOST_LIBRARIES_NAMED 3
+#define MOST_SYMBOLS_NAMED 3
 #define MOST_RELEASES_TRIED 20
 /* For years, wheels for CentOS 7 were tagged manylinux1. No older glibc is in use. */
 #define OLDEST_GLIBC "2.17"
@@ -98,13 +99,12 @@ static void explain_library(PwFinding *finding, const PwLinkedLibrary *linked,
                             linked->wanted_soname, pw_library_name(linked->other_version->library));
         return;
     }
-    const char *first = NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     PW_FOREACH(const PwSymbol, symbol, linked->missing)
-        first = !first || strcmp(symbol->name, first) < 0 ? symbol->name : first;
-    unsigned more = linked->missing->len - 1;
-    g_autofree char *rest =
-        more ? g_strdup_printf(" and %u more symbol%s", more, pw_text_plural(more)) : g_strdup("");
-    pw_finding_add_line(finding, "%.200s needs %.300s%s, which %.200s %s", name, first, rest,
+        g_ptr_array_add(names, (char *)symbol->name);
+    pw_text_sort(names);
+    g_autofree char *symbols = pw_text_list(names, MOST_SYMBOLS_NAMED);
+    pw_finding_add_line(finding, "%.200s needs %.900s, which %.200s %s", name, symbols,
                         suspect ? pw_library_name(suspect->library) : "no library of the set",
                         suspect ? "lacks" : "defines");
 }

@@ -54,7 +54,7 @@ typedef struct {
     char *incoming; /* a folder, or NULL */
     PwKeep keep;
     gint64 max_age; /* seconds; 0 for none */
-    char *stage;   /* NULL if the config names none */
+    char *stage;    /* NULL if the config names none */
     gint64 cooldown; /* seconds */
     bool inspect;
     GPtrArray *gpus; /* PwGpu, or NULL */

@@ -17,12 +17,18 @@ from harness.nginx import free_port, nginx
 from real_wheels import write_pages
 
 PYTHON = "3.11"
+# Popular projects that pack their libraries in many different ways.
+OTHERS = """
+    tensorflow onnxruntime-gpu xgboost-cpu lightgbm faiss-cpu pyarrow polars scipy scikit-learn
+    pandas matplotlib jupyterlab pyside6 pyqt6 mpi4py h5py grpcio psycopg2-binary av openvino mkl
+"""
 HEALTHY = {
     "torch-cu13": ("x86_64", "torch==2.11.0"),
     "torch-cu12": ("x86_64", "torch==2.9.1 torchvision==0.24.1 torchaudio==2.9.1"),
     "vllm": ("x86_64", "vllm==0.20.2"),
     "jax": ("x86_64", "jax[cuda12]==0.10.2"),
     "cupy": ("x86_64", "cupy-cuda13x[ctk]==14.0.1"),
+    "others": ("x86_64", OTHERS),
     "torch-aarch64": ("aarch64", "torch==2.11.0"),
 }
 OLD_RELEASES = "nvidia-nvjitlink-cu12==12.1.105 nvidia-nccl-cu13==2.27.7 nvidia-nccl-cu12==2.21.5"
@@ -80,7 +86,13 @@ def check_faults(mirror):
     )
     for index, code, *words in [
         ("old-jitlink", "unloadable", "_12_8", "cu12 12.1.105", "is in this mirror, and would do"),
-        ("old-nccl", "unloadable", "ncclDevComm", "cu13 2.27.7", "is in this mirror, and would do"),
+        (
+            "old-nccl",
+            "unloadable",
+            "ncclDevCommDestroy",
+            "cu13 2.27.7",
+            "is in this mirror, and would do",
+        ),
         ("two-nccl", "file-collision", "nvidia/nccl/lib/libnccl.so.2", "cu12 2.21.5"),
     ]:
         (problem,) = loading_problems(mirror.json("sync", index))
