@@ -123,6 +123,26 @@ def test_pylock_markers_names_and_other_hashes(mirror, upstream):
     assert mirror.releases() == {"a==1", "b==1"}
 
 
+def test_a_name_that_uv_has_normalised_finds_upstreams_spelling(mirror, upstream):
+    dist = wheel("markupsafe", "3")
+    name, dist.filename = dist.filename, "MarkupSafe-3-py3-none-any.whl"
+    text = locks.pylock([upstream.put(dist)])
+    use(mirror, "pylock.toml", f'{text}name = "{name}"\n')
+    assert problems(mirror) == []
+    assert set(mirror.links()) == {dist.filename}
+
+
+def test_extras_that_exclude_each_other_are_judged_apart(mirror, upstream):
+    dists = [upstream.add(n, "1", members={"shared/x.py": n.encode()}) for n in ("cpu", "gpu")]
+    extras = '[package.optional-dependencies]\ncpu = [{name = "cpu"}]\ngpu = [{name = "gpu"}]'
+    head = 'conflicts = [[{package = "proj", extra = "cpu"}, {package = "proj", extra = "gpu"}]]'
+    packages = "".join(uv_package([dist]) for dist in dists)
+    use(mirror, "uv.lock", uv_project(extras, head) + packages)
+    assert problems(mirror) == []
+    use(mirror, "uv.lock", uv_project(extras) + packages)
+    mirror.run("check", INDEX, code=1)
+
+
 @pytest.mark.parametrize("name", ["poetry.lock", "pdm.lock"])
 def test_old_locks_have_markers_only_on_dependencies(mirror, upstream, name):
     if name == "poetry.lock":

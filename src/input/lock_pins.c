@@ -17,15 +17,27 @@ static void add_hash(PwDocument *document, const json_t *where, const char *hash
     }
 }
 
+/* A file's name wins over its URL. But uv writes the name in lower case, as for MarkupSafe,
+ * and then only the URL has the spelling that upstream lists. */
+static PwLink *new_link(const PwLockFile *file)
+{
+    g_autofree char *name = file->name ? g_path_get_basename(file->name) : NULL;
+    g_autofree char *in_url = file->url ? pw_pin_url_filename(file->url) : NULL;
+    g_autoptr(PwLink) named = name ? pw_link_new(name, NULL) : NULL;
+    g_autoptr(PwLink) located = in_url ? pw_link_new(in_url, NULL) : NULL;
+    bool is_same = named && located && pw_filename_same_release(named->name, located->name) &&
+                   g_strcmp0(named->name->tags, located->name->tags) == 0 &&
+                   g_strcmp0(named->name->build, located->name->build) == 0;
+    return !name || is_same ? g_steal_pointer(&located) : g_steal_pointer(&named);
+}
+
 /* What is no wheel or sdist of the project, such as an egg, is left out. */
 static void add_file(PwDocument *document, const PwLockEntry *entry, const PwLockFile *file,
                      PwPin *pin, GPtrArray *hashes)
 {
-    g_autofree char *name =
-        file->name ? g_path_get_basename(file->name) : pw_pin_url_filename(file->url ?: "");
     if (!file->name && !file->url)
         pw_document_fail(document, file->table, "a file of %s has no name or URL", entry->project);
-    g_autoptr(PwLink) link = name ? pw_link_new(name, NULL) : NULL;
+    g_autoptr(PwLink) link = new_link(file);
     if (!link || !g_str_equal(link->name->project, entry->project))
         return;
     if (file->hash) {
