@@ -19,10 +19,11 @@ _pinwheel_options() {
     port) echo --upstream --offline ;;
     add) echo --dry-run --deny --strict --allow-gaps --upstream --offline ;;
     import) echo --dry-run --deny --strict --upstream --offline ;;
-    remove | rollback) echo --dry-run --deny ;;
+    remove) echo --dry-run --deny --dependents ;;
+    rollback) echo --dry-run --deny ;;
     promote) echo --dry-run --deny --strict ;;
     retire | publish) echo --dry-run ;;
-    yank) echo --dry-run --deny --reason --undo ;;
+    yank) echo --dry-run --deny --reason --undo --dependents ;;
     audit) echo --deny --offline ;;
     verify) echo --deny --repair --upstream ;;
     gc) echo --dry-run --older-than --unknown ;;

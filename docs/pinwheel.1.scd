@@ -72,13 +72,14 @@ pair two patterns by what \* matched.
 	is the index's own folder under the root, replace its pages and keep its URLs.
 	Takes *--dry-run*, *--deny*, *--strict*, *--upstream* and *--offline*.
 
-*remove* INDEX REQUIREMENT
-	Unpublish releases, unless a pin or a published wheel needs them.
-	Takes *--dry-run* and *--deny*.
+*remove* INDEX REQUIREMENT...
+	Unpublish releases or single files, unless a pin or a published wheel needs
+	them. Takes *--dry-run*, *--deny* and *--dependents*.
 
-*yank* INDEX REQUIREMENT
-	Hide releases from installs that do not pin them exactly. The yank lasts
-	through syncs. Takes *--dry-run*, *--deny*, *--reason* and *--undo*.
+*yank* INDEX REQUIREMENT...
+	Hide releases or single files from installs that do not pin them exactly.
+	The yank lasts through syncs. Takes *--dry-run*, *--deny*, *--reason*,
+	*--undo* and *--dependents*.
 
 *promote* SRC[@SNAPSHOT] DST [REQUIREMENT...]
 	Add those releases and what they need, or all of SRC, to DST, with no
@@ -177,6 +178,9 @@ Every command takes the first four.
 
 *--reason* _TEXT_
 	The reason for a yank, which installers show.
+
+*--dependents*
+	Also yank or remove the wheels that need it and have no other choice.
 
 *--undo*
 	Take the yank back.

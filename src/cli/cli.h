@@ -7,6 +7,7 @@
 typedef struct {
     char *config, *upstream, *format, *pins, *reason, *wait;
     gboolean json, quiet, dry_run, strict, unhold, offline, allow_gaps, undo, repair, unknown;
+    gboolean dependents;
     char **deny;
     char **gpus, *driver, *glibc;
     char *since;

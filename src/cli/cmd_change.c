@@ -26,7 +26,8 @@ bool pw_command_add(PwCli *cli, GError **error)
 
 bool pw_command_remove(PwCli *cli, GError **error)
 {
-    return pw_cli_open(cli, error) && pw_remove(cli->mirror, cli->args[0], cli->args[1], error);
+    return pw_cli_open(cli, error) &&
+           pw_remove(cli->mirror, cli->args[0], cli->args + 1, cli->options.dependents, error);
 }
 
 bool pw_command_yank(PwCli *cli, GError **error)
@@ -36,7 +37,7 @@ bool pw_command_yank(PwCli *cli, GError **error)
         return pw_fail(error, PW_ERROR_USAGE, "--undo takes no --reason");
     const char *reason = options->reason || options->undo ? options->reason : "";
     return pw_cli_open(cli, error) &&
-           pw_yank(cli->mirror, cli->args[0], cli->args[1], reason, error);
+           pw_yank(cli->mirror, cli->args[0], cli->args + 1, reason, options->dependents, error);
 }
 
 bool pw_command_promote(PwCli *cli, GError **error)

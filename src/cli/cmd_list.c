@@ -5,16 +5,23 @@
 #include "mirror/lookup.h"
 #include "ops/cyclonedx.h"
 
-static char *describe_notes(PwEntry *entry)
+static char *describe_notes(PwEntry *const *entries, unsigned count)
 {
+    PwEntry *entry = entries[0];
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    const char *yanked = pw_entry_yanked(entry);
+    const char *yanked = NULL;
+    unsigned yanks = 0;
+    for (unsigned i = 0; i < count; i++) {
+        yanked = yanked ?: pw_entry_yanked(entries[i]);
+        yanks += pw_entry_yanked(entries[i]) != NULL;
+    }
     if (pw_entry_alias_of(entry))
         g_ptr_array_add(notes, g_strconcat("alias of ", pw_entry_alias_of(entry), NULL));
     if (entry->origin == PW_ORIGIN_LOCAL)
         g_ptr_array_add(notes, g_strdup("added"));
     if (yanked)
-        g_ptr_array_add(notes, g_strconcat("yanked", *yanked ? ": " : "", yanked, NULL));
+        g_ptr_array_add(notes, g_strconcat(yanks < count ? "partly " : "", "yanked",
+                                           *yanked ? ": " : "", yanked, NULL));
     return pw_text_list(notes, G_MAXUINT);
 }
 
@@ -40,7 +47,7 @@ static void list_releases(PwCli *cli, const PwIndex *index, PwTable *table)
         pw_table_row(table, first->name->project, version, NULL);
         pw_table_take_cell(table, g_strdup_printf("%u", end - start));
         pw_table_take_cell(table, pw_text_size(bytes));
-        pw_table_take_cell(table, describe_notes(first));
+        pw_table_take_cell(table, describe_notes(entries->pdata + start, end - start));
     }
 }
 

@@ -40,6 +40,7 @@ static const Option all_options[] = {
     {"since", 0, TEXT(since, "DATE"), "Show the runs from a date on, or for an age such as 7d"},
     {"reason", 0, TEXT(reason, "TEXT"), "The reason that installers show"},
     {"undo", 0, FLAG(undo), "Take the yank back"},
+    {"dependents", 0, FLAG(dependents), "Also the wheels that need it and have no other choice"},
     {"repair", 0, FLAG(repair), "Repair what is wrong, a lost or damaged database too"},
     {"older-than", 0, NUMBER(older_than, "DAYS"), "How long a file must have been unused (30)"},
     {"unknown", 0, FLAG(unknown), "Also delete the files that the database does not know"},

@@ -1,6 +1,7 @@
 /* `remove` takes away nothing that a pin or a published wheel needs. */
 #include "gate/check.h"
 
+#include "base/text.h"
 #include "resolve/closure.h"
 #include "resolve/pinned.h"
 
@@ -30,13 +31,23 @@ static PwPlan *plan_pins(const PwCheck *check, const PwEntryArray *leaving)
     return does_without ? g_steal_pointer(&without) : g_steal_pointer(&with);
 }
 
+static PwEntryArray *among_files(const PwEntryArray *entries, const PwPlan *plan)
+{
+    PwEntryArray *among = pw_entry_array_new();
+    PW_FOREACH(PwEntry, entry, entries)
+        if (pw_index_find(plan->files, entry->name))
+            pw_entry_array_add(among, entry);
+    return among;
+}
+
 static void report_pinned(const PwCheck *check, const PwEntryArray *leaving)
 {
     const char *index = check->next->name;
     g_autoptr(PwPlan) plan = plan_pins(check, leaving);
+    g_autoptr(PwEntryArray) needed = among_files(leaving, plan);
     PW_FOREACH(const PwReason, reason, plan->reasons) {
-        if (!pw_entry_array_find_version(leaving, reason->project, reason->version) ||
-            pw_entry_array_find_version(leaving, reason->parent_project, reason->parent_version))
+        if (!pw_entry_array_find_version(needed, reason->project, reason->version) ||
+            pw_entry_array_find_version(needed, reason->parent_project, reason->parent_version))
             continue;
         if (reason->place)
             pw_problems_add(
@@ -52,8 +63,29 @@ static void report_pinned(const PwCheck *check, const PwEntryArray *leaving)
     }
 }
 
+/* Says what the wheel gets now, where the resolver would say that the index lacks it. */
+static void explain(const PwCheck *check, const PwIndex *before, const PwEntryArray *leaving,
+                    PwBreakage *breakage)
+{
+    g_autoptr(GPtrArray) lists = pw_pin_lists_new();
+    pw_pin_lists_add_single(lists, pw_pin_for_file(breakage->entry->file, NULL));
+    g_autoptr(PwPlan) plan =
+        pw_closure_plan(check->config, PW_RESOLVE_IGNORING_YANKS, before, lists, check->next);
+    g_autoptr(PwEntryArray) needed = among_files(leaving, plan);
+    g_autoptr(GString) why = g_string_new(NULL);
+    PW_FOREACH(const PwReason, reason, plan->reasons)
+        if (!why->len && reason->parent_project &&
+            pw_entry_array_find_version(needed, reason->project, reason->version))
+            g_string_printf(why, "%s %s needs %s, and gets %s %s\n", reason->parent_project,
+                            reason->parent_version, reason->requirement, reason->project,
+                            reason->version);
+    g_string_append(why, "remove that wheel too, as --dependents does");
+    pw_text_set(&breakage->why, why->str);
+}
+
 /* As if the index also had `more`. */
-static void report_dependents(const PwCheck *check, const PwEntryArray *more)
+static void report_dependents(const PwCheck *check, const PwEntryArray *leaving,
+                              const PwEntryArray *more)
 {
     g_autoptr(PwIndex) before = pw_index_copy(check->proposal->current);
     g_autoptr(PwIndex) after = pw_index_copy(check->next);
@@ -63,11 +95,18 @@ static void report_dependents(const PwCheck *check, const PwEntryArray *more)
     }
     g_autoptr(GPtrArray) breakages = pw_closure_breakages(check->config, before, after);
     g_autoptr(GPtrArray) published = g_ptr_array_new();
-    PW_FOREACH(PwBreakage, breakage, breakages)
-        if (pw_index_find(check->next, breakage->entry->name))
-            g_ptr_array_add(published, breakage);
+    const PwFilename *previous = NULL;
+    PW_FOREACH(PwBreakage, breakage, breakages) {
+        if (!pw_index_find(check->next, breakage->entry->name))
+            continue;
+        /* Only the first wheel of a release has its reason shown. */
+        if (!previous || !pw_filename_same_release(previous, breakage->entry->name))
+            explain(check, before, leaving, breakage);
+        previous = breakage->entry->name;
+        g_ptr_array_add(published, breakage);
+    }
     pw_check_report_breakages(check, PW_PROBLEM_STILL_NEEDED, published,
-                              "needs it; remove that first");
+                              "needs it, and has no other choice");
 }
 
 void pw_check_still_needed(const PwCheck *check)
@@ -80,10 +119,10 @@ void pw_check_still_needed(const PwCheck *check)
         pw_index_entries_not_in(check->evidence->once_blocked, current);
     report_pinned(check, leaving);
     if (!check->problems->len)
-        report_dependents(check, NULL);
+        report_dependents(check, leaving, NULL);
     /* A wheel that lacks something blocked still needs the rest. */
     if (!check->problems->len && blocked->len)
-        report_dependents(check, blocked);
+        report_dependents(check, leaving, blocked);
     PW_FOREACH(PwProblem, problem, check->problems)
         problem->refuses = PW_REFUSES_ALL;
 }

@@ -9,8 +9,7 @@ static void set_yanks(PwIndex *index, PwEntry *entry, const char *here, const ch
 /* The alias asks for an exact version, which would slip past the real release's yank. */
 static void follow_real(PwIndex *index, PwEntry *alias)
 {
-    g_autoptr(PwEntryArray) reals =
-        pw_index_matching(index, alias->file->metadata->requires->pdata[0]);
+    g_autoptr(PwEntryArray) reals = pw_index_real_entries(index, alias);
     PwEntry *model = NULL;
     PW_FOREACH(PwEntry, real, reals)
         if (!model || !pw_entry_yanked(real))

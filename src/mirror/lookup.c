@@ -203,14 +203,44 @@ PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, cons
     return g_steal_pointer(&files);
 }
 
-void pw_lookup_add_aliases(const PwIndex *index, PwEntryArray *files)
+/* NULL if the text does not end in a filename. A URL has "%2B" for "+", and a hash after it. */
+static PwFilename *parse_filename(const char *text)
 {
-    g_autoptr(PwEntryArray) all = pw_index_entries(index);
-    PW_FOREACH(PwEntry, alias, all)
-        for (unsigned j = 0; pw_entry_alias_of(alias) && j < files->len; j++)
-            if (pw_filename_matches(files->pdata[j]->name,
-                                    alias->file->metadata->requires->pdata[0])) {
-                pw_entry_array_add(files, alias);
-                break;
-            }
+    g_autofree char *path = g_strndup(text, strcspn(text, "#"));
+    g_autofree char *last = g_path_get_basename(g_strstrip(path));
+    g_autofree char *plain = g_uri_unescape_string(last, NULL);
+    return plain ? pw_filename_parse(plain, NULL) : NULL;
+}
+
+static PwEntryArray *find_file(const PwIndex *index, const PwFilename *name, GError **error)
+{
+    PwEntry *found = pw_index_find(index, name);
+    if (found) {
+        PwEntryArray *files = pw_entry_array_new();
+        pw_entry_array_add(files, found);
+        return files;
+    }
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    PW_FOREACH(PwEntry, entry, pw_index_project(index, name->project))
+        g_ptr_array_add(known, entry->name->text);
+    g_autofree char *message = g_strdup_printf("%s has no file %s", index->name, name->text);
+    fail_unknown(error, message, name->text, known);
+    return NULL;
+}
+
+PwEntryArray *pw_lookup_named_files(const PwMirror *mirror, const PwIndex *index, char **names,
+                                    GError **error)
+{
+    g_autoptr(PwIndex) named = pw_index_new(index->name);
+    for (; *names; names++) {
+        g_autoptr(PwFilename) filename = parse_filename(*names);
+        g_autoptr(PwEntryArray) files = filename
+                                            ? find_file(index, filename, error)
+                                            : pw_lookup_files(mirror, index, *names, NULL, error);
+        if (!files)
+            return NULL;
+        PW_FOREACH(PwEntry, entry, files)
+            pw_index_put(named, entry);
+    }
+    return pw_index_entries(named);
 }

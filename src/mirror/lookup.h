@@ -19,5 +19,7 @@ PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **e
  * itself goes to `parsed`, unless that is NULL. */
 PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
                               PwRequirement **parsed, GError **error);
-/* Adds to `files` the aliases in `index` that stand for them. */
-void pw_lookup_add_aliases(const PwIndex *index, PwEntryArray *files);
+/* The files that `names` (NULL-terminated) give, each once. A name is a requirement, or one file's
+ * name, path or URL. */
+PwEntryArray *pw_lookup_named_files(const PwMirror *mirror, const PwIndex *index, char **names,
+                                    GError **error);

@@ -39,24 +39,36 @@ static void advance(Release *release)
         release->end = pw_entry_array_release_end(release->entries, release->start);
 }
 
+static void count_files(PwChange *change, unsigned changed, unsigned all)
+{
+    change->changed_files = changed;
+    change->files = all;
+}
+
 static void compare_files(GPtrArray *changes, const Release *before, const Release *after)
 {
     bool same_files = before->end - before->start == after->end - after->start;
     PwEntry *reyanked = NULL;
+    unsigned files = after->end - after->start, replaced = 0, reyanks = 0;
     for (unsigned i = after->start; i < after->end; i++) {
         PwEntry *entry = after->entries->pdata[i];
         PwEntry *old = pw_entry_array_find(before->entries, entry->name);
-        same_files = same_files && old && g_strcmp0(old->file->sha256, entry->file->sha256) == 0;
-        if (old && g_strcmp0(pw_entry_yanked(old), pw_entry_yanked(entry)) != 0)
+        same_files = same_files && old;
+        replaced += old && g_strcmp0(old->file->sha256, entry->file->sha256) != 0;
+        if (old && g_strcmp0(pw_entry_yanked(old), pw_entry_yanked(entry)) != 0) {
             reyanked = entry;
+            reyanks++;
+        }
     }
     if (!g_str_equal(first_file(before)->name->project, first_file(after)->name->project))
         add_change(changes, PW_CHANGE_RENAMED, first_file(before), first_file(after));
-    else if (!same_files)
-        add_change(changes, PW_CHANGE_FILES, first_file(before), first_file(after));
-    if (reyanked)
-        add_change(changes, pw_entry_yanked(reyanked) ? PW_CHANGE_YANKED : PW_CHANGE_UNYANKED,
-                   first_file(before), reyanked);
+    else if (!same_files || replaced)
+        count_files(add_change(changes, PW_CHANGE_FILES, first_file(before), first_file(after)),
+                    replaced, files);
+    if (!reyanked)
+        return;
+    PwChangeKind kind = pw_entry_yanked(reyanked) ? PW_CHANGE_YANKED : PW_CHANGE_UNYANKED;
+    count_files(add_change(changes, kind, first_file(before), reyanked), reyanks, files);
 }
 
 static int compare_versions(PwEntry *a, PwEntry *b)
@@ -182,8 +194,12 @@ char *pw_change_describe(const PwChange *change)
         g_string_append_printf(text, " (alias of %s)", pw_entry_alias_of(entry));
     if (change->after && change->kind != PW_CHANGE_YANKED && pw_entry_yanked(entry))
         g_string_append(text, " (yanked)");
-    if (change->kind == PW_CHANGE_FILES)
+    if (change->kind == PW_CHANGE_FILES && change->changed_files)
+        g_string_append_printf(text, " (%u of %u replaced)", change->changed_files, change->files);
+    else if (change->kind == PW_CHANGE_FILES)
         g_string_append(text, " (its set of files)");
+    else if (change->changed_files < change->files)
+        g_string_append_printf(text, " (%u of %u files)", change->changed_files, change->files);
     if (change->kind == PW_CHANGE_YANKED && *pw_entry_yanked(entry))
         g_string_append_printf(text, ": %s", pw_entry_yanked(entry));
     return g_string_free(text, false);

@@ -18,6 +18,7 @@ typedef struct {
     PwChangeKind kind;
     PwEntry *before, *after; /* one file of each release; NULL on the side that has none */
     bool before_stays;       /* an upgrade beside which the older release is still published */
+    unsigned files, changed_files; /* of the release, and those replaced or (un)yanked */
 } PwChange;
 
 /* PwChange, by project. */

@@ -143,6 +143,11 @@ PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requi
     return matching;
 }
 
+PwEntryArray *pw_index_real_entries(const PwIndex *index, PwEntry *alias)
+{
+    return pw_index_matching(index, g_ptr_array_index(alias->file->metadata->requires, 0));
+}
+
 bool pw_index_has_yanks(const PwIndex *index)
 {
     GHashTableIter iter;

@@ -34,6 +34,8 @@ PwEntryArray *pw_index_entries(const PwIndex *index);
 PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other);
 /* Likewise, those of the project and versions that `requirement` names. */
 PwEntryArray *pw_index_matching(const PwIndex *index, const PwRequirement *requirement);
+/* Likewise, those that an alias stands for. */
+PwEntryArray *pw_index_real_entries(const PwIndex *index, PwEntry *alias);
 
 bool pw_index_has_yanks(const PwIndex *index);
 /* The admin's reason for yanking that file. If the index lacks the file, the reason for its release

@@ -6,12 +6,17 @@
 static PwIndex *find_target(PwMirror *mirror, const PwIndexRecord *record, const char *snapshot,
                             GError **error)
 {
+    if (snapshot && g_str_equal(snapshot + (*snapshot == '@'), "0"))
+        return pw_index_new(record->index->name);
     if (snapshot)
         return pw_lookup_snapshot(mirror, record, snapshot, error);
     g_autoptr(PwIndex) previous = pw_db_step_back(mirror->db, record->index);
     if (previous->snapshot)
         return g_steal_pointer(&previous);
-    pw_fail(error, PW_ERROR_USAGE, "%s has no earlier snapshot to go back to", record->index->name);
+    const char *name = record->index->name;
+    g_autofree char *advice = g_strdup_printf("\n`pinwheel rollback %s 0` empties it", name);
+    pw_fail(error, PW_ERROR_USAGE, "%s has no earlier snapshot to go back to%s", name,
+            g_hash_table_size(record->index->projects) ? advice : "");
     return NULL;
 }
 

@@ -3,5 +3,5 @@
 
 #include "mirror/mirror.h"
 
-/* With a NULL `snapshot`, goes to the one before. */
+/* With a NULL `snapshot`, goes to the one before. "0" is the empty index. */
 bool pw_rollback(PwMirror *mirror, const char *index, const char *snapshot, GError **error);
