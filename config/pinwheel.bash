@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 _pinwheel_commands="init sync status list why check log diff outdated bump port add remove yank promote
-    import rollback retire audit verify gc publish"
+    import rollback retire audit purge verify gc publish"
 
 _pinwheel_options() {
     echo --config --json --quiet --help
@@ -24,6 +24,7 @@ _pinwheel_options() {
     promote) echo --dry-run --deny --strict ;;
     retire | publish) echo --dry-run ;;
     yank) echo --dry-run --deny --reason --undo --dependents ;;
+    purge) echo --dry-run --reason --undo ;;
     audit) echo --deny --offline ;;
     verify) echo --deny --repair --upstream ;;
     gc) echo --dry-run --older-than --unknown ;;
@@ -68,7 +69,7 @@ _pinwheel_offer_argument() {
     case $2:$3 in
     init:1) _pinwheel_offer_paths "$1" -d ;;
     publish:*) _pinwheel_offer "$1" < <(_pinwheel_sections publish "$4") ;;
-    init:* | status:* | verify:* | gc:* | retire:*) ;;
+    init:* | status:* | verify:* | gc:* | purge:* | retire:*) ;;
     *:1 | sync:* | audit:* | outdated:* | diff:2 | promote:2)
         _pinwheel_offer "$1" < <(_pinwheel_sections index "$4")
         ;;

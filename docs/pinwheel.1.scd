@@ -96,6 +96,10 @@ pair two patterns by what \* matched.
 	Show the advisories that affect published releases. Exit with 1 if any does.
 	Takes *--deny* and *--offline*.
 
+*purge* REQUIREMENT
+	Block releases for good, and delete their files from the pool and from every
+	destination. Takes *--dry-run*, *--reason* and *--undo*.
+
 *verify*
 	Check the pool, the pages and the database against each other.
 	Takes *--deny*, *--repair* and *--upstream*.
@@ -177,13 +181,13 @@ Every command takes the first four.
 	Show the last N runs: 20 by default, and 0 for all.
 
 *--reason* _TEXT_
-	The reason for a yank, which installers show.
+	The reason for a yank, which installers show, or for a purge.
 
 *--dependents*
 	Also yank or remove the wheels that need it and have no other choice.
 
 *--undo*
-	Take the yank back.
+	Take the yank back, or lift the block of a purge.
 
 *--repair*
 	Repair what is wrong, a lost or damaged database too.

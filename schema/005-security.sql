@@ -10,6 +10,18 @@ CREATE TABLE bans (
     PRIMARY KEY (kind, requirement, source)
 ) WITHOUT ROWID;
 
+CREATE TABLE purge_runs (
+    run_id      INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    requirement TEXT NOT NULL,
+    reason      TEXT,
+    undo        INTEGER NOT NULL
+);
+
+CREATE VIEW purges AS
+SELECT r.id AS run, r.started_at, r.user, p.requirement, p.reason, p.undo
+FROM purge_runs p
+JOIN runs r ON r.id = p.run_id;
+
 -- What upstream says of the project (PEP 792), unless it is active: "archived" or "archived: WHY".
 -- It is changed in place, and makes no snapshot.
 ALTER TABLE entries ADD COLUMN project_status TEXT;

@@ -206,6 +206,28 @@ def test_selection_avoids_a_denied_flaw(mirror, upstream):
     pip_install(mirror.url("strict"), "app")
 
 
+def test_selection_goes_back_to_a_release_whose_dependency_is_clean(mirror, upstream):
+    for version in ("1.0", "2.0"):
+        upstream.add("app", version, [f"lib=={version}"])
+        upstream.add("lib", version)
+    osv.publish(mirror, record("PYSEC-1", "lib", "2.0"))
+    mirror.pin("app", deny="vulnerable")
+    [problem] = mirror.json("sync")["problems"]
+    assert (problem["code"], "PYSEC-1" in problem["message"]) == ("held-back", True)
+    assert mirror.releases() == {"app==1.0", "lib==1.0"}
+    mirror.pin("app==2.0")
+    assert codes(mirror.json("sync", code=1)) == ["vulnerable"]
+
+
+def test_status_knows_what_audit_knows(flawed):
+    assert codes(flawed.json("status")) == ["vulnerable"]
+    osv.publish(flawed, FLAW, days_old=9)
+    flawed.sync()
+    assert codes(flawed.json("status")) == ["old-advisories", "vulnerable"]
+    osv.publish(flawed, UNRELATED)
+    assert codes(flawed.json("status")) == []
+
+
 def test_a_denied_flaw_refuses_what_is_new_and_drops_nothing(flawed, upstream, tmp_path):
     upstream.add("lib", "1.0.1", payload=3_000_000)
     upstream.add("other", "1.0")

@@ -77,6 +77,16 @@ def prepare_gc(mirror, upstream):
     return ["gc", "--older-than", 0]
 
 
+def prepare_purge(mirror, upstream):
+    """One page goes, and a file that only history has goes with it."""
+    upstream.add("app", "1")
+    for version in "12":
+        upstream.add("evil", version)
+        mirror.pin("app", f"evil=={version}", keep=1)
+        mirror.sync()
+    return ["purge", "evil"]
+
+
 def clone(mirror, folder):
     shutil.copytree(mirror.folder, folder, copy_function=shutil.copyfile)
     twin = Mirror(folder, None)
@@ -165,7 +175,9 @@ def strike(mirror, args, step, fault):
 
 
 @pytest.mark.parametrize("fault", ["kill", "fail"])
-@pytest.mark.parametrize("prepare", [prepare_sync, prepare_add, prepare_rollback, prepare_gc])
+@pytest.mark.parametrize(
+    "prepare", [prepare_sync, prepare_add, prepare_rollback, prepare_gc, prepare_purge]
+)
 def test_a_fault_at_any_step_breaks_nothing(strace, memory, upstream, prepare, fault):
     prepared = Mirror(memory / "prepared", upstream.url)
     args = prepare(prepared, upstream)

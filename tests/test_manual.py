@@ -231,6 +231,7 @@ def documents(mirror, upstream, tmp_path):
         ("yank", INDEX, "torch"),
         ("rollback", INDEX),
         ("remove", INDEX, "torch"),
+        ("purge", "nvidia-nccl-cu12", "--reason", "why"),
         ("log",),
         ("verify", "--repair"),
         ("gc", "--older-than", "0"),

@@ -24,10 +24,11 @@ static json_t *write_run(PwCli *cli, const PwRun *run, const GPtrArray *snapshot
     const char *ending = !run->finished_at ? ", unfinished" : run->exit_code ? ", failed" : "";
     pw_cli_line(cli, "run %" G_GINT64_FORMAT "  %s  %s by %s%s", run->id, run->started_at,
                 run->command, run->user ? run->user : "unknown", ending);
+    json_t *object = pw_document_run(run);
+    pw_log_purge(cli, run->id, object);
     json_t *made = json_array();
     for (unsigned i = 0; snapshots && i < snapshots->len; i++)
         json_array_append_new(made, write_snapshot(cli, snapshots->pdata[i]));
-    json_t *object = pw_document_run(run);
     json_object_set_new(object, "snapshots", made);
     return object;
 }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/documents.h"
 #include "cli/table.h"
+#include "mirror/advisories.h"
 #include "mirror/incoming_folder.h"
 #include "mirror/status.h"
 #include "model/summary.h"
@@ -194,6 +195,7 @@ bool pw_command_status(PwCli *cli, GError **error)
     g_autoptr(PwStatus) status = pw_status_inspect(cli->mirror, error);
     if (!status)
         return false;
+    pw_advisory_source_update_status(cli->mirror, status);
     json_t *indexes = pw_cli_json_array(cli, "indexes");
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "INDEX", "STAGE", "CUDA", "CUDNN", "NCCL", "SIZE", "LAST SUCCESS",

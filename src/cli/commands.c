@@ -66,6 +66,9 @@ const PwCommand pw_commands[] = {
     {"audit", "[INDEX...]", "deny offline", PW_NEEDS_TO_READ, pw_command_audit,
      "Show the advisories that affect published releases; exit 1 if any does",
      .example = "'stable/*' --json", .heading = "Keep bad releases out"},
+    {"purge", "REQUIREMENT", "dry-run reason undo", PW_NEEDS_TO_COMMIT, pw_command_purge,
+     "Block releases for good, and delete their files everywhere",
+     .example = "evil==1.2 --reason 'steals keys'"},
 
     {"verify", "", "deny repair upstream", PW_NEEDS_TO_CHECK, pw_command_verify,
      "Check the pool, the pages and the database against each other", .example = "--repair",

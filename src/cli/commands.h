@@ -57,6 +57,10 @@ bool pw_command_promote(PwCli *cli, GError **error);
 bool pw_command_rollback(PwCli *cli, GError **error);
 bool pw_command_retire(PwCli *cli, GError **error);
 bool pw_command_audit(PwCli *cli, GError **error);
+bool pw_command_purge(PwCli *cli, GError **error);
 bool pw_command_verify(PwCli *cli, GError **error);
 bool pw_command_gc(PwCli *cli, GError **error);
 bool pw_command_publish(PwCli *cli, GError **error);
+
+/* For `log`: if the run was a purge, says of what, in a line and in the run's JSON object. */
+void pw_log_purge(PwCli *cli, gint64 run, json_t *object);

@@ -1,6 +1,7 @@
 #include "input/pins.h"
 
 #include "base/fs.h"
+#include "input/block_pattern.h"
 #include "input/lines.h"
 #include "input/pin_formats.h"
 #include "input/pin_options.h"
@@ -16,6 +17,7 @@ typedef struct {
     size_t room;                /* the bytes that are left of the limit */
     const PwConfig *mirror;     /* or NULL */
     const PwIndexConfig *index; /* or NULL */
+    bool takes_patterns;
 } Reader;
 
 typedef struct Source {
@@ -171,8 +173,11 @@ static char **take_hashes(const Part *part, GArray *options)
 
 static bool read_pin(const Part *part, const char *requirement, GArray *options, GError **error)
 {
-    g_autoptr(PwPin) pin =
-        pw_pin_requirement_parse_for(requirement, part->place, part->source->reader->mirror, error);
+    bool is_pattern = part->source->reader->takes_patterns && pw_block_pattern_is_in(requirement);
+    g_autoptr(PwPin) pin = is_pattern
+                               ? pw_block_pattern_parse(requirement, part->place, error)
+                               : pw_pin_requirement_parse_for(requirement, part->place,
+                                                              part->source->reader->mirror, error);
     if (!pin)
         return false;
     bool constrains = part->source->constrains;
@@ -343,7 +348,8 @@ PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *dir
 
 PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
 {
-    return read_list((Reader){.load = pw_fs_read, .directory = directory}, path, NULL);
+    return read_list((Reader){.load = pw_fs_read, .directory = directory, .takes_patterns = true},
+                     path, NULL);
 }
 
 PwPinList *pw_pins_read(const char *path, const char *directory)

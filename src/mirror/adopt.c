@@ -5,6 +5,7 @@
 #include "db/runs.h"
 #include "db/unlisted.h"
 #include "mirror/commit.h"
+#include "site/purged.h"
 #include "site/readback.h"
 
 /* A file that the pool has lost stays listed, to be fetched again. A sync remakes an alias. */
@@ -108,6 +109,7 @@ bool pw_adopt_commit(PwMirror *mirror, const PwTree *tree, const PwRevision *rev
                      GError **error)
 {
     mirror->was_rebuilt = true;
+    pw_purged_read(tree->top, mirror->blocked->bans);
     if (!mirror->commits->len)
         pw_problems_add(mirror->problems, PW_PROBLEM_REBUILT_DATABASE, NULL, NULL,
                         "the database is older than %s, but has all that is published there",

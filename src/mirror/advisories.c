@@ -4,6 +4,8 @@
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "db/reasons.h"
+#include "gate/check.h"
 #include "input/osv_dump.h"
 #include "net/url.h"
 
@@ -238,7 +240,14 @@ static PwAdvisorySource *new_source(PwMirror *mirror)
     return source;
 }
 
-void pw_advisory_source_open(PwMirror *mirror, bool refetch)
+/* When the server of a dump is asked. */
+typedef enum {
+    ASKS_NEVER,
+    ASKS_WITHOUT_COPY,
+    ASKS_ALWAYS,
+} Asking;
+
+static void open_source(PwMirror *mirror, Asking asking)
 {
     if (!mirror->config->advisories)
         lift_ended_bans(mirror->blocked);
@@ -247,7 +256,7 @@ void pw_advisory_source_open(PwMirror *mirror, bool refetch)
     PwAdvisorySource *source = mirror->advisory_source = new_source(mirror);
     if (!source->is_remote)
         refresh_from_disk(source);
-    else if (!own_facts(source) || (refetch && !mirror->opening.offline))
+    else if (asking == ASKS_ALWAYS || (asking == ASKS_WITHOUT_COPY && !own_facts(source)))
         refresh_from_server(source);
     if (source->error && !pw_error_is(source->error, PW_ERROR_STOPPED))
         report_unreadable(source);
@@ -257,6 +266,11 @@ void pw_advisory_source_open(PwMirror *mirror, bool refetch)
     mirror->blocked->advisories = source->advisories = pw_advisories_new(load, source);
     if (!source->error && !is_old(time_of_dump(source)))
         lift_ended_bans(mirror->blocked);
+}
+
+void pw_advisory_source_open(PwMirror *mirror, bool refetch)
+{
+    open_source(mirror, refetch && !mirror->opening.offline ? ASKS_ALWAYS : ASKS_WITHOUT_COPY);
 }
 
 void pw_advisory_source_free(PwAdvisorySource *source)
@@ -277,4 +291,48 @@ const PwDumpFacts *pw_advisory_source_facts(const PwMirror *mirror, gint64 *modi
         return NULL;
     *modified = time_of_dump(source);
     return pw_advisory_copy_facts(source->copy);
+}
+
+static void drop_code(PwProblems *problems, PwProblemCode code)
+{
+    unsigned kept = 0;
+    for (unsigned i = 0; i < problems->len; i++) {
+        PwProblem *problem = problems->pdata[i];
+        if (problem->code == code)
+            continue;
+        problems->pdata[i] = problems->pdata[kept];
+        problems->pdata[kept++] = problem;
+    }
+    g_ptr_array_set_size(&problems->untyped, (int)kept);
+}
+
+static void judge_again(PwMirror *mirror, PwIndexStatus *index)
+{
+    const char *name = index->index->name;
+    g_autoptr(PwEvidence) evidence = pw_evidence_new(pw_mirror_index_config(mirror, name));
+    evidence->blocked = mirror->blocked;
+    pw_db_load_reasons(mirror->db, name, evidence->reasons);
+    g_autoptr(PwProblems) found = pw_problems_new();
+    pw_check_vulnerable(&(PwCheck){.evidence = evidence, .next = index->index, .problems = found});
+    pw_policy_apply(&evidence->config->policy, found);
+    drop_code(index->problems, PW_PROBLEM_VULNERABLE);
+    PW_FOREACH(const PwProblem, problem, found)
+        if (problem->severity != PW_SEVERITY_ALLOWED)
+            pw_problems_add_copy(index->problems, problem, name);
+}
+
+void pw_advisory_source_update_status(PwMirror *mirror, PwStatus *status)
+{
+    const char *location = mirror->config->advisories;
+    bool is_local = location && g_path_is_absolute(location);
+    /* `status` asks no server, so what the last sync heard from that one stands. */
+    if (!location)
+        return;
+    open_source(mirror, ASKS_NEVER);
+    if (is_local)
+        drop_code(status->problems, PW_PROBLEM_UNREADABLE_ADVISORIES);
+    drop_code(status->problems, PW_PROBLEM_OLD_ADVISORIES);
+    drop_code(status->problems, PW_PROBLEM_BAD_ADVISORY);
+    PW_FOREACH(PwIndexStatus, index, mirror->blocked->advisories ? status->indexes : NULL)
+        judge_again(mirror, index);
 }

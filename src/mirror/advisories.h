@@ -11,3 +11,6 @@ void pw_advisory_source_free(PwAdvisorySource *source);
 
 /* The dump that is in use, and its time in Unix seconds; NULL if there is none. */
 const PwDumpFacts *pw_advisory_source_facts(const PwMirror *mirror, gint64 *modified);
+
+/* For `status`: the dump may have changed since the last run, so its word replaces that run's. */
+void pw_advisory_source_update_status(PwMirror *mirror, PwStatus *status);

@@ -9,6 +9,7 @@
 #include "mirror/gather_evidence.h"
 #include "model/alias.h"
 #include "site/pages.h"
+#include "site/purged.h"
 
 static bool is_open(const PwCommit *commit)
 {
@@ -262,6 +263,8 @@ bool pw_commit_render(PwMirror *mirror, bool only_if_behind, GError **error)
         if (record->stored && (!only_if_behind || record->rendered != record->index->snapshot) &&
             !render_index(mirror, record, error))
             return false;
+    if (!only_if_behind && !pw_purged_write(mirror->config->root, mirror->blocked->bans, error))
+        return false;
     mirror->is_rendered = !only_if_behind;
     return true;
 }

@@ -44,17 +44,50 @@ static void drop_unmet_repairs(PwPlan *plan, const PwIndex *index)
     }
 }
 
-static void make_plan(PwMirror *mirror, PwPlanning *planning)
+static PwPlan *make_screened_plan(PwMirror *mirror, const PwPlanning *planning)
 {
-    PwPlan *plan = planning->plan = pw_plan_make(&planning->context, planning->lists);
+    PwPlan *plan = pw_plan_make(&planning->context, planning->lists);
     const PwCommit *commit = planning->commit;
     if (!plan || !commit)
-        return;
+        return plan;
     if (planning->is_repair)
         drop_unmet_repairs(plan, planning->context.published);
     pw_gather_for_new_files(mirror, commit->proposal->current, plan->files, false,
                             commit->evidence);
     pw_gate_screen_plan(commit->proposal, commit->evidence, plan);
+    return plan;
+}
+
+static unsigned count_failed_pins(const PwPlan *plan)
+{
+    unsigned count = 0;
+    PW_FOREACH_VALUE(const PwOutcome, outcome, plan->outcomes)
+        count += outcome->failed;
+    return count;
+}
+
+static bool is_refused_for_flaws(const PwPlan *plan)
+{
+    PW_FOREACH(const PwProblem, problem, plan ? plan->problems : NULL)
+        if (problem->code == PW_PROBLEM_VULNERABLE && problem->severity == PW_SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+/* Where a dependency cannot escape a denied flaw, an older release of what needs it may. */
+static void make_plan(PwMirror *mirror, PwPlanning *planning)
+{
+    g_autoptr(PwPlan) plan = make_screened_plan(mirror, planning);
+    if (!is_refused_for_flaws(plan)) {
+        planning->plan = g_steal_pointer(&plan);
+        return;
+    }
+    planning->context.rules_out_flaws = true;
+    g_autoptr(PwPlan) other = make_screened_plan(mirror, planning);
+    planning->context.rules_out_flaws = false;
+    if (other)
+        planning->plan =
+            pw_plan_ref(count_failed_pins(other) < count_failed_pins(plan) ? other : plan);
 }
 
 static bool all_are_planned(PwMirror *mirror, const GPtrArray *plannings)

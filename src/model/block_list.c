@@ -27,6 +27,15 @@ void pw_ban_free(PwBan *ban)
     g_free(ban);
 }
 
+PwBan *pw_bans_find_purge(const PwBans *bans, const PwRequirement *requirement)
+{
+    PW_FOREACH(PwBan, ban, bans)
+        if (ban->kind == PW_BAN_PURGE &&
+            g_str_equal(ban->pin->requirement->text, requirement->text))
+            return ban;
+    return NULL;
+}
+
 PwBlockList *pw_block_list_new(const PwConfig *config, PwPinList *listed)
 {
     PwBlockList blocked = {listed, pw_bans_new(), .config = config,

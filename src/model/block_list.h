@@ -23,6 +23,8 @@ PwBan *pw_ban_new(PwBanKind kind, const char *requirement, const char *source, c
 void pw_ban_free(PwBan *ban);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwBan, pw_ban_free)
 PW_DEFINE_ARRAY(PwBans, pw_bans, PwBan, pw_ban_free)
+/* The purge of that very requirement, or NULL. */
+PwBan *pw_bans_find_purge(const PwBans *bans, const PwRequirement *requirement);
 
 typedef struct {
     PwPinList *listed; /* the file of `block`, whose names may have wildcards; or NULL */

@@ -4,6 +4,7 @@
 #define PW_POOL_FOLDER "packages"
 #define PW_BROWSE_FOLDER "browse"
 #define PW_STATE_FILE "state.json" /* in browse/INDEX */
+#define PW_PURGED_FILE PW_BROWSE_FOLDER "/purged.json"
 #define PW_ID_FILE ".pinwheel-id"
 
 /* The files of an installer's page, in the order in which they are written. They go in its reverse,

@@ -144,6 +144,9 @@ static PwRejection find_rejection(PwChooser *chooser, const Demand *demand,
         *detail = blocker->place;
         return PW_REJECTED_BLOCKED;
     }
+    if (context->rules_out_flaws && !demand->is_pinned && !candidate->entry &&
+        (*detail = pw_context_denied_flaw(context, candidate->project, candidate->version)))
+        return PW_REJECTED_BLOCKED;
     if (pw_error_is(pw_candidate_error(candidate), PW_ERROR_INVALID)) {
         pw_candidates_warn(chooser->known, PW_PROBLEM_BAD_METADATA, candidate->project,
                            pw_candidates_text(chooser->known, "%s\nthat file is left out",

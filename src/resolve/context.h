@@ -26,6 +26,7 @@ typedef struct {
 
     const PwBlockList *blocked;    /* the block list */
     PwAdvisories *advisories;      /* or NULL */
+    bool rules_out_flaws;          /* a new dependency with a denied flaw is no candidate at all */
     const PwIndex *old_yanks;      /* entries that were yanked here and have since left the index */
     const PwIndex *preferred;      /* releases to take where the pins leave a choice */
     const GPtrArray *guiding_pins; /* PwPinList that steer choices, if not the ones being planned */

@@ -1,0 +1,195 @@
+#include "ops/purge.h"
+
+#include "base/text.h"
+#include "db/bans.h"
+#include "db/identity.h"
+#include "db/purges.h"
+#include "db/unlisted.h"
+#include "mirror/commit.h"
+#include "model/layout.h"
+
+#define MOST_NAMED 10
+
+void pw_purged_clear(PwPurged *purged)
+{
+    g_free(purged->requirement);
+    g_clear_pointer(&purged->deleted, pw_file_array_unref);
+    g_clear_pointer(&purged->paths, g_ptr_array_unref);
+}
+
+static PwRequirement *start(const char *text, PwPurged *purged, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, &failure);
+    g_autoptr(PwFilename) filename = pw_filename_parse(text, NULL);
+    if (requirement && !filename && !requirement->url && !requirement->marker &&
+        !*requirement->extras) {
+        *purged = (PwPurged){g_strdup(requirement->text), pw_file_array_new(),
+                             g_ptr_array_new_with_free_func(g_free)};
+        return g_steal_pointer(&requirement);
+    }
+    pw_fail(error, PW_ERROR_USAGE, "cannot purge '%s': %s\ngive NAME or NAME==VERSION",
+            requirement ? requirement->text : text,
+            failure && !filename ? failure->message : "a purge is for whole releases");
+    return NULL;
+}
+
+/* The block is durable first. If we are killed after this, any sync takes the releases out. */
+static bool record(PwMirror *mirror, const PwPurgeRecord *purge, GError **error)
+{
+    if (!pw_mirror_writes(mirror))
+        return true;
+    pw_db_begin(mirror->db);
+    pw_db_replace_bans(mirror->db, mirror->blocked->bans);
+    pw_db_note_purge(mirror->db, mirror->run, purge);
+    /* Each destination is behind until it has followed. */
+    pw_db_advance_revision(mirror->db, mirror->run);
+    return pw_db_commit(mirror->db, error);
+}
+
+static void impose(PwBans *bans, const PwRequirement *requirement, const char *reason)
+{
+    PwBan *earlier = pw_bans_find_purge(bans, requirement);
+    if (earlier && !reason)
+        return;
+    g_ptr_array_remove(&bans->untyped, earlier);
+    pw_bans_append(bans, pw_ban_new(PW_BAN_PURGE, requirement->text, "", reason));
+}
+
+static void propose_for_holders(PwMirror *mirror, const PwRequirement *requirement)
+{
+    PW_FOREACH(PwIndexRecord, record, mirror->records) {
+        g_autoptr(PwEntryArray) entries = pw_index_matching(record->index, requirement);
+        if (entries->len)
+            pw_commit_propose(mirror, record, PW_PROPOSAL_BLOCK, NULL);
+        const char *real = entries->len ? pw_entry_alias_of(entries->pdata[0]) : NULL;
+        if (real)
+            pw_events_note(mirror->opening.events, "%s: %s is only an alias of %s, which stays",
+                           record->index->name, requirement->project, real);
+    }
+}
+
+/* Takes `folder`. */
+static void add_page(GHashTable *paths, char *folder)
+{
+    for (unsigned i = 0; i < PW_PAGE_FILES; i++)
+        if (!g_str_has_suffix(pw_layout_page_files[i], ".gz"))
+            g_hash_table_add(paths, g_strconcat(folder, pw_layout_page_files[i], NULL));
+    g_hash_table_add(paths, folder);
+}
+
+static void list_paths(PwDb *db, const PwFileArray *files, GPtrArray *sorted)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PW_FOREACH(PwFile, file, files) {
+        char *path = pw_file_pool_path(file);
+        if (pw_filename_is_wheel(file->name))
+            g_hash_table_add(paths, g_strconcat(path, ".metadata", NULL));
+        g_hash_table_add(paths, path);
+        g_autoptr(GHashTable) holders =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        pw_db_load_holders(db, file, holders);
+        g_autoptr(GPtrArray) names = pw_text_sorted_keys(holders);
+        PW_FOREACH(const char, index, names)
+            add_page(paths, g_strconcat(index, "/", file->name->project, "/", NULL));
+    }
+    g_autoptr(GPtrArray) keys = pw_text_sorted_keys(paths);
+    PW_FOREACH(const char, path, keys)
+        g_ptr_array_add(sorted, g_strdup(path));
+}
+
+/* `known` gets every matching file there is or was, and `stored` those that the pool still has. */
+static bool find_files(PwMirror *mirror, const PwRequirement *requirement, PwFileArray *known,
+                       PwFileArray *stored, GError **error)
+{
+    g_autoptr(PwFileArray) in_pool = pw_pool_list(mirror->pool, error);
+    PW_FOREACH(PwFile, file, in_pool)
+        if (pw_filename_matches(file->name, requirement)) {
+            pw_file_array_append(stored, pw_file_copy(file));
+            pw_file_array_append(known, pw_file_copy(file));
+        }
+    pw_file_array_sort(stored);
+    pw_db_load_matching_files(mirror->db, requirement, known);
+    return in_pool && pw_db_check(mirror->db, error);
+}
+
+static bool check_unlisted(const PwMirror *mirror, const PwRequirement *requirement, GError **error)
+{
+    PW_FOREACH(const PwIndexRecord, record, mirror->records) {
+        g_autoptr(PwEntryArray) entries = pw_index_matching(record->index, requirement);
+        if (entries->len)
+            return pw_fail(error, PW_ERROR_FAILED, "%s still lists %s, so nothing is deleted",
+                           record->index->name, requirement->text);
+    }
+    return true;
+}
+
+static bool delete_files(PwMirror *mirror, const PwFileArray *known, GError **error)
+{
+    pw_db_begin(mirror->db);
+    PW_FOREACH(PwFile, file, known)
+        pw_db_collect(mirror->db, file);
+    return pw_db_commit(mirror->db, error) && pw_pool_delete(mirror->pool, known, error);
+}
+
+bool pw_purge(PwMirror *mirror, const char *text, const char *reason, PwPurged *purged,
+              GError **error)
+{
+    g_autoptr(PwRequirement) requirement = start(text, purged, error);
+    if (!requirement)
+        return false;
+    impose(mirror->blocked->bans, requirement, reason);
+    if (!record(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, false}, error))
+        return false;
+    propose_for_holders(mirror, requirement);
+    /* No page may link to a file when it goes. */
+    if (!pw_commit_all(mirror, error) || !check_unlisted(mirror, requirement, error))
+        return false;
+    if (mirror->was_rebuilt) {
+        pw_problems_add(mirror->problems, PW_PROBLEM_NOTHING_DELETED, NULL, NULL,
+                        "a run that rebuilds the database deletes nothing\n"
+                        "%s is blocked; purge it again to delete its files",
+                        requirement->text)
+            ->severity = PW_SEVERITY_ERROR;
+        return true;
+    }
+    g_autoptr(PwFileArray) known = pw_file_array_new();
+    if (!find_files(mirror, requirement, known, purged->deleted, error))
+        return false;
+    list_paths(mirror->db, known, purged->paths);
+    return pw_mirror_writes(mirror) ? delete_files(mirror, known, error)
+                                    : pw_db_check(mirror->db, error);
+}
+
+static bool fail_not_purged(const PwBans *bans, const PwRequirement *requirement, GError **error)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    PW_FOREACH(const PwBan, ban, bans)
+        if (ban->kind == PW_BAN_PURGE)
+            g_ptr_array_insert(
+                texts, g_str_equal(ban->pin->requirement->project, requirement->project) ? 0 : -1,
+                ban->pin->requirement->text);
+    g_autofree char *list = pw_text_list(texts, MOST_NAMED);
+    return pw_fail(error, PW_ERROR_USAGE, "there is no purge of %s to undo\npurged: %s",
+                   requirement->text, texts->len ? list : "nothing");
+}
+
+bool pw_purge_undo(PwMirror *mirror, const char *text, const char *reason, PwPurged *purged,
+                   GError **error)
+{
+    g_autoptr(PwRequirement) requirement = start(text, purged, error);
+    if (!requirement)
+        return false;
+    PwBans *bans = mirror->blocked->bans;
+    PwBan *ban = pw_bans_find_purge(bans, requirement);
+    /* An undo that was cut short is finished by running it again. */
+    if (!ban && !pw_db_was_ever_purged(mirror->db, requirement->text))
+        return fail_not_purged(bans, requirement, error);
+    g_ptr_array_remove(&bans->untyped, ban);
+    PW_FOREACH(const PwBan, other, bans)
+        if (g_str_equal(other->pin->requirement->project, requirement->project))
+            pw_events_note(mirror->opening.events, "%s is still blocked by %s",
+                           other->pin->requirement->text, other->pin->place);
+    return record(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, true}, error) &&
+           pw_commit_all(mirror, error);
+}
