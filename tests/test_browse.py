@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from harness import showcase
+from harness import locks, showcase
 from harness.clients import pip_install, uv_install
 from harness.mirror import INDEX, Mirror
 from harness.upstream import Upstream
@@ -436,6 +436,26 @@ def test_the_line_names_the_top_pins(mirror, upstream, pins, arguments):
     mirror.sync()
     (line,) = text_of(mirror, '"pip-line">(.*?)</code>')
     assert line.replace(f"--index-url MIRROR_URL/{INDEX}/ ", "") == f"pip install {arguments}"
+
+
+def test_the_line_for_a_lock_leaves_out_what_comes_anyway(mirror, upstream):
+    dists = [upstream.add("app", "1", ["large"]), upstream.add("large", "1", payload=9000)]
+    mirror.write("uv.lock", locks.uv_lock(dists))
+    mirror.indexes[INDEX] = {"pins": "uv.lock"}
+    mirror.sync()
+    assert text_of(mirror, '"pip-line">(.*?)</code>')[0].endswith("/ app")
+
+
+def test_platforms_and_pythons_beyond_the_config_are_shown(mirror, upstream):
+    upstream.add("app", "1", tag="cp39-cp39-win_amd64")
+    upstream.add("app", "1", tag="cp313-cp313t-manylinux_2_28_aarch64")
+    mirror.pin("app", platforms="win_amd64, linux_aarch64", pythons="3.9, 3.13t")
+    mirror.sync()
+    mirror.pin(platforms="linux_x86_64", pythons="3.12")
+    mirror.sync()
+    assert text_of(mirror, '<td data-label="Platforms".*?</td>', ".") == [
+        "linux_aarch64 win_amd64 Python 3.9, 3.13t"
+    ]
 
 
 def test_the_stable_badge_is_there_when_the_config_says_so(mirror):

@@ -3,6 +3,7 @@
 
 #include "model/status.h"
 
-/* PwReason: those of the last sync, and then what the other releases need of the index, as added
- * and promoted wheels do. Of a project's releases that need the same, only the newest is named. */
+/* PwReason: those of the last sync, and then what the other releases need of the index, as added,
+ * promoted and locked wheels do. Of a project's releases that need the same, only the newest is
+ * named. */
 GPtrArray *pw_needs_find(const PwIndexStatus *status);
