@@ -1,6 +1,7 @@
 """Libraries that do not load, and files that collide."""
 
 import pytest
+from harness import locks
 from harness.libraries import for_aarch64, library
 from harness.mirror import INDEX
 from harness.wheels import ARM, WIN, X86, wheel
@@ -60,6 +61,25 @@ def test_the_problem_stays_open_until_the_pins_are_corrected(mirror, jit):
     assert problems(mirror, "check", INDEX) == []
     only_message(mirror, "unloadable", "check", INDEX, "sparse", "jit==12.1", code=1)
     only_message(mirror, "unloadable", "check", f"{INDEX}@1", "sparse", code=1)
+
+
+@pytest.mark.parametrize("name", locks.WRITERS)
+def test_a_lock_is_an_install_set(mirror, upstream, jit, name):
+    dists = [dist for dist in upstream.dists.values() if dist.version != "12.8"]
+    mirror.write(name, locks.WRITERS[name](dists))
+    mirror.indexes[INDEX] = {"pins": name}
+    assert "sparse 1.0 does not load with jit 12.1" in only_message(mirror, "unloadable")
+
+
+@pytest.mark.parametrize("exclusive", [True, False])
+def test_extras_of_a_lock_that_exclude_each_other_do_not_collide(mirror, upstream, exclusive):
+    extras = '[package.optional-dependencies]\na = [{ name = "a" }]\nb = [{ name = "b" }]'
+    head = 'conflicts = [[{package = "proj", extra = "a"}, {package = "proj", extra = "b"}]]'
+    dists = [upstream.add(name, "1", members={"nccl/version": name.encode()}) for name in "ab"]
+    packages = (locks.uv_package([dist]) for dist in dists)
+    mirror.write("uv.lock", locks.uv_project(extras, head * exclusive), *packages)
+    mirror.indexes[INDEX] = {"pins": "uv.lock"}
+    assert [code for code, _ in problems(mirror, "sync")] == ["file-collision"] * (not exclusive)
 
 
 def test_lists_are_judged_apart(mirror, jit):
@@ -127,6 +147,13 @@ def test_the_driver_does_not_excuse_symbols_of_others(mirror, upstream):
     assert "torch 1.0 comes with attn 1.0, which pins/nightly-cu130.txt:1 pins" in message
 
 
+def test_an_mpi_from_a_wheel_is_judged(mirror, upstream):
+    put(upstream, "app", requires=["mpi"], a_so=library("a.so", "", "MPI_New", "libmpi.so.12"))
+    put(upstream, "mpi", libmpi_so_12=library("libmpi.so.12", "MPI_Init"))
+    mirror.pin("app")
+    assert "needs MPI_New, which libmpi.so.12 lacks" in only_message(mirror, "unloadable")
+
+
 def test_the_right_one_of_several_providers_is_named(mirror, upstream):
     user = library("libt.so", uses="gemm commInit commDestroy", needs="libblas.so libnet.so.2")
     put(upstream, "torch", requires=["blas", "net"], libt_so=user)
@@ -156,6 +183,7 @@ HEALTHY = {
         "a.so": library("a.so", uses="MPI_Init", needs="libmpi.so.40"),
         "b.so": library("b.so", uses="MPI_Send", needs="a.so"),
     },
+    "MPI, left to the program": lambda: {"a.so": library("a.so", uses="MPI_Init ompi_mpi_int")},
     "another major of a system library": lambda: {
         "a.so": library("a.so", needs="libssl.so.3"),
         "libssl.so.1.1": library("libssl.so.1.1"),

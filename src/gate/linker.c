@@ -116,16 +116,18 @@ static bool is_provided(const GPtrArray *order, const PwSymbol *symbol)
 static void find_missing(const PwLinker *linker, PwLinkedLibrary *linked)
 {
     g_autoptr(GPtrArray) order = load_order(linker, linked);
-    bool needs_skipped = false;
+    bool needs_skipped = false, stands_alone = true;
     PW_FOREACH(const PwLinkedLibrary, loaded, order) {
         needs_skipped = needs_skipped || loaded->library->skipped;
+        stands_alone = stands_alone && loaded->wheel == linked->wheel;
         PW_FOREACH(const char, soname, loaded->host_libraries)
             linked->is_plugin = linked->is_plugin || !pw_host_knows_symbols(soname);
     }
     if (linked->is_plugin || needs_skipped || linked->other_version || !linker->is_complete)
         return;
     PW_FOREACH_VALUE(const PwSymbol, symbol, linked->library->imports)
-        if (!is_provided(order, symbol))
+        if (!is_provided(order, symbol) &&
+            !(stands_alone && pw_host_is_left_to_program(symbol->name)))
             g_ptr_array_add(linked->missing, (void *)symbol);
 }
 

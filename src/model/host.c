@@ -56,6 +56,14 @@ bool pw_host_may_define(const char *soname, const char *symbol)
     return false;
 }
 
+bool pw_host_is_left_to_program(const char *symbol)
+{
+    PW_FOREACH_VALUE(const PwDataRow, row, library_rows())
+        if (g_str_equal(row->key, "unlisted") && fnmatch(row->word, symbol, 0) == 0)
+            return true;
+    return false;
+}
+
 static void read_symbols(void)
 {
     symbols = g_hash_table_new(g_str_hash, g_str_equal);

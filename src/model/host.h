@@ -18,3 +18,5 @@ bool pw_host_base_defines(const char *symbol);
 bool pw_host_knows_symbols(const char *soname);
 /* Whether the symbol is named that way. */
 bool pw_host_may_define(const char *soname, const char *symbol);
+/* Whether libraries commonly use the symbol without listing any library for it. */
+bool pw_host_is_left_to_program(const char *symbol);

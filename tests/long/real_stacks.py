@@ -68,8 +68,11 @@ def loading_problems(document):
 
 
 def check_healthy(mirror, stack):
-    pin(mirror, stack, *HEALTHY[stack], gpus="A100, H100, B200", driver=580)
-    assert mirror.json("sync", stack)["problems"] == []
+    # onnxruntime-gpu has no code for a B200.
+    gpus = "A100, H100" if stack == "others" else "A100, H100, B200"
+    pin(mirror, stack, *HEALTHY[stack], gpus=gpus, driver=580)
+    problems = mirror.json("sync", stack)["problems"]
+    assert not problems, problems
     print(mirror.run("check", stack).stdout)
 
 
