@@ -1,8 +1,8 @@
-"""The checks on loading and GPUs, on real stacks that nginx serves on loopback. Needs 35 GB.
+"""The checks on loading and GPUs, on real stacks that nginx serves on loopback. Needs 45 GB.
 
 Usage: PYTHONPATH=tests build/venv/bin/python tests/long/real_stacks.py FOLDER [STACK...]
 
-pip downloads about 15 GB into FOLDER, once, and cuobjdump. pinwheel itself talks only to nginx.
+pip downloads about 20 GB into FOLDER, once, and cuobjdump. pinwheel itself talks only to nginx.
 """
 
 import re
@@ -71,7 +71,7 @@ def check_healthy(mirror, stack):
     # onnxruntime-gpu has no code for a B200.
     gpus = "A100, H100" if stack == "others" else "A100, H100, B200"
     pin(mirror, stack, *HEALTHY[stack], gpus=gpus, driver=580)
-    problems = mirror.json("sync", stack)["problems"]
+    problems = mirror.json("sync", stack, timeout=3600)["problems"]
     assert not problems, problems
     print(mirror.run("check", stack).stdout)
 
@@ -98,7 +98,7 @@ def check_faults(mirror):
         ),
         ("two-nccl", "file-collision", "nvidia/nccl/lib/libnccl.so.2", "cu12 2.21.5"),
     ]:
-        (problem,) = loading_problems(mirror.json("sync", index))
+        (problem,) = loading_problems(mirror.json("sync", index, timeout=3600))
         print(problem["message"], end="\n\n")
         assert problem["code"] == code and all(word in problem["message"] for word in words)
         mirror.run("check", index, code=1)
