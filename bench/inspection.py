@@ -110,8 +110,9 @@ def unlimited(tools: Tools, stack: TorchStack, scratch: Path, rounds: int) -> It
         opened = (folder / "trace.txt").read_text().count('.whl"')
         yield exactly("idle sync: wheels opened", opened, 0)
         command = '"$PINWHEEL" check bench --gpu H100 --driver 580 --glibc 2.28'
-        checks = [tools.time(command, server, folder).seconds for _ in range(rounds)]
-        yield at_most("check: s", statistics.median(checks), 1)
+        checks = [measure(tools, command, server, folder) for _ in range(rounds)]
+        yield figure("check: user CPU s", statistics.median(usage.user_seconds for usage in checks))
+        yield at_most("check: s", statistics.median(usage.seconds for usage in checks), 1)
 
 
 def limited(tools: Tools, stack: TorchStack, scratch: Path, rounds: int) -> Iterator[Row]:
