@@ -125,9 +125,9 @@ def whole_lines(log):
             yield thread, unfinished.pop(thread, "") + re.sub(r"^<\.\.\. \w+ resumed>", "", text)
 
 
-def list_steps(mirror, args):
+def list_steps(mirror, args, code=0):
     done, log = run_traced(mirror, args, "-e", f"trace={','.join(CALLS)}")
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == code, done.stderr
     counts, steps = collections.Counter(), []
     for thread, line in whole_lines(log):
         call, arguments = line.partition("(")[0], line.rpartition(" = ")[0]

@@ -360,7 +360,8 @@ class UnrulyModel(Model):
                 self.ask_installers(index, self.random.choice(wheels), python)
 
     def ask_installers(self, index, filename, python):
-        [path] = self.mirror.root.glob(f"packages/*/*/{filename}")
+        [sha256] = [sha256 for name, sha256, _ in self.rows[index] if name == filename]
+        [path] = self.mirror.root.glob(f"packages/*/{sha256}/{filename}")
         url, wanted = self.mirror.url(index), [f"{release_of(filename)[0]} @ {path.as_uri()}"]
         assert uv_resolve(url, wanted, "linux", python), f"uv fails on {filename} in {index}"
         if python == "{}.{}".format(*sys.version_info):
