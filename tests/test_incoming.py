@@ -70,6 +70,16 @@ def test_a_wheel_waits_for_the_own_project_that_it_needs_on_its_targets(mirror, 
     assert mirror.releases() == {"torch==2", "torchvision==1", "lib==1"}
 
 
+def test_a_waiting_wheel_is_not_read_whole(mirror, folder):
+    """Its damage therefore shows only when its turn comes."""
+    dist = wheel("torchvision", "1", ["torch"], payload=10_000)
+    dist.data = dist.data[:5000] + bytes(10) + dist.data[5010:]
+    dist.save(folder)
+    assert codes(mirror.json("sync")) == ["waiting"]
+    wheel("torch", "1").save(folder)
+    assert codes(mirror.json("sync", code=1)) == ["bad-wheel", "not-taken"]
+
+
 def test_it_also_waits_where_a_dependency_needs_the_own_project(mirror, upstream, folder):
     upstream.add("kernels", "1", ["torch==2"])
     wheel("torchtune", "1", ["kernels"]).save(folder)

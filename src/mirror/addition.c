@@ -47,6 +47,13 @@ PwOffer *pw_adder_stage(PwAdder *adder, const char *path, GError **error)
     return offer;
 }
 
+PwOffer *pw_offer_peek(const char *path)
+{
+    PwOffer offer = {.wheel = pw_pool_peek_local(path)};
+    offer.path = offer.wheel ? g_strdup(path) : NULL;
+    return offer.wheel ? g_memdup2(&offer, sizeof offer) : NULL;
+}
+
 /* Whether a published wheel installs nowhere, as after a block of what it needs. */
 static bool installs_nowhere(const PwCommit *commit, PwEntry *wheel)
 {

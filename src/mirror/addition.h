@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwAdder, pw_adder_free)
 
 /* Checks and copies the wheel. A bad one is an offer too; only a signal gives NULL. */
 PwOffer *pw_adder_stage(PwAdder *adder, const char *path, GError **error);
+/* Reads only its metadata, so the offer has no hash and serves only for a trial. NULL if that
+ * cannot be read. */
+PwOffer *pw_offer_peek(const char *path);
 /* Proposes the wheels with what they need, and has the gate judge that. */
 PwCommit *pw_adder_propose(PwAdder *adder, PwIndexRecord *record, const PwOffers *offers,
                            GError **error);

@@ -18,6 +18,7 @@ typedef struct {
     PwOffers *offers;     /* those that do not wait */
     GHashTable *by_offer; /* to its PwDroppedFile */
     GHashTable *waiting;  /* a reason to the PwDroppedFile that wait for it */
+    GHashTable *waiters;  /* all of those, as a set */
     PwCommit *commit;     /* or NULL */
 } Intake;
 
@@ -28,18 +29,20 @@ static void free_intake(void *data)
     pw_offers_unref(intake->offers);
     g_hash_table_unref(intake->by_offer);
     g_hash_table_unref(intake->waiting);
+    g_hash_table_unref(intake->waiters);
 }
 
 static Intake *new_intake(const PwIndexConfig *config)
 {
     Intake intake = {config, .offers = pw_offers_new(), .by_offer = g_hash_table_new(NULL, NULL),
-                     .waiting = pw_groups_new()};
+                     .waiting = pw_groups_new(), .waiters = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&intake, sizeof intake);
 }
 
 static void let_wait(Intake *intake, const PwDroppedFile *file, const char *reason)
 {
     pw_groups_add(intake->waiting, reason, file);
+    g_hash_table_add(intake->waiters, (void *)file);
 }
 
 /* A folder that cannot be used is an error of its index, and the others go on. */
@@ -50,13 +53,17 @@ static void report_failure(PwMirror *mirror, const Intake *intake, GError **fail
     g_clear_error(failure);
 }
 
+static void add_offer(Intake *intake, PwOffer *offer, PwDroppedFile *file)
+{
+    pw_offers_append(intake->offers, offer);
+    g_hash_table_insert(intake->by_offer, offer, file);
+}
+
 static bool stage_wheels(PwAdder *adder, Intake *intake, GError **error)
 {
     PW_FOREACH(PwDroppedFile, file, intake->files) {
-        if (pw_dropped_file_is_unfinished(file)) {
-            let_wait(intake, file, STILL_COPYING);
+        if (g_hash_table_contains(intake->waiters, file))
             continue;
-        }
         PwOffer *offer = pw_adder_stage(adder, file->path, error);
         if (!offer)
             return false;
@@ -65,8 +72,7 @@ static bool stage_wheels(PwAdder *adder, Intake *intake, GError **error)
             pw_offer_free(offer);
             continue;
         }
-        pw_offers_append(intake->offers, offer);
-        g_hash_table_insert(intake->by_offer, offer, file);
+        add_offer(intake, offer, file);
     }
     return true;
 }
@@ -76,7 +82,7 @@ static bool is_accepted(const PwProposal *proposal, const PwOffer *offer)
     if (!offer->is_planned)
         return false;
     PwEntry *entry = pw_index_find(proposal->next, offer->wheel->name);
-    return entry && g_str_equal(entry->file->sha256, offer->wheel->file->sha256);
+    return entry && g_strcmp0(entry->file->sha256, offer->wheel->file->sha256) == 0;
 }
 
 /* Takes out the offers that are only early. False if there are none. */
@@ -110,10 +116,37 @@ static bool propose(PwAdder *adder, Intake *intake, GError **error)
         if (!intake->commit)
             return false;
         if (!withdraw_early_wheels(intake))
-            return pw_adder_admit(adder, intake->commit, intake->offers, error);
+            return true;
         g_ptr_array_remove(mirror->commits, g_steal_pointer(&intake->commit));
     }
     return true;
+}
+
+/* A trial on metadata alone, so that a wheel is not copied by each sync that it waits through. */
+static bool find_waiting_wheels(PwAdder *adder, Intake *intake, GError **error)
+{
+    PW_FOREACH(PwDroppedFile, file, intake->files) {
+        if (pw_dropped_file_is_unfinished(file)) {
+            let_wait(intake, file, STILL_COPYING);
+            continue;
+        }
+        /* A dry run would warn that it cannot judge the wheels of the trial. */
+        PwOffer *offer = pw_mirror_writes(adder->mirror) ? pw_offer_peek(file->path) : NULL;
+        if (offer)
+            add_offer(intake, offer, file);
+    }
+    if (!propose(adder, intake, error))
+        return false;
+    g_ptr_array_remove(adder->mirror->commits, g_steal_pointer(&intake->commit));
+    g_ptr_array_set_size(&intake->offers->untyped, 0);
+    return true;
+}
+
+static bool take_wheels(PwAdder *adder, Intake *intake, GError **error)
+{
+    return find_waiting_wheels(adder, intake, error) && stage_wheels(adder, intake, error) &&
+           propose(adder, intake, error) &&
+           (!intake->commit || pw_adder_admit(adder, intake->commit, intake->offers, error));
 }
 
 /* The rest of the sync reports it. */
@@ -137,8 +170,7 @@ static bool start_intake(PwAdder *adder, Intake *intake, const char *obstacle, G
         return true;
     }
     if (!obstacle)
-        return !has_place(mirror, config) ||
-               (stage_wheels(adder, intake, error) && propose(adder, intake, error));
+        return !has_place(mirror, config) || take_wheels(adder, intake, error);
     g_autofree char *reason = g_strdup_printf("%s is %s", config->name, obstacle);
     PW_FOREACH(const PwDroppedFile, file, intake->files)
         let_wait(intake, file, reason);

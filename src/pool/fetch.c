@@ -106,6 +106,15 @@ PwEntry *pw_pool_stage_local(PwPool *pool, const char *path, GError **error)
     return pw_entry_for_link(link, PW_ORIGIN_LOCAL);
 }
 
+PwEntry *pw_pool_peek_local(const char *path)
+{
+    g_autofree char *filename = g_path_get_basename(path);
+    g_autoptr(PwLink) link = pw_link_new(filename, NULL);
+    return link && pw_pool_read_path(link, path, false, NULL)
+               ? pw_entry_for_link(link, PW_ORIGIN_LOCAL)
+               : NULL;
+}
+
 bool pw_pool_stage_bytes(PwPool *pool, PwFile *file, GBytes *bytes, GError **error)
 {
     g_autoptr(PwLink) link = pw_link_for_file(file);

@@ -35,6 +35,8 @@ void pw_pool_watch(PwPool *pool, PwPoolWatch watch, void *data);
 char *pw_pool_find_copy(const PwPool *pool, PwFile *file);
 /* Checks a local wheel, every member's CRC too, and stages a copy. */
 PwEntry *pw_pool_stage_local(PwPool *pool, const char *path, GError **error);
+/* Reads only a local wheel's metadata, so the entry has no hash. NULL if that cannot be read. */
+PwEntry *pw_pool_peek_local(const char *path);
 /* Stages an alias wheel. */
 bool pw_pool_stage_bytes(PwPool *pool, PwFile *file, GBytes *bytes, GError **error);
 
