@@ -21,7 +21,7 @@ static void write_release(PwCli *cli, const PwAuditFinding *found)
 {
     g_autofree char *release = pw_filename_release_text(found->entry->name);
     const char *origin =
-        found->entry->origin == PW_ORIGIN_LOCAL ? "added by hand" : "no pin asks for it now";
+        found->entry->origin == PW_ORIGIN_LOCAL ? "an added wheel" : "no pin asks for it now";
     pw_cli_line(cli, "%s: %s (%s)", found->index, release, found->chain ?: found->place ?: origin);
 }
 
