@@ -1,10 +1,10 @@
 #include "mirror/fetcher.h"
 
+#include "base/digest.h"
 #include "base/fs.h"
 #include "base/stop.h"
 #include "db/files.h"
 #include "mirror/advisories.h"
-#include "mirror/digests.h"
 #include "mirror/quarantine.h"
 #include "mirror/upload_age.h"
 
@@ -176,12 +176,44 @@ static void read_metadata(PwFetcher *fetcher)
         pw_cache_store_metadata(fetcher->cache, link);
 }
 
+/* The cache keeps a digest as the ETag of a page with this address. */
+static char *digest_cache_key(const PwDigestWant *want)
+{
+    return g_strconcat(want->algorithm, "-of:", want->link->sha256, NULL);
+}
+
+/* Digests other than SHA-256, for pins and locks that give no other. */
+static void compute_digests(PwFetcher *fetcher)
+{
+    g_autoptr(PwLinkArray) links = pw_link_array_borrowing();
+    PW_FOREACH(PwDigestWant, want, fetcher->catalogue->wanted_digests) {
+        g_autofree char *key = digest_cache_key(want);
+        g_autoptr(PwPageCopy) cached = pw_cache_load_page(key, fetcher->cache);
+        want->hex = cached ? g_strdup(cached->etag) : NULL;
+        if (!want->hex)
+            pw_link_array_append(links, want->link);
+    }
+    pw_fetcher_download(fetcher, links);
+    PW_FOREACH(PwDigestWant, want, fetcher->catalogue->wanted_digests) {
+        if (want->hex)
+            continue;
+        PwFile file = pw_link_file(want->link);
+        g_autofree char *path = pw_pool_find_copy(fetcher->pool, &file);
+        g_autofree char *key = digest_cache_key(want);
+        want->hex = path ? pw_digest_file(want->algorithm, path, NULL) : NULL;
+        if (want->hex)
+            pw_cache_store_page(key, &(PwPageCopy){.etag = want->hex}, fetcher->cache);
+        else
+            want->hex = g_strdup("");
+    }
+}
+
 bool pw_fetcher_fetch_wanted(PwFetcher *fetcher, GError **error)
 {
     read_pages(fetcher);
     read_metadata(fetcher);
     pw_fetcher_download(fetcher, fetcher->catalogue->wanted_hashes);
-    pw_digests_compute(fetcher);
+    compute_digests(fetcher);
     pw_cache_save(fetcher->cache);
     pw_catalogue_clear_wants(fetcher->catalogue);
     return pw_stop_check(error) && pw_db_check(fetcher->mirror->db, error);

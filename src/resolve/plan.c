@@ -1,14 +1,12 @@
 #include "resolve/plan.h"
 
 #include "base/text.h"
-#include "resolve/builds.h"
 #include "resolve/held_back.h"
 #include "resolve/lock_errors.h"
 #include "resolve/pin_errors.h"
 #include "resolve/pinned_links.h"
 #include "resolve/release_warnings.h"
 #include "resolve/toolkit.h"
-#include "resolve/universal.h"
 
 typedef struct {
     PwPlan *plan;
@@ -260,16 +258,5 @@ PwPlan *pw_plan_solve(const PwResolveContext *context, const GPtrArray *lists)
     }
     pw_problems_sort(chooser->known->warnings);
     pw_problems_add_all(plan->problems, chooser->known->warnings, context->config->name);
-    return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);
-}
-
-PwPlan *pw_plan_make(const PwResolveContext *context, const GPtrArray *lists)
-{
-    unsigned misses = pw_context_misses(context);
-    g_autoptr(PwPlan) plan = pw_plan_solve(context, lists);
-    if (plan) {
-        pw_plan_add_builds(plan, context);
-        pw_plan_add_universal(plan, context);
-    }
     return pw_context_misses(context) != misses ? NULL : g_steal_pointer(&plan);
 }
