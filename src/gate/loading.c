@@ -64,7 +64,8 @@ static bool has_changed(const PwCheck *check, const Changes *changes, const PwIn
     PW_FOREACH_VALUE(const PwSetMember, member, set->members) {
         const PwFilename *name = member->entry->name;
         const GPtrArray *changed = g_hash_table_lookup(changes->by_project, name->project);
-        if (g_hash_table_contains(changes->troubled, name->project))
+        if (g_hash_table_contains(changes->troubled, name->project) ||
+            pw_entry_array_find(check->fresh, name))
             return true;
         PW_FOREACH(PwEntry, entry, changed) {
             int order = pw_version_compare(entry->name->version, name->version);
@@ -142,13 +143,20 @@ static PwEntry *find_predecessor(const PwCheck *check, PwEntry *wheel)
 {
     const PwIndex *indexes[] = {check->next, check->proposal->current};
     PwEntry *best = NULL;
-    for (unsigned i = 0; i < G_N_ELEMENTS(indexes); i++)
-        PW_FOREACH(PwEntry, entry, pw_index_project(indexes[i], wheel->name->project))
+    for (unsigned i = 0; i < G_N_ELEMENTS(indexes); i++) {
+        const PwEntryArray *entries = pw_index_project(indexes[i], wheel->name->project);
+        unsigned position;
+        pw_entry_array_locate(entries, wheel->name, &position);
+        while (position-- > 0) {
+            PwEntry *entry = entries->pdata[position];
+            if (best && pw_filename_compare(entry->name, best->name) <= 0)
+                break;
             if (pw_filename_is_wheel(entry->name) && !pw_entry_yanked(entry) &&
                 g_str_equal(pw_wheel_machine(entry->name), pw_wheel_machine(wheel->name)) &&
-                precedes(entry->name->version, wheel->name->version) &&
-                (!best || pw_filename_compare(entry->name, best->name) > 0))
+                precedes(entry->name->version, wheel->name->version))
                 best = entry;
+        }
+    }
     return best;
 }
 
