@@ -16,7 +16,7 @@ from harness.old_tree import Site, anchor, write_index
 from harness.proxy import basic
 from harness.replies import MB, WHEELS
 from harness.upstream import JSON_TYPE, Upstream, stall, status
-from harness.wheels import sdist, wheel
+from harness.wheels import X86, sdist, wheel
 
 WAYS = ["url", "folder", "in-place"]
 
@@ -134,6 +134,14 @@ def test_a_later_import_catches_up(mirror, old):
     assert "data-yanked" in mirror.links()[first.filename].attributes
 
 
+def test_a_yank_here_covers_a_later_file_of_the_release(mirror, tmp_path):
+    dists = [wheel("a", "1"), wheel("a", "1", tag=X86)]
+    mirror.run("import", INDEX, write_index(tmp_path / "old", dists[:1]))
+    mirror.run("yank", INDEX, "a==1", "--reason", "bad")
+    mirror.run("import", INDEX, write_index(tmp_path / "old", dists))
+    assert [link.attributes["data-yanked"] for link in mirror.links().values()] == ["bad"] * 2
+
+
 def test_copies_are_upstreams_and_the_rest_is_private(mirror, upstream, old):
     mirror.settings["own"] = "torch"
     url = old(upstream.add("numpy", "1"), wheel("corp-utils", "1"), wheel("torch", "1"))
@@ -219,6 +227,20 @@ def test_only_an_import_in_place_replaces_pages(mirror, tmp_path):
     assert "stays as it is" in mirror.run("import", INDEX, mirror.root / INDEX, code=1).stderr
     (tmp_path / "moved").rename(mirror.root / INDEX / wheel("a", "1").filename)
     assert tree.fingerprint(mirror.root / INDEX) == before
+
+
+def test_a_host_that_is_down_takes_no_file_off_a_page(mirror, keep):
+    host = keep(Upstream())
+    here, elsewhere = wheel("a", "1"), host.add("a", "2")
+    folder = write_index(mirror.root / INDEX, [here])
+    anchors = [anchor(here, "../"), anchor(elsewhere, f"{host.origin}/files/")]
+    (folder / "a/index.html").write_text(html_page("Links", anchors))
+    before = tree.fingerprint(folder)
+    host.fail("", status(500), times=1)
+    assert "stays as it is" in mirror.run("import", INDEX, folder, code=1).stderr
+    assert tree.fingerprint(folder) == before
+    mirror.run("import", INDEX, folder)
+    assert mirror.releases() == {"a==1", "a==2"}
 
 
 def test_a_page_that_is_cut_short_or_shared_stays(mirror):

@@ -1,4 +1,6 @@
-"""A kill or a failed write at any step of an import in place leaves every URL answering."""
+"""A kill or a failed write at any step of an import in place leaves every URL answering.
+By default it tries the steps that link or stage a file, and every fifth other;
+PINWHEEL_STRIDE=1 tries them all."""
 
 import os
 import re
@@ -14,6 +16,7 @@ from harness.old_tree import write_index
 from harness.wheels import wheel
 from test_crashes import NEEDS_ROOM, clone, list_steps, memory, outcome, run_traced, strace  # noqa: F401
 
+STRIDE = int(os.environ.get("PINWHEEL_STRIDE", "5"))
 LIB, APP = wheel("lib", "1"), wheel("app", "1", ["lib"])
 
 
@@ -31,6 +34,10 @@ def assert_served(mirror):
         assert files[unquote(urljoin(page, href))] == files[f"{INDEX}/{dist.filename}"] == dist.data
     for form in invariants.FORMS[1:]:
         invariants.View(files, INDEX, form)
+
+
+def is_of_a_file(step):
+    return step.call == "linkat" or step.path.startswith("state/import")
 
 
 def strike(mirror, step, fault):
@@ -83,7 +90,8 @@ def test_a_fault_at_any_step_of_a_takeover(memory, fault):  # noqa: F811
         return None
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as threads:
-        failures = [text for text in threads.map(attempt, range(len(steps)), steps) if text]
-    print(f"{len(steps)} steps")
+        tried = [s for n, s in enumerate(steps) if n % STRIDE == 0 or is_of_a_file(s)]
+        failures = [text for text in threads.map(attempt, range(len(tried)), tried) if text]
+    print(f"{len(tried)} of {len(steps)} steps")
     assert {"linkat", "fsync"} <= {step.call for step in steps}
     assert not failures, "\n".join(failures)

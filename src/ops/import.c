@@ -80,12 +80,13 @@ static const PwLink *find_upstream_link(const PwProject *project, const PwLink *
 
 /* An old index mixes its owner's builds with copies of other people's. A copy must count as
  * upstream's, or its project would be taken for a private one and never updated. */
-static PwEntry *make_entry(const PwLink *link, const PwLink *listed, PwEntry *published)
+static PwEntry *make_entry(const PwLink *link, const PwLink *listed, PwEntry *published,
+                           const char *yank)
 {
     PwFileFields file = published ? *published->file : pw_link_file(link);
     PwEntryFields entry = published ? *published : (PwEntryFields){.origin = PW_ORIGIN_LOCAL};
     entry.file = &file;
-    entry.yanked_here = entry.yanked_here ?: link->yanked;
+    entry.yanked_here = entry.yanked_here ?: yank;
     if (listed && entry.origin == PW_ORIGIN_LOCAL) {
         entry.origin = PW_ORIGIN_UPSTREAM;
         entry.yanked_upstream = listed->yanked;
@@ -100,8 +101,11 @@ static void put_entry(PwProposal *proposal, const PwLink *link, const PwProject 
     PwEntry *published = pw_index_find(proposal->current, link->name);
     bool is_same =
         published && (!link->sha256 || g_str_equal(link->sha256, published->file->sha256));
+    /* A new file of a release that was yanked here must not bring that release back. */
+    const char *yank =
+        link->yanked || published ? link->yanked : pw_index_yank_for(proposal->current, link->name);
     g_autoptr(PwEntry) entry =
-        make_entry(link, find_upstream_link(upstream, link), is_same ? published : NULL);
+        make_entry(link, find_upstream_link(upstream, link), is_same ? published : NULL, yank);
     pw_index_put(proposal->edited, entry);
 }
 
@@ -162,6 +166,26 @@ static bool share_files(const Job *job, const PwLinkArray *links, GError **error
     return is_done;
 }
 
+/* A file that only we have failed on, as with a full disk, must not drop off a page that works. */
+static bool would_drop_good_file(const Job *job, const PwLinkArray *links)
+{
+    PW_FOREACH(const PwLink, link, job->import->is_in_place ? links : NULL)
+        if (link->error && !pw_in_place_is_bad_file(job->mirror->pool, link))
+            return true;
+    return false;
+}
+
+static bool give_up(const Job *job, const char *reason)
+{
+    const PwProposal *proposal = job->commit->proposal;
+    const char *name = proposal->current->name;
+    pw_problems_add_all(job->mirror->problems, proposal->problems, name);
+    pw_problems_add(job->mirror->problems, PW_PROBLEM_REFUSED, name, NULL, "%s stays as it is: %s",
+                    name, reason);
+    g_ptr_array_remove(job->mirror->commits, job->commit);
+    return true;
+}
+
 static bool commit_files(const Job *job, const PwLinkArray *links, GError **error)
 {
     PwMirror *mirror = job->mirror;
@@ -170,13 +194,8 @@ static bool commit_files(const Job *job, const PwLinkArray *links, GError **erro
         allow_takeover(job);
     pw_commit_judge(mirror, job->commit);
     /* An empty index must not take the place of the old one. */
-    if (proposal->is_refused || !g_hash_table_size(proposal->next->projects)) {
-        pw_problems_add_all(mirror->problems, proposal->problems, proposal->current->name);
-        pw_problems_add(mirror->problems, PW_PROBLEM_REFUSED, proposal->current->name, NULL,
-                        "%s stays as it is: no file could be imported", proposal->current->name);
-        g_ptr_array_remove(mirror->commits, job->commit);
-        return true;
-    }
+    if (proposal->is_refused || !g_hash_table_size(proposal->next->projects))
+        return give_up(job, "no file could be imported");
     if (!pw_mirror_writes(mirror))
         return pw_commit_all(mirror, error);
     return (!job->import->is_in_place ||
@@ -220,6 +239,8 @@ static bool import_index(PwFetcher *fetcher, const PwImport *import, GError **er
         return false;
     job.commit = pw_commit_propose(mirror, record, PW_PROPOSAL_IMPORT, NULL);
     g_autoptr(PwLinkArray) good = report_failures(&job, links, skipped);
+    if (would_drop_good_file(&job, links))
+        return give_up(&job, "its pages would lose a file that may be good");
     return propose_entries(&job, good, error) && commit_files(&job, good, error);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "pool/download.h"
-#include "pool/in_place.h"
 
 #include <sys/stat.h>
 
@@ -192,7 +191,7 @@ static void obtain(PwBlob *blob)
         pw_fail(&blob->error, PW_ERROR_FAILED,
                 "it is not whole in the pool, and has no upstream to fetch it from; add it again");
     if (url && blob->pool->links_in_place &&
-        (blob->pool_path = pw_in_place_path(blob->pool->config, url))) {
+        (blob->pool_path = pw_pool_path_in_place(blob->pool, url))) {
         blob->is_in_place = blob->is_counted = true;
         blob->pool->progress.files_total++;
         blob->size = pw_fs_size(blob->pool_path);

@@ -26,7 +26,7 @@ typedef struct {
     bool has_leftover;        /* the staging area has bytes of an earlier run */
     bool is_multipart;        /* from several replies or runs */
     unsigned bad_copies;      /* how many corrupt ones it has been fetched again after */
-    bool is_corrupt;          /* the staged bytes were wrong, and are gone */
+    bool is_corrupt;          /* the bytes were wrong; staged ones are gone */
     bool may_be_bad_transfer; /* no digest says that upstream's own copy is the wrong one */
     bool was_refused;         /* as for a PwLink */
     bool is_counted;          /* in the pool's progress */

@@ -117,8 +117,9 @@ void pw_blob_check_in_place(void *data)
     g_autofree char *sha256 = pw_digest_file("sha256", blob->pool_path, &blob->error);
     g_autofree char *other =
         sha256 && algorithm ? pw_digest_file(algorithm, blob->pool_path, &blob->error) : NULL;
-    if (!blob->error && is_as_expected(blob, sha256, other, &blob->error) &&
-        check_intact(blob, &blob->error))
+    blob->is_corrupt = !blob->error && !(is_as_expected(blob, sha256, other, &blob->error) &&
+                                         check_intact(blob, &blob->error));
+    if (!blob->error)
         read_contents(blob, g_steal_pointer(&sha256));
 }
 

@@ -6,10 +6,8 @@
 #include "base/parallel.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "pool/internal.h"
+#include "pool/blob.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 /* An old file that is not the pool's own. */
@@ -27,14 +25,11 @@ void pw_in_place_begin(PwPool *pool, const char *staging)
     pool->links_in_place = true;
 }
 
-char *pw_in_place_path(const PwConfig *config, const char *url)
+bool pw_in_place_is_bad_file(const PwPool *pool, const PwLink *link)
 {
-    g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
-    char real[PATH_MAX], root[PATH_MAX];
-    if (!path || !realpath(path, real) || !realpath(config->root, root))
-        return NULL;
-    bool is_inside = g_str_has_prefix(real, root) && real[strlen(root)] == '/';
-    return is_inside && pw_fs_size(real) >= 0 ? g_strdup(real) : NULL;
+    const PwBlob *blob = pw_blob_find(pool, link);
+    return pw_error_is(link->error, PW_ERROR_NOT_FOUND) ||
+           pw_error_is(link->error, PW_ERROR_INVALID) || (blob && blob->is_corrupt);
 }
 
 static void clear_copy(void *data)
@@ -51,7 +46,7 @@ static GArray *find_copies(const PwPool *pool, const PwLinkArray *links)
     g_array_set_clear_func(copies, clear_copy);
     PW_FOREACH(const PwLink, link, links) {
         PwFile file = pw_link_file(link);
-        Copy copy = {link, pw_in_place_path(pool->config, link->url),
+        Copy copy = {link, pw_pool_path_in_place(pool, link->url),
                      .pool_path = pw_pool_path(pool, &file, NULL)};
         struct stat old, ours;
         if (copy.path && stat(copy.path, &old) == 0 && stat(copy.pool_path, &ours) == 0 &&

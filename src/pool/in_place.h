@@ -7,8 +7,8 @@
 
 /* From now on the pool links to such files, and stages any other in `staging`. */
 void pw_in_place_begin(PwPool *pool, const char *staging);
-/* The real path of the file that `url` names, if it is under the root; else NULL. */
-char *pw_in_place_path(const PwConfig *config, const char *url);
+/* Whether the link's error is the file's own fault, so that it fails for installers too. */
+bool pw_in_place_is_bad_file(const PwPool *pool, const PwLink *link);
 /* Makes each such file among `links`, all of which the pool has, one file with the pool's. That
  * joins the copies that several old indexes had. What stays apart becomes a problem of `index`. */
 bool pw_in_place_share(PwPool *pool, const PwLinkArray *links, const char *index,

@@ -44,6 +44,8 @@ void pw_pool_run(PwPool *pool);
 
 /* The file's path in the pool, with `suffix` after it. */
 char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix);
+/* The real path of the file that `url` names, if it is under the root; else NULL. */
+char *pw_pool_path_in_place(const PwPool *pool, const char *url);
 /* A new array of the same files, with no references of its own. Unknown sizes come first. */
 PwLinkArray *pw_pool_largest_first(const PwLinkArray *links);
 /* Gives the file a copy of `error` that names it. */

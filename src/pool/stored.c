@@ -5,7 +5,20 @@
 #include "pool/contents.h"
 #include "pool/internal.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 #include <sys/stat.h>
+
+char *pw_pool_path_in_place(const PwPool *pool, const char *url)
+{
+    g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
+    char real[PATH_MAX], root[PATH_MAX];
+    if (!path || !realpath(path, real) || !realpath(pool->config->root, root))
+        return NULL;
+    bool is_inside = g_str_has_prefix(real, root) && real[strlen(root)] == '/';
+    return is_inside && pw_fs_size(real) >= 0 ? g_strdup(real) : NULL;
+}
 
 char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix)
 {
