@@ -132,6 +132,16 @@ def test_nvidia_pins_stay_within_the_cuda_under_either_name(mirror, upstream):
     assert pins(mirror) == ["nvidia-cublas==13.0.0.19"]
 
 
+def test_without_a_toolkit_no_library_crosses_into_a_later_cuda(mirror, upstream):
+    stock(upstream, "nvidia-cuda-nvrtc-cu12", "12.8.61", "12.8.93", "12.9.86")
+    stock(upstream, "nvidia-curand-cu12", "10.3.9.55", "10.3.9.90", "10.3.10.19")
+    mirror.pin("nvidia-cuda-nvrtc-cu12==12.8.61", "nvidia-curand-cu12==10.3.9.55", cuda="12.8")
+    assert "upstream has no cuda-toolkit 12.8" in mirror.run("bump", INDEX).stdout
+    assert pins(mirror) == ["nvidia-cuda-nvrtc-cu12==12.8.93", "nvidia-curand-cu12==10.3.9.55"]
+    mirror.run("bump", INDEX, "nvidia-curand-cu12<10.3.10")
+    assert pins(mirror)[1] == "nvidia-curand-cu12==10.3.9.90"
+
+
 def test_labels_and_dependencies_must_suit_the_cuda(mirror, upstream):
     stock(upstream, "torch", "1+cu128", "1+cpu", "2+cu128", "2+cpu", "3+cu126", "4+cu130")
     stock(upstream, "triton", "1+git1a", "2+git0b")
@@ -275,6 +285,8 @@ def test_bad_input_moves_nothing(mirror, upstream):
     assert f"{PINS}:2: scipy>=1 is no == pin" in mirror.run("bump", INDEX, "scipy", code=2).stderr
     assert "cannot use" in mirror.run("bump", INDEX, "numpy<", code=2).stderr
     mirror.run("bump", "absent", code=2)
+    mirror.pin()
+    assert "[empty-pin-list]" in mirror.run("bump", INDEX).stderr
     mirror.pin("numpy==1", "what is this")
     assert f"{PINS}:2" in mirror.run("bump", INDEX, code=1).stderr
     assert pins(mirror)[0] == "numpy==1"

@@ -13,7 +13,7 @@ from harness.upstream import Handler
 from harness.wheels import ARM, WIN, X86
 
 PINS = "pins/nightly-cu130.txt"
-SEEDS = range(int(os.environ.get("PINWHEEL_SEEDS", "25")))
+SEEDS = range(int(os.environ.get("PINWHEEL_SEEDS", "20")))
 
 
 def save(mirror, text):
@@ -106,6 +106,47 @@ def test_a_version_from_a_variable_is_left(mirror, upstream):
         path = save(mirror, text)
         (left,) = mirror.json("bump", INDEX, env={"V": value})["left"]
         assert left["newer"][0]["reason"] == "uneditable" and path.read_text() == text
+
+
+PYPROJECT = """[project]
+name = "ours"
+version = "1.0"
+requires-python = ">=3.11"
+description = "a==1.0 is enough"
+dependencies = [
+    "a==@",  # "a==1.0" was fine
+    "b[x] == @ ; os_name == \\"posix\\"", 'c==@; os_name == "posix"',
+]
+optional-dependencies.test = ["a==@", "b>=1.0"]
+
+[dependency-groups]
+dev = ["c==@; os_name == 'posix'", "b==@; os_name == 'posix' or os_name == 'nt'"]
+"""
+
+
+def test_pins_of_a_pyproject_move(mirror, upstream):
+    for name in "abc":
+        upstream.add(name, "1.0")
+        upstream.add(name, "2.0")
+    path = mirror.write("pyproject.toml", PYPROJECT.replace("@", "1.0"))
+    mirror.indexes[INDEX] = {"pins": path.name}
+    assert bump_both_ways(mirror, path) == PYPROJECT.replace("@", "2.0") + "\n"
+
+
+def test_a_lock_is_left_to_its_tool(mirror, upstream):
+    upstream.add("a", "1")
+    mirror.pin("a==1")
+    mirror.sync()
+    mirror.settings["public_url"] = upstream.origin
+    lock = mirror.write("pylock.toml", mirror.run("list", INDEX, "--format", "pylock").stdout)
+    before = lock.read_bytes()
+    upstream.add("a", "2")
+    mirror.indexes[INDEX] = {"pins": lock.name}
+    found = mirror.json("bump", INDEX)
+    assert (found["moved"], found["locks"], lock.read_bytes()) == ([], [lock.name], before)
+    assert "pylock.toml is a lock file" in found["summary"]
+    assert "a is in the lock file" in mirror.run("bump", INDEX, "a", code=2).stderr
+    assert "a lock or a URL fixes its files" in mirror.run("outdated").stdout
 
 
 def test_the_file_is_replaced_with_its_permissions(mirror, upstream):

@@ -68,7 +68,7 @@ static char plain_character(const char *at)
     if (!(*at & 0x80))
         return *at;
     gunichar c = g_utf8_get_char(at);
-    return g_unichar_isspace(c) ? ' ' : g_unichar_iszerowidth(c) ? '\0' : '?';
+    return (char)(g_unichar_isspace(c) ? ' ' : g_unichar_iszerowidth(c) ? '\0' : '?');
 }
 
 /* Returns whether the next line continues this one. */
@@ -119,8 +119,14 @@ static size_t end_in_file(const Line *line, const char *end)
     return start_in_file(line, end - 1) + 1;
 }
 
+static const char *marker_of(const PwPin *pin)
+{
+    return pin->requirement->marker ? pw_marker_text(pin->requirement->marker) : "";
+}
+
 /* Whether the text at `start` is the pin's requirement, with its marker. */
-static bool is_requirement(const char *start, const char *end, char quote, const PwPin *pin)
+static bool is_requirement(const PwEditableFile *file, const char *start, const char *end,
+                           char quote, const PwPin *pin)
 {
     g_autofree char *text = g_strndup(start, (size_t)(end - start));
     *pw_pin_text_options(text) = '\0';
@@ -134,9 +140,12 @@ static bool is_requirement(const char *start, const char *end, char quote, const
     size_t room = PW_PINS_MAX_SIZE;
     g_autofree char *expanded = pw_pin_text_expand(unescaped->str, &room);
     g_autoptr(PwPin) found = expanded ? pw_pin_requirement_parse(expanded, pin->place, NULL) : NULL;
-    g_autofree char *its = found ? pw_requirement_format(found->requirement) : NULL;
-    g_autofree char *wanted = pw_requirement_format(pin->requirement);
-    return g_strcmp0(its, wanted) == 0;
+    if (!found || !g_str_equal(found->requirement->text, pin->requirement->text))
+        return false;
+    const char *written = marker_of(found), *read = marker_of(pin);
+    /* The reader of a pyproject.toml adds conditions of its own, such as requires-python. */
+    return g_str_has_suffix(file->path, ".toml") ? strstr(read, written) != NULL
+                                                 : g_str_equal(read, written);
 }
 
 static bool find_version(const char *start, const char *end, const PwPin *pin, Spelling *spelling)
@@ -193,7 +202,7 @@ static bool find_pin(const PwEditableFile *file, const Line *line, const PwPin *
             length && strchr("|\"'", before) ? pw_name_normalize(word) : NULL;
         if (g_strcmp0(project, pin->requirement->project) == 0) {
             const char *end = at + strcspn(at, separators);
-            if (is_requirement(at, end, before == '|' ? '\0' : before, pin) &&
+            if (is_requirement(file, at, end, (char)(before == '|' ? '\0' : before), pin) &&
                 find_version(at, end, pin, spelling) && !is_edited(file, line, spelling->version) &&
                 find_hashes(spelling->version_end, end, pin, spelling))
                 return true;

@@ -33,7 +33,8 @@ static void add_pin(const Reader *reader, const json_t *where, const char *text,
         pw_document_report(document, where, PW_PROBLEM_BAD_PIN, NULL, "%s", error->message);
     } else if (is_constraint) {
         g_ptr_array_add(document->list->constraints, g_steal_pointer(&pin));
-    } else if (g_hash_table_add(reader->taken, g_steal_pointer(&whole))) {
+    } else if (g_hash_table_add(reader->taken, g_steal_pointer(&whole)) ||
+               pw_specifier_exact(pin->requirement->specifier)) { /* bump moves each repeat */
         pw_pin_list_add_line(document->list, pin, NULL);
         g_ptr_array_add(document->list->pins, g_steal_pointer(&pin));
     }

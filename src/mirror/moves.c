@@ -173,12 +173,22 @@ static void merge_newer(PwMove *move, const PwIndexConfig *config, const PwNewer
     }
 }
 
-static void survey_pin(PwMove *move, const PwNewerFinder *finder, const PwOutcome *outcome)
+static bool is_bounded(const PwMoves *moves, const PwMove *move)
+{
+    PW_FOREACH(const PwRequirement, bound, moves->bounds)
+        if (pw_moves_bound_names(moves, bound, move) && *pw_specifier_text(bound->specifier))
+            return true;
+    return false;
+}
+
+static void survey_pin(const PwMoves *moves, PwMove *move, const PwNewerFinder *finder,
+                       const PwOutcome *outcome)
 {
     bool has_target = pw_target_set_any(outcome->wanted);
     if (move->newer && !has_target)
         return;
     PwNewerQuery query = pw_newer_query_for(finder, outcome);
+    query.is_bounded = is_bounded(moves, move);
     g_autoptr(PwNewerArray) found = pw_newer_find(finder, &query);
     if (move->has_target) {
         merge_newer(move, finder->context->config, found);
@@ -256,7 +266,7 @@ static void survey_index(PwMoves *moves, const PwMovedIndex *index)
     PW_FOREACH_VALUE(const PwOutcome, outcome, outcomes) {
         PwMove *move = g_hash_table_lookup(moves->by_pin, outcome->pin);
         if (move)
-            survey_pin(move, finder, outcome);
+            survey_pin(moves, move, finder, outcome);
     }
     unsigned position = 0;
     PW_FOREACH(const PwPinList, list, index->lists) {

@@ -101,6 +101,10 @@ static void report_what_stands(const PwMoves *moves, const PwMovedIndex *index)
         if (pw_problem_code_severity(problem->code) == PW_SEVERITY_ERROR && !is_mended)
             pw_problems_add_copy(problems, problem, name);
     }
+    PW_FOREACH(const PwPinList, list, index->is_asked ? index->lists : NULL)
+        PW_FOREACH(const PwProblem, problem, list->problems)
+            if (problem->code != PW_PROBLEM_IGNORED_OPTION)
+                pw_problems_add_copy(problems, problem, name);
     if (index->published->hold && has_moved_pin(moves, index))
         pw_problems_add(problems, PW_PROBLEM_HELD, name, NULL,
                         "%s is held after a rollback, and changing its pins ends that\n"

@@ -64,7 +64,9 @@ bool pw_outdated(PwMirror *mirror, const GPtrArray *indexes, PwOutdated *outdate
     if (!pw_moves_survey(moves, faults, error))
         return false;
     PW_FOREACH(const PwMovedIndex, index, moves->indexes) {
-        if (index->before && !find_updates(outdated, index->before, error))
+        if (!index->before)
+            continue;
+        if (!find_updates(outdated, index->before, error))
             return false;
         if (index->is_asked)
             report_obstacles(mirror, index);

@@ -274,6 +274,35 @@ static void check_files(const Survey *survey, Release release, PwNewer *newer)
     }
 }
 
+static bool is_toolkit_library(const char *project)
+{
+    static const char *const libraries[] = {
+        "nvidia-cublas", "nvidia-cufft",    "nvidia-cufile",
+        "nvidia-curand", "nvidia-cusolver", "nvidia-cusparse",
+        "nvidia-npp",    "nvidia-nvfatbin", "nvidia-nvjitlink",
+        "nvidia-nvjpeg", "nvidia-nvml-dev", "nvidia-nvptxcompiler",
+        "nvidia-nvtx",   "nvidia-nvvm",     NULL};
+    g_autofree char *library = pw_naming_library(project);
+    return g_str_has_prefix(library, "nvidia-cuda-") || g_strv_contains(libraries, library);
+}
+
+/* Each library has version numbers of its own, so only the toolkit can say where a CUDA ends. */
+static void check_cuda_is_known(const Survey *survey, PwNewer *newer)
+{
+    const PwNewerQuery *query = survey->query;
+    PwCuda cuda = survey->context->config->cuda;
+    if (survey->finder->toolkit_failure && pw_naming_is_nvidia(query->project))
+        pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
+                          "its CUDA is unknown, since %s cannot be read", PW_TOOLKIT_PROJECT);
+    if (cuda.major && !survey->ceiling && !query->is_bounded &&
+        is_toolkit_library(query->project) && !pw_toolkit_is_of_cuda(newer->version, cuda))
+        pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
+                          "it may be for a later CUDA, and upstream has no %s %u.%u that tells\n"
+                          "to move it, give bump a bound such as '%s<=%s'",
+                          PW_TOOLKIT_PROJECT, cuda.major, cuda.minor, query->project,
+                          newer->spelling);
+}
+
 static PwNewer *judge_release(const Survey *survey, Release release)
 {
     const PwNewerQuery *query = survey->query;
@@ -288,9 +317,7 @@ static PwNewer *judge_release(const Survey *survey, Release release)
     check_cuda(survey, best, newer);
     check_standing(survey, best, newer);
     check_files(survey, release, newer);
-    if (survey->finder->toolkit_failure && pw_naming_is_nvidia(query->project))
-        pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
-                          "its CUDA is unknown, since %s cannot be read", PW_TOOLKIT_PROJECT);
+    check_cuda_is_known(survey, newer);
     return newer;
 }
 

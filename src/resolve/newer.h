@@ -71,6 +71,7 @@ typedef struct {
     const char *project;      /* its real name */
     const PwVersion *current; /* the build in use, or else the version that is asked for */
     bool spells_label;        /* the pin names the label of `current` */
+    bool is_bounded;          /* the user has said how far it may go */
     PwTargetSet wanted;
     PwTargetSet covered; /* those of them that can have `current` */
 } PwNewerQuery;
