@@ -96,6 +96,9 @@ def test_uv_markers_extras_groups_and_conflicts(mirror, upstream):
     assert problems(mirror) == []
     names = {"web", "certs", "backport", "old", "lint"}
     assert mirror.releases() == {f"{n}==1" for n in names} | {"torch==2+cpu", "torch==2+cu130"}
+    done = mirror.run("list", INDEX, "--pins", "uv.lock", "--format", "requirements")
+    assert "torch==2+cpu" in done.stdout and "with the rest: torch==2+cu130" in done.stderr
+    assert re.search(r"^old==1 ; .*'3\.10'\)", done.stdout, re.M)
 
 
 def test_pylock_markers_names_and_other_hashes(mirror, upstream):
@@ -205,11 +208,15 @@ def test_an_sdist_in_a_lock_needs_the_key(mirror, upstream):
     assert mirror.releases() == {"a==1", "setuptools==80"}
 
 
-def test_port_leaves_a_lock_to_its_tool(mirror, upstream):
+def test_port_and_bump_leave_a_lock_to_its_tool(mirror, upstream):
     use(mirror, "uv.lock", locks.uv_lock([upstream.add("a", "1")]))
     done = mirror.run("port", INDEX, "13.1")
     assert "uv.lock is a lock, and is left to uv" in done.stderr
     assert "ready to adopt" not in done.stderr and not done.stdout
+    upstream.add("a", "2")
+    before = (mirror.folder / "uv.lock").read_text()
+    assert mirror.json("bump", INDEX)["locks"] == ["uv.lock"]
+    assert (mirror.folder / "uv.lock").read_text() == before
 
 
 def damaged(name, text):
