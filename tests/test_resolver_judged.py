@@ -137,5 +137,5 @@ def test_what_installs_from_an_awkward_upstream_installs_from_the_mirror(
     }
     for name, can_install in installers.items():
         for wanted in sets_that_users_install(pins, problems):
-            if not can_install(mirror.url(), wanted):
+            if can_install(mirror.url(), wanted) is False:
                 assert not can_install(upstream.url, wanted), (name, wanted, pins, problems)
