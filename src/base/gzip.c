@@ -6,13 +6,16 @@
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define LEVEL 6
 #define SHORT_TEXT 4096
+/* Up to here, packing saves a few dozen bytes, and its tables take most of the time. */
+#define TINY_TEXT 320
 
 GBytes *pw_gzip(const void *data, size_t size)
 {
     z_stream stream = {.next_in = data, .avail_in = (uInt)size};
     /* zlib's usual tables take longer to clear than a short page takes to pack. */
     int memory_level = size <= SHORT_TEXT ? 4 : 8;
-    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, GZIP_WINDOW, memory_level, Z_DEFAULT_STRATEGY))
+    int level = size <= TINY_TEXT ? Z_NO_COMPRESSION : LEVEL;
+    if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WINDOW, memory_level, Z_DEFAULT_STRATEGY))
         g_error("out of memory");
     stream.avail_out = (uInt)deflateBound(&stream, size);
     unsigned char *packed = stream.next_out = g_malloc(stream.avail_out);

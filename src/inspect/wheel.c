@@ -1,8 +1,10 @@
 #include "inspect/wheel.h"
 
+#include "base/fs.h"
 #include "inspect/elf.h"
 #include "inspect/member.h"
 
+#define SMALL_ZIP_SIZE ((gint64)128 * 1024)
 #define LARGE_GPU_CODE ((guint64)16 << 20)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
@@ -106,17 +108,31 @@ static void find_architectures(PwWheelFacts *facts)
             pw_architectures_add_all(facts->architectures, library->architectures);
 }
 
+/* From `bytes`, unless they are NULL. */
+static zip_t *open_zip(const char *path, GBytes *bytes, GError **error)
+{
+    zip_error_t cause;
+    zip_error_init(&cause);
+    zip_source_t *source = bytes ? zip_source_buffer_create(g_bytes_get_data(bytes, NULL),
+                                                            g_bytes_get_size(bytes), 0, &cause)
+                                 : zip_source_file_create(path, 0, -1, &cause);
+    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    if (!zip) {
+        pw_zip_fail(error, &cause);
+        zip_source_free(source);
+    }
+    zip_error_fini(&cause);
+    return zip;
+}
+
 static bool read_members(PwWheelFacts *facts, const char *path, GError **error)
 {
-    int code = 0;
-    g_autoptr(zip_t) zip = zip_open(path, ZIP_RDONLY, &code);
-    if (!zip) {
-        zip_error_t cause;
-        zip_error_init_with_code(&cause, code);
-        pw_zip_fail(error, &cause);
-        zip_error_fini(&cause);
+    /* libzip seeks and reads many times, which costs more than one read of a small file. */
+    g_autoptr(GBytes) small =
+        pw_fs_size(path) <= SMALL_ZIP_SIZE ? pw_fs_read(path, SMALL_ZIP_SIZE, NULL) : NULL;
+    g_autoptr(zip_t) zip = open_zip(path, small, error);
+    if (!zip)
         return false;
-    }
     guint64 total = 0;
     for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
         zip_stat_t member;

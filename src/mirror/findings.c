@@ -80,7 +80,9 @@ bool pw_findings_record(PwMirror *mirror, GError **error)
     pw_db_load_open_problems(mirror->db, NULL, SOURCE_ROOT, unknown);
     if (unknown->len && !mirror->unknown && !find_unknown(mirror, error))
         return false;
-    if (pw_mirror_writes(mirror))
+    /* A sync has looked at every file already. */
+    if (pw_mirror_writes(mirror) &&
+        (!mirror->tree_scan || pw_tree_scan_found_losses(mirror->tree_scan)))
         pw_damage_refresh(mirror->pool, mirror->records);
     pw_db_begin(mirror->db);
     pw_db_store_damage(mirror->db, pw_pool_damage(mirror->pool));

@@ -78,6 +78,17 @@ PwEntryArray *pw_tree_scan_lost_files(PwTreeScan *tree_scan, const PwIndex *inde
     return lost;
 }
 
+bool pw_tree_scan_found_losses(PwTreeScan *tree_scan)
+{
+    pw_workers_wait(tree_scan->workers);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, tree_scan->findings);
+    for (const Finding *finding; g_hash_table_iter_next(&iter, NULL, (void **)&finding);)
+        if (finding->lost->len)
+            return true;
+    return false;
+}
+
 bool pw_tree_scan_pages_are_current(PwTreeScan *tree_scan, const PwIndex *index)
 {
     const Finding *finding = finding_for(tree_scan, index);

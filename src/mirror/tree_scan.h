@@ -10,9 +10,11 @@ typedef struct PwTreeScan PwTreeScan;
 PwTreeScan *pw_tree_scan_start(const char *root, const PwPool *pool, const GPtrArray *records);
 void pw_tree_scan_free(PwTreeScan *tree_scan);
 
-/* These two wait for it to end. */
+/* These wait for it to end. */
 
 /* The files of `index` that were published, and that the pool does not have. */
 PwEntryArray *pw_tree_scan_lost_files(PwTreeScan *tree_scan, const PwIndex *index);
+/* Whether any index lacked a file at the start. */
+bool pw_tree_scan_found_losses(PwTreeScan *tree_scan);
 /* Whether `index` is as it was at the start, and had all its pages right. */
 bool pw_tree_scan_pages_are_current(PwTreeScan *tree_scan, const PwIndex *index);

@@ -376,7 +376,11 @@ static void accept_together(Pass *pass, const PinStates *states)
  * a time. */
 static void solve_pins(Pass *pass, const PinStates *states)
 {
-    if (is_settled(attempt(pass, states)->solution)) {
+    g_autoptr(GPtrArray) pins = pins_of(states);
+    bool has_two_versions = pw_pin_set_has_two_versions(pins);
+    if (has_two_versions && pw_pin_set_only_waits(&pass->solver, pins))
+        return;
+    if (!has_two_versions && is_settled(attempt(pass, states)->solution)) {
         accept_together(pass, states);
         return;
     }

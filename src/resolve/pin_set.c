@@ -60,6 +60,34 @@ const PwSolution *pw_pin_set_solve(const PwPinSetSolver *solver, const GPtrArray
     return of_uv->status == PW_UNSOLVED_CONFLICT ? solution : of_uv;
 }
 
+bool pw_pin_set_has_two_versions(const GPtrArray *pins)
+{
+    g_autoptr(GHashTable) versions = g_hash_table_new(g_str_hash, g_str_equal);
+    PW_FOREACH(const PwPin, pin, pins) {
+        const PwVersion *exact = pw_specifier_exact(pin->requirement->specifier);
+        const PwVersion *other = g_hash_table_lookup(versions, pin->requirement->project);
+        if (exact && other && pw_version_compare_through(other, exact, PW_VERSION_DEV) != 0)
+            return true;
+        if (exact)
+            g_hash_table_insert(versions, pin->requirement->project, (void *)exact);
+    }
+    return false;
+}
+
+bool pw_pin_set_only_waits(const PwPinSetSolver *solver, const GPtrArray *pins)
+{
+    solver->chooser->toolkit = solver->toolkit;
+    g_autoptr(GPtrArray) root = pw_dependency_array_new();
+    PW_FOREACH(const PwPin, pin, pins) {
+        g_ptr_array_set_size(root, 0);
+        g_ptr_array_add(root, pw_dependency_for_pin(pin, false));
+        g_auto(PwChoices) choices = {0};
+        if (pw_chooser_choose(solver->chooser, root, &choices) != PW_PENDING)
+            return false;
+    }
+    return true;
+}
+
 static bool is_unlike(const PwPick *pick, const PwCandidate *sibling)
 {
     PwFile *file = sibling->file;

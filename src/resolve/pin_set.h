@@ -42,3 +42,10 @@ PwVariants pw_pin_set_variants(const PwPinSetSolver *solver, const GPtrArray *pi
                                const PwSolution *solution);
 /* Whether another wheel of the release needs other things than the one that was followed. */
 bool pw_pick_has_unlike_wheels(const PwPick *pick);
+
+/* These two spare a long list a search that could not succeed. */
+
+/* Whether two of the pins give different exact versions of one project. */
+bool pw_pin_set_has_two_versions(const GPtrArray *pins);
+/* Whether every pin waits for the catalogue, which then has their wants. */
+bool pw_pin_set_only_waits(const PwPinSetSolver *solver, const GPtrArray *pins);
