@@ -240,7 +240,10 @@ class Bench:
                 for set_up in (self.tools.pinwheel, self.tools.uv):
                     self.cold(case, set_up, server)
                     trips.append(round_trips(server.take_hits()))
-            yield at_most(f"{case}: round trips, beside uv's", trips[0], trips[1])
+            if protocol == "HTTP/2":
+                yield at_most(f"{case}: round trips, beside uv's", trips[0], trips[1])
+            else:  # `jobs` limits our connections, and uv opens up to 50
+                yield f"{case}: round trips, and uv's", f"{trips[0]}, {trips[1]}", "", ""
 
     def grow(self, shape: str, sizes: tuple[int, int], steps: list[Step]) -> Iterator[Row]:
         """Takes one mirror through `steps`, at both sizes."""

@@ -101,3 +101,12 @@ def test_a_wheel_that_installs_only_beside_another_is_found(version, tag, mirror
     mirror.run("yank", INDEX, "gone==1")
     problems = mirror.json("verify", code=None)["problems"]
     assert {problem["subject"] for problem in problems} == {"app", "middle", "lib"}
+
+
+def test_going_back_reads_metadata_and_leaves_the_wheels(mirror, upstream):
+    for version in range(1, 201):
+        upstream.add("sdk", str(version), ["absent"] * (version > 1))
+    mirror.pin("sdk")
+    mirror.sync()
+    assert mirror.releases() == {"sdk==1"}
+    assert len(upstream.asked(r".*\.whl$")) < 50

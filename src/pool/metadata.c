@@ -4,6 +4,9 @@
 #include "pool/blob.h"
 #include "pool/peek.h"
 
+/* A search that goes back asks about many files of one project, and takes few of them. */
+#define MOST_LIKELY_FILES 16
+
 typedef struct {
     PwPool *pool;
     PwLink *link;
@@ -91,12 +94,27 @@ static void share_reading(const PwPool *pool, PwLink *link)
         pw_link_set_metadata(link, same_bytes->metadata);
 }
 
+/* Project to the number of its files among `links`. */
+static GHashTable *count_by_project(const PwLinkArray *links)
+{
+    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    PW_FOREACH(const PwLink, link, links) {
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, link->name->project));
+        g_hash_table_insert(counts, link->name->project, GUINT_TO_POINTER(count + 1));
+    }
+    return counts;
+}
+
 void pw_pool_read_metadata(PwPool *pool, const PwLinkArray *links, bool will_fetch)
 {
     pw_pool_begin(pool);
-    PW_FOREACH(PwLink, link, links)
+    g_autoptr(GHashTable) counts = count_by_project(links);
+    PW_FOREACH(PwLink, link, links) {
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, link->name->project));
+        bool is_unlikely = link->offers_metadata && count > MOST_LIKELY_FILES;
         if (is_open(link))
-            start_reading(pool, link, will_fetch);
+            start_reading(pool, link, will_fetch && !is_unlikely);
+    }
     pw_pool_run(pool);
     g_autoptr(PwLinkArray) rest = pw_link_array_borrowing();
     PW_FOREACH(PwLink, link, links) {
