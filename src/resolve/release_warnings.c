@@ -94,6 +94,11 @@ void pw_warn_about_release(PwChooser *chooser, const PwSolution *solution,
         warn(known, PW_PROBLEM_YANKED_RELEASE, dependency, chosen->file,
              "%s %s is yanked; it is taken because its exact version is asked for", chosen->project,
              pw_version_text(chosen->version));
+    if (pick->stands_in)
+        warn(known, PW_PROBLEM_PRERELEASE_TAKEN, dependency, chosen->file,
+             "%s %s is a pre-release; it is taken because no final release will do\n"
+             "uv takes it by itself, but pip needs --pre",
+             chosen->project, pw_version_text(chosen->version));
     warn_about_cuda(chooser, solution, dependency);
     warn_about_age(known, dependency, chosen);
 }

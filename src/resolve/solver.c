@@ -147,7 +147,7 @@ static bool reopens_capped(Search *search, const GPtrArray *facts)
     PW_FOREACH(const PwFact, fact, facts) {
         PwSlot *slot = pw_trail_slot(&search->trail, fact->project);
         if (!slot->chosen || slot->late_since ||
-            pw_value_set_contains(fact->values, slot->last_tried) || slot->exact_count)
+            pw_value_set_contains(fact->values, slot->last_tried))
             continue;
         const PwFact *narrowest = NULL;
         g_autoptr(PwValueSet) matching = matching_values(slot, &narrowest);
