@@ -307,6 +307,18 @@ def test_malformed_records_are_skipped_and_counted(flawed):
     assert found(flawed) == [("lib", "1.0", "PYSEC-1", "1.1")]
 
 
+def test_fields_of_no_use_are_passed_over_whatever_they_hold(flawed):
+    odd = 'a "quote", \\"} ] { \\'
+    unused = {"references": [{"url": odd}, [[1, None]]], "database_specific": {"id": odd}}
+    osv.publish(
+        flawed,
+        {"details": odd, **unused, **FLAW, "summary": "references", "severity": None},
+        {**unused, **record("PYSEC-2", "lib", "1.0", details=odd)},
+    )
+    findings = flawed.json("audit", code=1)["findings"]
+    assert [item["summary"] for item in findings] == ["references", odd]
+
+
 def test_a_folder_is_read_as_people_save_it(flawed):
     text = "\ufeff" + json.dumps(FLAW, indent=1).replace("\n", "\r\n")
     path = flawed.write("my osv/pypi/lib/One.JSON", text)

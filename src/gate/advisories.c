@@ -24,6 +24,19 @@ static void keep_earlier_findings(const PwCheck *check)
                 PW_SEVERITY_WARNING;
 }
 
+/* The sorted entries of the projects that have any advisory. Few do. */
+static PwEntryArray *find_suspects(PwAdvisories *advisories, const PwIndex *index)
+{
+    PwEntryArray *suspects = pw_entry_array_new();
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);)
+        if (pw_advisories_mention(advisories, project))
+            pw_entry_array_extend(suspects, entries);
+    pw_entry_array_sort(suspects);
+    return suspects;
+}
+
 void pw_check_vulnerable(const PwCheck *check)
 {
     const PwBlockList *blocked = check->evidence->blocked;
@@ -31,7 +44,7 @@ void pw_check_vulnerable(const PwCheck *check)
         keep_earlier_findings(check);
     if (!blocked || !blocked->advisories)
         return;
-    g_autoptr(PwEntryArray) entries = pw_index_entries(check->next);
+    g_autoptr(PwEntryArray) entries = find_suspects(blocked->advisories, check->next);
     for (unsigned i = 0; i < entries->len; i = pw_entry_array_release_end(entries, i))
         PW_FOREACH(const PwFlaw, flaw, pw_block_list_flaws(blocked, entries->pdata[i]))
             report_flaw(check, entries, i, flaw);
@@ -41,7 +54,8 @@ void pw_check_vulnerable(const PwCheck *check)
 void pw_check_taken_out(const PwCheck *check)
 {
     const PwBlockList *blocked = check->evidence->blocked;
-    if (pw_block_list_is_empty(blocked))
+    if (pw_block_list_is_empty(blocked) ||
+        pw_index_is_unchanged(check->next, check->proposal->current))
         return;
     g_autoptr(PwEntryArray) gone = pw_index_entries_not_in(check->proposal->current, check->next);
     for (unsigned i = 0; i < gone->len; i = pw_entry_array_release_end(gone, i)) {

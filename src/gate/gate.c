@@ -91,11 +91,9 @@ static char *digest_settings(const PwProposal *proposal, const PwEvidence *evide
 
 static void drop_blocked(const PwProposal *proposal, const PwBlockList *blocked, PwIndex *index)
 {
-    g_autoptr(PwEntryArray) entries =
-        pw_block_list_is_empty(blocked) ? NULL : pw_index_entries(proposal->current);
+    g_autoptr(PwEntryArray) entries = pw_block_list_match_index(blocked, proposal->current);
     PW_FOREACH(PwEntry, entry, entries)
-        if (pw_block_list_match_entry(blocked, entry))
-            pw_index_drop(index, entry);
+        pw_index_drop(index, entry);
 }
 
 static bool has_errors(const PwProblems *problems)

@@ -1,10 +1,12 @@
 #include "input/osv_record.h"
 
 #include "base/json.h"
+#include "input/json_trim.h"
 #include "pep/name.h"
 
 #define LONGEST_ID 100
 #define LONGEST_SUMMARY 160 /* in characters */
+#define SUMMARY_KEY "\"summary\""
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static bool fail_field(GError **error, const char *field)
@@ -158,15 +160,25 @@ static bool read_record(const json_t *record, const char *file, PwAdvisoryArray 
     return true;
 }
 
+/* Most of a dump is prose and links. The details only stand in for a missing summary. */
+static json_t *parse(const char *text, size_t size)
+{
+    static const char *const unused[] = {
+        "details",  "references", "database_specific", "ecosystem_specific", "credits",
+        "severity", NULL};
+    bool has_summary = memmem(text, size, SUMMARY_KEY, strlen(SUMMARY_KEY)) != NULL;
+    g_autoptr(GString) kept = pw_json_trim(text, size, unused + !has_summary);
+    return json_loadb(kept->str, kept->len, JSON_ALLOW_NUL, NULL);
+}
+
 bool pw_osv_record_read(const char *text, size_t size, const char *file, PwAdvisoryArray *found,
                         bool *is_python, GError **error)
 {
     size_t mark = strlen(BYTE_ORDER_MARK);
     size_t start = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
-    json_error_t fault;
-    g_autoptr(json_t) record = json_loadb(text + start, size - start, JSON_ALLOW_NUL, &fault);
+    g_autoptr(json_t) record = parse(text + start, size - start);
     if (!record)
-        return pw_fail(error, PW_ERROR_INVALID, "line %d is not JSON in UTF-8", MAX(fault.line, 1));
+        return pw_fail(error, PW_ERROR_INVALID, "it is not JSON in UTF-8");
     unsigned before = found->len;
     if (read_record(record, file, found, is_python, error))
         return true;

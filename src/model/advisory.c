@@ -275,6 +275,11 @@ static Project *find_project(PwAdvisories *advisories, const char *name)
     return project;
 }
 
+bool pw_advisories_mention(PwAdvisories *advisories, const char *name)
+{
+    return find_project(advisories, name) != NULL;
+}
+
 static int compare_flaws(const void *a, const void *b)
 {
     return compare_ids((*(PwFlaw *const *)a)->ids[0], (*(PwFlaw *const *)b)->ids[0]);

@@ -48,13 +48,14 @@ typedef void PwAdvisoryLoad(const char *project, PwAdvisoryArray *found, void *d
 PwAdvisories *pw_advisories_new(PwAdvisoryLoad *load, void *data);
 void pw_advisories_free(PwAdvisories *advisories);
 
-/* In each of these, `advisories` may be NULL, and the result stays theirs. */
+/* In these, `name` is a normalised project name. `advisories` may be NULL, and keep the result. */
+bool pw_advisories_mention(PwAdvisories *advisories, const char *name);
 /* The release's flaws, sorted by id; NULL if it has none. */
-const PwFlaws *pw_advisories_find(PwAdvisories *advisories, const char *project,
+const PwFlaws *pw_advisories_find(PwAdvisories *advisories, const char *name,
                                   const PwVersion *version);
 /* The id of a flaw that the version `to` has and `from` escapes, or NULL. */
-const char *pw_advisories_first_new(PwAdvisories *advisories, const char *project,
+const char *pw_advisories_first_new(PwAdvisories *advisories, const char *name,
                                     const PwVersion *from, const PwVersion *to);
 /* The id of a "MAL-" record that covers the release, or NULL. */
-const char *pw_advisories_malware(PwAdvisories *advisories, const char *project,
+const char *pw_advisories_malware(PwAdvisories *advisories, const char *name,
                                   const PwVersion *version);

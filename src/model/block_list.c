@@ -140,6 +140,20 @@ const PwPin *pw_block_list_match_entry(const PwBlockList *blocked, PwEntry *entr
     return find_blocker(blocked, &(Subject){entry->file, entry->origin, pw_entry_alias_of(entry)});
 }
 
+PwEntryArray *pw_block_list_match_index(const PwBlockList *blocked, const PwIndex *index)
+{
+    PwEntryArray *matches = pw_entry_array_new();
+    if (pw_block_list_is_empty(blocked))
+        return matches;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, index->projects);
+    for (const PwEntryArray *entries; g_hash_table_iter_next(&iter, NULL, (void **)&entries);)
+        PW_FOREACH(PwEntry, entry, entries)
+            if (pw_block_list_match_entry(blocked, entry))
+                pw_entry_array_add(matches, entry);
+    return matches;
+}
+
 const PwBan *pw_block_list_find_ban(const PwBlockList *blocked, PwEntry *entry)
 {
     Subject subject = {entry->file, entry->origin, pw_entry_alias_of(entry)};

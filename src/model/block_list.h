@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/advisory.h"
+#include "model/index.h"
 #include "model/pin.h"
 
 typedef enum {
@@ -48,6 +49,8 @@ const PwPin *pw_block_list_match_alias(const PwBlockList *blocked, const char *p
                                        const PwVersion *version);
 /* Likewise. An alias is also blocked with the project that it stands for. */
 const PwPin *pw_block_list_match_entry(const PwBlockList *blocked, PwEntry *entry);
+/* The entries of the index that it forbids, in no order. */
+PwEntryArray *pw_block_list_match_index(const PwBlockList *blocked, const PwIndex *index);
 /* The ban that forbids the entry, whether or not the admin's list does too; or NULL. */
 const PwBan *pw_block_list_find_ban(const PwBlockList *blocked, PwEntry *entry);
 

@@ -121,12 +121,8 @@ static bool plan_indexes(Sync *sync, GError **error)
 
 static bool has_blocked_files(const PwBlockList *blocked, const PwIndex *index)
 {
-    g_autoptr(PwEntryArray) entries =
-        pw_block_list_is_empty(blocked) ? NULL : pw_index_entries(index);
-    PW_FOREACH(PwEntry, entry, entries)
-        if (pw_block_list_match_entry(blocked, entry))
-            return true;
-    return false;
+    g_autoptr(PwEntryArray) entries = pw_block_list_match_index(blocked, index);
+    return entries->len > 0;
 }
 
 /* The block list holds in every index: those that were not asked for, or have left the config, too.

@@ -1,27 +1,40 @@
 #include "resolve/project_status.h"
 
+static void follow_entry(PwIndex *next, PwEntry *entry, const PwLinkArray *links)
+{
+    const PwLink *link = pw_link_array_find(links, entry->name) ?: links->pdata[0];
+    /* A folder of wheels cannot say that a project is active again. */
+    if (g_strcmp0(link->project_status, entry->project_status) == 0 || link->is_loose)
+        return;
+    PwEntryFields fields = *entry;
+    fields.project_status = link->project_status;
+    g_autoptr(PwEntry) updated = pw_entry_new(&fields);
+    pw_index_put(next, updated);
+}
+
+/* Gives the error of a page that could not be read, or NULL. */
+static const GError *follow_project(const PwResolveContext *context, PwIndex *next,
+                                    const PwEntryArray *entries)
+{
+    const PwProject *project = NULL;
+    PW_FOREACH(PwEntry, entry, entries) {
+        if (entry->origin != PW_ORIGIN_UPSTREAM)
+            continue;
+        project = project ?: pw_context_project(context, entry->name->project);
+        if (project && project->links->len)
+            follow_entry(next, entry, project->links);
+    }
+    return project && !pw_error_is(project->error, PW_ERROR_NOT_FOUND) ? project->error : NULL;
+}
+
 void pw_project_status_follow(const PwResolveContext *context, PwIndex *next, PwProblems *problems)
 {
     const GError *failure = NULL;
-    g_autoptr(PwEntryArray) entries = pw_index_entries(next);
-    PW_FOREACH(PwEntry, entry, entries) {
-        const PwProject *project = entry->origin == PW_ORIGIN_UPSTREAM
-                                       ? pw_context_project(context, entry->name->project)
-                                       : NULL;
-        if (project && project->error && !pw_error_is(project->error, PW_ERROR_NOT_FOUND))
-            failure = failure ?: project->error;
-        if (!project || !project->links->len)
-            continue;
-        const PwLink *link =
-            pw_link_array_find(project->links, entry->name) ?: project->links->pdata[0];
-        /* A folder of wheels cannot say that a project is active again. */
-        if (g_strcmp0(link->project_status, entry->project_status) == 0 || link->is_loose)
-            continue;
-        PwEntryFields fields = *entry;
-        fields.project_status = link->project_status;
-        g_autoptr(PwEntry) updated = pw_entry_new(&fields);
-        pw_index_put(next, updated);
-    }
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, next->projects);
+    /* Entries are only replaced, so the table stays as it is. */
+    for (const PwEntryArray *entries; g_hash_table_iter_next(&iter, NULL, (void **)&entries);)
+        failure = follow_project(context, next, entries) ?: failure;
     if (failure && problems)
         pw_problems_add(problems, PW_PROBLEM_QUARANTINE_UNCHECKED, next->name, NULL,
                         "%s\nso it is not known whether a project of %s has been quarantined",
