@@ -60,7 +60,7 @@ class Tools:
 
     program: Path
     peers: Path
-    other_program: Path | None
+    other_program: Path | None = None
 
     def time(self, command: str, server: Server, folder: Path) -> Cost:
         environment = {
