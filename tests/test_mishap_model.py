@@ -290,6 +290,7 @@ class World:
                 assert name.startswith("own-") and name not in survivors
                 self.mirror.indexes.setdefault(index, {})
                 self.run("add", index, self.folder / "dist" / name)
+        self.release()  # every earlier one may be yanked
         assert self.run("sync")["exit_code"] == 0
         assert self.verify(repair=False)["exit_code"] == 0
         assert self.check_status()

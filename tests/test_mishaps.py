@@ -1,5 +1,6 @@
 """An admin's slips: root, database and destination that do not belong together."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -57,7 +58,11 @@ def forget_marks(mirror, destination):
         *destination.glob(".pinwheel-published-*"),
         *mirror.state.glob("published/*/.*"),
     ]:
-        record.write_text(re.sub(r'"revision":.*"complete":\w+,', "", record.read_text()))
+        document = json.loads(record.read_text())
+        files = document["files"]
+        for size, sha256, path in map(str.split, document["pool"].splitlines()):
+            files[path] = {"size": int(size), "sha256": sha256}
+        record.write_text(json.dumps({"format": 1, "files": files, "pages": document["pages"]}))
 
 
 def manual_script(name):

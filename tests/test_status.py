@@ -121,6 +121,8 @@ def test_one_lost_wheel_does_not_stop_the_rest(mirror, destination, was_sent):
     assert "data-yanked" in tree.all_links(destination / INDEX)[OLD].attributes
     assert len(tree.all_links(destination / "stable")) == (3 if was_sent else 1)
     tree.assert_whole(destination / "stable")
+    assert "damaged-file" in mirror.run("status", code=1).stderr
+    mirror.run("publish", code=int(not was_sent))
     assert_open(mirror, "damaged-file")
     add(mirror, MINE)
     assert contents(destination) == contents(mirror.root)

@@ -154,7 +154,7 @@ void pw_backup_fetch(PwMirror *mirror, const PwLinkArray *links)
         if (!id || !has_errors(links))
             return;
         g_autoptr(GError) error = NULL;
-        g_autoptr(PwRecord) record = pw_record_open(mirror->config, destination, id, &error);
+        g_autoptr(PwRecord) record = pw_record_open(mirror->config, destination, id, false, &error);
         if (!record || !fetch_from(mirror, record, destination->name, links, &error))
             pw_events_note(mirror->opening.events, "cannot restore from [publish %s]: %s",
                            destination->name, error->message);
@@ -242,7 +242,7 @@ bool pw_backup_adopt(PwMirror *mirror, GError **error)
     /* A repair asks for the old mirror's pages, which a takeover would replace. */
     mirror->root->identity.took_over = false;
     PW_FOREACH(const PwDestination, destination, id ? mirror->config->destinations : NULL) {
-        g_autoptr(PwRecord) record = pw_record_open(mirror->config, destination, id, NULL);
+        g_autoptr(PwRecord) record = pw_record_open(mirror->config, destination, id, false, NULL);
         PwLineage lineage = PW_LINEAGE_KNOWN;
         if (record && (!pw_backup_compare(mirror, record, &lineage, error) ||
                        (lineage != PW_LINEAGE_KNOWN &&

@@ -25,14 +25,14 @@ static void hash_suspects(PwPool *pool, const GPtrArray *records,
         g_ptr_array_unref(pw_pool_verify(pool, suspects));
 }
 
-static bool is_lost(const PwPool *pool, PwFile *file)
+static bool is_known(const PwPool *pool, PwFile *file)
 {
-    return !pw_pool_has(pool, file);
+    return pw_pool_known_damage(pool, file) != NULL;
 }
 
 static bool is_newly_lost(const PwPool *pool, PwFile *file)
 {
-    return !pw_pool_known_damage(pool, file) && is_lost(pool, file);
+    return !is_known(pool, file) && !pw_pool_has(pool, file);
 }
 
 void pw_damage_scan(PwPool *pool, const GPtrArray *records)
@@ -40,9 +40,10 @@ void pw_damage_scan(PwPool *pool, const GPtrArray *records)
     hash_suspects(pool, records, is_newly_lost);
 }
 
-void pw_damage_refresh(PwPool *pool, const GPtrArray *records)
+void pw_damage_recheck(PwPool *pool, const GPtrArray *records)
 {
-    hash_suspects(pool, records, is_lost);
+    if (g_hash_table_size(pw_pool_damage(pool)))
+        hash_suspects(pool, records, is_known);
 }
 
 void pw_damage_report(PwPool *pool, const PwIndex *index, PwProblems *problems)

@@ -10,7 +10,7 @@
 PwFileArray *pw_damage_published_files(const GPtrArray *records);
 /* A quick look, which finds the files that are missing or have another size. */
 void pw_damage_scan(PwPool *pool, const GPtrArray *records);
-/* Likewise, and hashes again the files that are known to be damaged, in case they were repaired. */
-void pw_damage_refresh(PwPool *pool, const GPtrArray *records);
+/* Hashes again the published files that are known to be damaged, in case they were repaired. */
+void pw_damage_recheck(PwPool *pool, const GPtrArray *records);
 /* An error for each file of the index that is known to be damaged. */
 void pw_damage_report(PwPool *pool, const PwIndex *index, PwProblems *problems);

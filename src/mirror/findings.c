@@ -4,6 +4,7 @@
 #include "db/files.h"
 #include "db/problems.h"
 #include "mirror/damage.h"
+#include "mirror/publication.h"
 #include "mirror/unknown.h"
 
 /* Sources of open problems. */
@@ -82,8 +83,10 @@ bool pw_findings_record(PwMirror *mirror, GError **error)
         return false;
     /* A sync has looked at every file already. */
     if (pw_mirror_writes(mirror) &&
-        (!mirror->tree_scan || pw_tree_scan_found_losses(mirror->tree_scan)))
-        pw_damage_refresh(mirror->pool, mirror->records);
+        (!mirror->tree_scan || pw_tree_scan_found_losses(mirror->tree_scan)) && pw_mirror_compares_all(mirror))
+        pw_damage_scan(mirror->pool, mirror->records);
+    if (pw_mirror_writes(mirror))
+        pw_damage_recheck(mirror->pool, mirror->records);
     pw_db_begin(mirror->db);
     pw_db_store_damage(mirror->db, pw_pool_damage(mirror->pool));
     if (mirror->unknown)
@@ -92,6 +95,8 @@ bool pw_findings_record(PwMirror *mirror, GError **error)
         record_pages(mirror, record->index->name);
         warn_of_damage(mirror, record->index);
     }
+    if (!pw_mirror_writes(mirror))
+        pw_publish_record_comparison(mirror);
     return pw_db_commit(mirror->db, error);
 }
 
@@ -102,12 +107,13 @@ bool pw_findings_note_database(const PwConfig *config, const GError *damage, GEr
                   : pw_fs_remove_tree(path, error);
 }
 
-bool pw_findings_keeps(PwProblemCode code)
+bool pw_findings_keeps(const PwProblem *problem)
 {
+    PwProblemCode code = problem->code;
     return code == PW_PROBLEM_DAMAGED_FILE || code == PW_PROBLEM_OTHER_MIRROR ||
            code == PW_PROBLEM_ROOT_BEHIND || code == PW_PROBLEM_UNKNOWN_FILE ||
            code == PW_PROBLEM_PUBLISH_FAILED || code == PW_PROBLEM_DESTINATION_AHEAD ||
-           code == PW_PROBLEM_PAGE_WITHHELD;
+           (code == PW_PROBLEM_PAGE_WITHHELD && problem->subject);
 }
 
 void pw_findings_of_index(PwMirror *mirror, const PwIndex *index, PwProblems *problems)

@@ -14,8 +14,8 @@ bool pw_findings_record(PwMirror *mirror, GError **error);
  * whole. */
 bool pw_findings_note_database(const PwConfig *config, const GError *damage, GError **error);
 
-/* Whether problems of this code are kept here, and not with the sync that met them. */
-bool pw_findings_keeps(PwProblemCode code);
+/* Whether the problem is kept here, and not with the sync that met it. */
+bool pw_findings_keeps(const PwProblem *problem);
 /* Each appends the open problems: those of an index, or those of root and the database. */
 void pw_findings_of_index(PwMirror *mirror, const PwIndex *index, PwProblems *problems);
 void pw_findings_of_mirror(PwMirror *mirror, PwProblems *problems);

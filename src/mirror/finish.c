@@ -21,7 +21,7 @@ static void record_sync(PwMirror *mirror, const char *index)
     pw_db_note_sync(mirror->db, mirror->run, index, !pw_mirror_has_errors(mirror, index));
     pw_db_close_problems(mirror->db, index, PW_SOURCE_SYNC, NULL);
     PW_FOREACH(const PwProblem, problem, mirror->problems)
-        if (!problem->is_from_gate && !pw_findings_keeps(problem->code) &&
+        if (!problem->is_from_gate && !pw_findings_keeps(problem) &&
             g_strcmp0(problem->index, index) == 0)
             pw_db_open_problem(mirror->db, index, PW_SOURCE_SYNC, problem);
 }

@@ -66,6 +66,12 @@ bool pw_mirror_resumes(PwMirror *mirror)
     return true;
 }
 
+bool pw_mirror_compares_all(const PwMirror *mirror)
+{
+    static const char *const thorough[] = {"sync", "publish", "verify", "gc", "purge", NULL};
+    return mirror->was_rebuilt || g_strv_contains(thorough, mirror->opening.command);
+}
+
 bool pw_mirror_has_errors(const PwMirror *mirror, const char *index)
 {
     return pw_problems_count(mirror->problems, PW_SEVERITY_ERROR, index) > 0;

@@ -76,6 +76,9 @@ GPtrArray *pw_mirror_read_pins(const PwMirror *mirror, const PwIndexConfig *conf
 /* Whether this command has made its change already, in a run that was killed or could not publish.
  * One that would do more if it were repeated then only has to call pw_commit_all(). */
 bool pw_mirror_resumes(PwMirror *mirror);
+/* Whether the run looks at every file in the pool and at each destination. A command that makes one
+ * change looks only at what it changes. */
+bool pw_mirror_compares_all(const PwMirror *mirror);
 bool pw_mirror_has_errors(const PwMirror *mirror, const char *index);
 /* False for a dry run and for a command that only reads. */
 bool pw_mirror_writes(const PwMirror *mirror);

@@ -150,6 +150,8 @@ static bool leave_out_damaged(Job *job, GError **error)
         return pw_fail(error, PW_ERROR_FAILED,
                        "%s\nrun `pinwheel verify --repair`, or publish again to send the rest",
                        corruption);
+    if (!g_hash_table_size(pw_pool_damage(mirror->pool)))
+        return true;
     job->scratch = g_build_filename(job->record->folder, "reduced-pages", NULL);
     PW_FOREACH_VALUE(PwRenderedIndex, rendered, job->indexes) {
         PwIndex *reduced = reduce(job, rendered->index, unsent);
@@ -188,14 +190,36 @@ static void report_ahead(const PwDestination *destination, PwProblems *problems)
                     destination->name);
 }
 
+/* Of its open problems. */
+static char *source_for(const PwDestination *destination)
+{
+    return g_strconcat("publish ", destination->name, NULL);
+}
+
+/* A record is no guide to a destination that is known to differ from it. */
+static bool may_trust_record(PwMirror *mirror, const PwDestination *destination)
+{
+    g_autofree char *source = source_for(destination);
+    g_autoptr(PwProblems) open = pw_problems_new();
+    pw_db_load_open_problems(mirror->db, NULL, source, open);
+    return !pw_mirror_compares_all(mirror) && !pw_problems_count(open, PW_SEVERITY_ERROR, NULL);
+}
+
+static Job new_job(PwMirror *mirror, const PwDestination *destination)
+{
+    return (Job){mirror, destination, .indexes = g_array_new(false, false, sizeof(PwRenderedIndex)),
+                 .reduced = g_ptr_array_new_with_free_func((GDestroyNotify)pw_index_free)};
+}
+
 /* False with no `error` if the destination is ahead. */
-static bool run_job(Job *job, PwPublished *counts, GError **error)
+static bool plan_job(Job *job, GError **error)
 {
     PwMirror *mirror = job->mirror;
     PwLineage lineage;
     /* A new mirror's dry run has no id, and no record to find. */
     job->record =
-        pw_record_open(mirror->config, job->destination, mirror->root->identity.id ?: "new", error);
+        pw_record_open(mirror->config, job->destination, mirror->root->identity.id ?: "new",
+                       may_trust_record(mirror, job->destination), error);
     if (!job->record || !pw_backup_compare(mirror, job->record, &lineage, error))
         return false;
     if (lineage != PW_LINEAGE_KNOWN) {
@@ -207,7 +231,13 @@ static bool run_job(Job *job, PwPublished *counts, GError **error)
         if (record->stored && !record->retired)
             g_array_append_val(job->indexes, rendered);
     }
-    if (!make_plan(job, error) || !leave_out_damaged(job, error))
+    return make_plan(job, error);
+}
+
+static bool run_job(Job *job, PwPublished *counts, GError **error)
+{
+    PwMirror *mirror = job->mirror;
+    if (!plan_job(job, error) || !leave_out_damaged(job, error))
         return false;
     g_autoptr(PwRevision) revision = pw_db_load_revision(mirror->db);
     PwPublishOptions options = {job->destination->name, revision, job->reduced->len > 0,
@@ -216,12 +246,6 @@ static bool run_job(Job *job, PwPublished *counts, GError **error)
         return false;
     report_leftovers(job, counts);
     return true;
-}
-
-/* Of its open problems. */
-static char *source_for(const PwDestination *destination)
-{
-    return g_strconcat("publish ", destination->name, NULL);
 }
 
 /* `first` is the position of the first of the mirror's problems that this publish gave. */
@@ -236,8 +260,11 @@ static void record_outcome(const Job *job, bool succeeded, unsigned first)
     else if (succeeded)
         pw_db_forget_published(mirror->db, job->destination);
     pw_db_store_damage(mirror->db, pw_pool_damage(mirror->pool));
-    pw_db_close_problems(mirror->db, NULL, source, NULL);
-    for (unsigned i = first; i < mirror->problems->len; i++)
+    /* A publish that trusted the record cannot tell whether the earlier warnings still hold. */
+    bool is_news = !succeeded || !job->record->is_trusted;
+    if (is_news)
+        pw_db_close_problems(mirror->db, NULL, source, NULL);
+    for (unsigned i = first; is_news && i < mirror->problems->len; i++)
         if (!mirror->problems->pdata[i]->index)
             pw_db_open_problem(mirror->db, NULL, source, mirror->problems->pdata[i]);
     if (!pw_db_commit(mirror->db, &error))
@@ -247,9 +274,7 @@ static void record_outcome(const Job *job, bool succeeded, unsigned first)
 static void publish_one(PwMirror *mirror, const PwDestination *destination)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Job) job = {mirror, destination,
-                       .indexes = g_array_new(false, false, sizeof(PwRenderedIndex)),
-                       .reduced = g_ptr_array_new_with_free_func((GDestroyNotify)pw_index_free)};
+    g_auto(Job) job = new_job(mirror, destination);
     unsigned first_problem = mirror->problems->len;
     PwPublication *publication = g_new0(PwPublication, 1);
     publication->name = destination->name;
@@ -268,12 +293,56 @@ void pw_publish_to(PwMirror *mirror, const GPtrArray *destinations)
         publish_one(mirror, destination);
 }
 
+static void compare_one(PwMirror *mirror, const PwDestination *destination)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Job) job = new_job(mirror, destination);
+    if (!plan_job(&job, &error)) {
+        if (error)
+            pw_events_note(mirror->opening.events, "[publish %s] is not compared: %s",
+                           destination->name, error->message);
+        return;
+    }
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    PW_FOREACH_VALUE(const PwStep, step, job.plan->steps->steps)
+        if (pw_media_part(step->path) != PW_PART_PEOPLE_PAGE && !step->is_union)
+            g_ptr_array_add(paths, step->path);
+    g_ptr_array_extend(paths, job.plan->steps->conflicts, NULL, NULL);
+    g_autofree char *list = pw_text_list(paths, MOST_NAMED);
+    if (paths->len)
+        pw_problems_add(mirror->problems, PW_PROBLEM_DESTINATION_BEHIND, NULL, destination->name,
+                        "[publish %s] differs from root in %u file%s: %s\n"
+                        "`pinwheel publish` brings it up to date",
+                        destination->name, paths->len, pw_text_plural(paths->len), list);
+}
+
+void pw_publish_compare(PwMirror *mirror)
+{
+    PW_FOREACH(const PwDestination, destination, mirror->config->destinations)
+        compare_one(mirror, destination);
+}
+
+void pw_publish_record_comparison(PwMirror *mirror)
+{
+    PW_FOREACH(const PwDestination, destination, mirror->config->destinations) {
+        g_autofree char *source = source_for(destination);
+        PW_FOREACH(const PwProblem, problem, mirror->problems) {
+            if ((problem->code != PW_PROBLEM_DESTINATION_BEHIND &&
+                 problem->code != PW_PROBLEM_DESTINATION_AHEAD) ||
+                !g_str_equal(problem->subject, destination->name))
+                continue;
+            pw_db_close_problems(mirror->db, NULL, source, NULL);
+            pw_db_open_problem(mirror->db, NULL, source, problem);
+        }
+    }
+}
+
 static bool look_at(PwMirror *mirror, const PwDestination *destination, PwProblems *problems)
 {
     const char *id = mirror->root->identity.id;
     bool is_folder = g_path_is_absolute(destination->to);
     g_autoptr(PwRecord) record =
-        id && is_folder ? pw_record_open(mirror->config, destination, id, NULL) : NULL;
+        id && is_folder ? pw_record_open(mirror->config, destination, id, true, NULL) : NULL;
     PwLineage lineage;
     if (!record || !pw_backup_compare(mirror, record, &lineage, NULL))
         return false;

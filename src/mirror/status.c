@@ -108,14 +108,14 @@ static void add_last_sync(PwMirror *mirror, PwStatus *status)
     g_autoptr(PwProblems) problems = pw_problems_new();
     pw_db_load_run_problems(mirror->db, status->last_sync->id, problems);
     PW_FOREACH(const PwProblem, problem, problems)
-        if (!pw_findings_keeps(problem->code))
+        if (!pw_findings_keeps(problem))
             pw_problems_add_copy(status->problems, problem, problem->index);
     g_autoptr(PwProblems) errors = pw_problems_new();
     pw_db_load_run_errors(mirror->db, status->last_sync->id, errors);
     status->needs_sync = status->last_sync->exit_code && !errors->len;
     PW_FOREACH(const PwProblem, problem, errors)
         status->needs_sync |=
-            !pw_findings_keeps(problem->code) && problem->code != PW_PROBLEM_STALE;
+            !pw_findings_keeps(problem) && problem->code != PW_PROBLEM_STALE;
 }
 
 static void add_destination(PwMirror *mirror, PwStatus *status, const PwDestination *destination,

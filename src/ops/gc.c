@@ -71,7 +71,8 @@ bool pw_gc(PwMirror *mirror, unsigned days, PwFileArray *deleted, GError **error
     if (pw_mirror_writes(mirror) && (!collect(mirror->db, mirror->run, deleted, repeated, error) ||
                                      !pw_pool_delete(mirror->pool, deleted, error)))
         return false;
-    pw_damage_refresh(mirror->pool, mirror->records);
+    pw_damage_recheck(mirror->pool, mirror->records);
+    pw_damage_scan(mirror->pool, mirror->records);
     PW_FOREACH(const PwIndexRecord, record, mirror->records)
         pw_damage_report(mirror->pool, record->index, mirror->problems);
     /* In these dry runs, the database would know more than it does now. */

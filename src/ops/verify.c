@@ -5,6 +5,7 @@
 #include "mirror/commit.h"
 #include "mirror/damage.h"
 #include "mirror/findings.h"
+#include "mirror/publication.h"
 #include "mirror/restore.h"
 #include "site/pages.h"
 
@@ -102,6 +103,9 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
     if (!pw_commit_all(mirror, error))
         return false;
     verified->repaired += repair ? page_faults : 0;
+    /* A repair ends by publishing, which compares as much. */
+    if (!repair && !verified->faults && mirror->root->mark)
+        pw_publish_compare(mirror);
     /* A database that is out of date would take most of root for unknown. */
     return (mirror->was_rebuilt && !repair) || pw_findings_report_unknown(mirror, error);
 }

@@ -8,7 +8,9 @@
 
 typedef struct PwDestinationFs PwDestinationFs;
 struct PwDestinationFs {
-    /* As it was at the start, or later. */
+    /* Makes `size` right for these paths, or for all if `paths` is NULL. */
+    bool (*look)(PwDestinationFs *fs, const GPtrArray *paths, GError **error);
+    /* As it was at the last look, or later. */
     gint64 (*size)(PwDestinationFs *fs, const char *path);
     /* With a NUL after the last byte. */
     GBytes *(*read)(PwDestinationFs *fs, const char *path, GError **error);
@@ -36,4 +38,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwDestinationFs, pw_destination_close)
 
 /* Neither changes anything. */
 PwDestinationFs *pw_destination_open_folder(const char *path, GError **error);
-PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to, GError **error);
+PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to);

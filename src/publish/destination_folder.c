@@ -23,6 +23,12 @@ static const char *top_of(const PwDestinationFs *fs)
     return ((const Folder *)fs)->top;
 }
 
+static bool folder_look(PwDestinationFs *fs G_GNUC_UNUSED, const GPtrArray *paths G_GNUC_UNUSED,
+                        GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static gint64 folder_size(PwDestinationFs *fs, const char *path)
 {
     g_autofree char *there = g_build_filename(top_of(fs), path, NULL);
@@ -116,8 +122,8 @@ PwDestinationFs *pw_destination_open_folder(const char *path, GError **error)
         return NULL;
     Folder *folder = g_new(Folder, 1);
     folder->fs =
-        (PwDestinationFs){folder_size,   folder_read,  folder_hash, folder_fetch, folder_send,
-                          folder_remove, folder_sweep, folder_free, false};
+        (PwDestinationFs){folder_look, folder_size,   folder_read,  folder_hash, folder_fetch,
+                          folder_send, folder_remove, folder_sweep, folder_free, false};
     folder->top = g_steal_pointer(&top);
     return &folder->fs;
 }

@@ -8,12 +8,14 @@
 #include "publish/rclone.h"
 
 #define SHA256_DIGITS 64
+/* Each costs a request, where a listing gives a thousand in one. */
+#define MOST_SINGLE_LOOKS 200
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     PwDestinationFs fs;
     PwRclone rclone;
-    GHashTable *sizes; /* path to gint64, from the one listing */
+    GHashTable *sizes; /* path to gint64, from the listings */
     bool exists, has_scratch;
     json_t *features; /* NULL until the first send */
 } Remote;
@@ -42,7 +44,9 @@ static GBytes *remote_read(PwDestinationFs *fs, const char *path, GError **error
 {
     Remote *remote = (Remote *)fs;
     g_autofree char *there = path_on(remote, path);
-    return pw_rclone_run(&remote->rclone, ARGUMENTS("cat", "--", there), NULL, error);
+    GBytes *text = pw_rclone_run(&remote->rclone, ARGUMENTS("cat", "--", there), NULL, error);
+    remote->exists |= text && g_bytes_get_size(text);
+    return text;
 }
 
 static bool remote_hash(PwDestinationFs *fs, const GPtrArray *paths, GHashTable *hashes,
@@ -212,8 +216,21 @@ static bool read_listing(Remote *remote, const char *text, GError **error)
     return true;
 }
 
-static bool list_files(Remote *remote, GError **error)
+static bool list_some(Remote *remote, const GPtrArray *paths, GError **error)
 {
+    g_autoptr(GBytes) output =
+        pw_rclone_run(&remote->rclone,
+                      ARGUMENTS("lsjson", "--recursive", "--files-only", "--no-traverse",
+                                "--no-modtime", "--no-mimetype", "--", remote->rclone.to),
+                      paths, error);
+    return output && read_listing(remote, g_bytes_get_data(output, NULL), error);
+}
+
+static bool remote_look(PwDestinationFs *fs, const GPtrArray *paths, GError **error)
+{
+    Remote *remote = (Remote *)fs;
+    if (paths && paths->len <= MOST_SINGLE_LOOKS)
+        return !paths->len || list_some(remote, paths, error);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) output =
         pw_rclone_run(&remote->rclone,
@@ -226,14 +243,13 @@ static bool list_files(Remote *remote, GError **error)
     return pw_error_is(cause, PW_ERROR_NOT_FOUND) || pw_fail_with(error, g_steal_pointer(&cause));
 }
 
-PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to, GError **error)
+PwDestinationFs *pw_destination_open_remote(const PwConfig *config, const char *to)
 {
     Remote *remote = g_new0(Remote, 1);
     remote->fs =
-        (PwDestinationFs){remote_size,   remote_read,  remote_hash, remote_fetch, remote_send,
-                          remote_remove, remote_sweep, remote_free, true};
+        (PwDestinationFs){remote_look, remote_size,   remote_read,  remote_hash, remote_fetch,
+                          remote_send, remote_remove, remote_sweep, remote_free, true};
     remote->rclone = (PwRclone){&config->net, to};
     remote->sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(PwDestinationFs) fs = &remote->fs;
-    return list_files(remote, error) ? g_steal_pointer(&fs) : NULL;
+    return &remote->fs;
 }

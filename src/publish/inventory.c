@@ -7,8 +7,9 @@
 typedef struct {
     const char *root;
     const char *pages_root;
-    const PwManifest *recorded;
+    const PwRecord *record;
     PwManifest *manifest;
+    PwFileArray *linked; /* the files of the pool that the manifest is to get */
 } Inventory;
 
 static bool add_hashed(const Inventory *inventory, const char *path, GError **error)
@@ -39,12 +40,37 @@ static void add_pool_file(const Inventory *inventory, PwFile *file)
     if (!pw_filename_is_wheel(file->name))
         return;
     g_autofree char *metadata = g_strconcat(path, ".metadata", NULL);
-    g_autofree char *local = g_build_filename(inventory->root, metadata, NULL);
     /* Our copy may be lost or damaged, and must not make the destination's look wrong. */
-    const PwManifestFile *sent = pw_manifest_file(inventory->recorded, metadata);
-    gint64 size = sent && sent->sha256 ? sent->size : pw_fs_size(local);
+    const PwManifestFile *sent = pw_manifest_file(inventory->record->manifest, metadata);
+    bool is_sent = sent && sent->sha256;
+    g_autofree char *local = is_sent ? NULL : g_build_filename(inventory->root, metadata, NULL);
+    gint64 size = is_sent ? sent->size : pw_fs_size(local);
     pw_manifest_put_file(inventory->manifest, metadata, MAX(size, 0), file->metadata_sha256)
         ->source = inventory->root;
+}
+
+static void add_pool_files(const Inventory *inventory)
+{
+    if (inventory->record->is_trusted) {
+        g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        PW_FOREACH(PwFile, file, inventory->linked) {
+            char *path = pw_file_pool_path(file);
+            g_hash_table_add(paths, g_strconcat(path, ".metadata", NULL));
+            g_hash_table_add(paths, path);
+        }
+        pw_manifest_read_pool(inventory->record->manifest, paths);
+    }
+    PW_FOREACH(PwFile, file, inventory->linked)
+        add_pool_file(inventory, file);
+}
+
+/* A page is sent after its files, so if it is there, they are. */
+static bool is_surely_sent(const Inventory *inventory, const char *directory)
+{
+    g_autofree char *path = g_build_filename(directory, pw_layout_page_files[PW_PAGE_JSON], NULL);
+    const PwManifestFile *sent = pw_manifest_file(inventory->record->manifest, path);
+    return inventory->record->is_trusted && sent &&
+           g_strcmp0(sent->sha256, pw_manifest_file(inventory->manifest, path)->sha256) == 0;
 }
 
 static bool add_project(const Inventory *inventory, const PwIndex *index, const char *project,
@@ -52,12 +78,16 @@ static bool add_project(const Inventory *inventory, const PwIndex *index, const 
 {
     g_autofree char *directory = g_build_filename(index->name, project, NULL);
     PwManifestPage *page = pw_manifest_put_page(inventory->manifest, directory, rank);
+    if (!add_installer_page(inventory, directory, error))
+        return false;
+    bool is_sent = is_surely_sent(inventory, directory);
     const PwEntryArray *entries = pw_index_project(index, project);
     PW_FOREACH(PwEntry, entry, entries) {
         g_hash_table_add(page->links, g_strndup(entry->file->sha256, PW_LINK_ID_LENGTH));
-        add_pool_file(inventory, entry->file);
+        if (!is_sent)
+            pw_file_array_append(inventory->linked, entry->file);
     }
-    return add_installer_page(inventory, directory, error);
+    return true;
 }
 
 static bool add_index(const Inventory *inventory, const PwIndex *index, GError **error)
@@ -92,15 +122,17 @@ static bool add_people_pages(const Inventory *inventory, const char *path, GErro
     return names != NULL;
 }
 
-PwManifest *pw_inventory_take(const char *root, const GArray *indexes, const PwManifest *recorded,
+PwManifest *pw_inventory_take(const char *root, const GArray *indexes, PwRecord *record,
                               GError **error)
 {
     g_autoptr(PwManifest) manifest = pw_manifest_new();
+    g_autoptr(PwFileArray) linked = pw_file_array_borrowing();
     PW_FOREACH_VALUE(const PwRenderedIndex, rendered, indexes)
-        if (!add_index(&(Inventory){root, rendered->pages_root, recorded, manifest},
+        if (!add_index(&(Inventory){root, rendered->pages_root, record, manifest, linked},
                        rendered->index, error))
             return NULL;
-    Inventory inventory = {root, root, recorded, manifest};
+    Inventory inventory = {root, root, record, manifest, linked};
+    add_pool_files(&inventory);
     if (!add_people_pages(&inventory, "index.html", error) ||
         !add_people_pages(&inventory, PW_BROWSE_FOLDER, error))
         return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/index.h"
-#include "publish/manifest.h"
+#include "publish/record.h"
 
 typedef struct {
     const PwIndex *index;
@@ -10,6 +10,7 @@ typedef struct {
 } PwRenderedIndex;
 
 /* The files that `indexes` (PwRenderedIndex) link to, their pages, and the pages for people. Pages
- * are hashed. The pool is not, and `recorded` gives the sizes that the indexes do not know. */
-PwManifest *pw_inventory_take(const char *root, const GArray *indexes, const PwManifest *recorded,
+ * are hashed. The pool is not, and the record gives the sizes that the indexes do not know. If it
+ * is trusted, the files of the pages that it has already are left out. */
+PwManifest *pw_inventory_take(const char *root, const GArray *indexes, PwRecord *record,
                               GError **error);

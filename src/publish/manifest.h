@@ -24,6 +24,7 @@ typedef struct {
      * arrived. NULL if release 1.0 wrote the manifest, or if nothing was ever sent. */
     PwRevision *revision;
     bool is_complete;
+    GString *unread; /* the files of the pool that are not in `files` yet */
 } PwManifest;
 
 PwManifest *pw_manifest_new(void);
@@ -46,6 +47,8 @@ bool pw_manifest_links_to_any(const PwManifest *manifest, const GPtrArray *paths
 /* JSON, the same bytes for the same list. */
 GBytes *pw_manifest_format(const PwManifest *manifest);
 /* NULL if the text is damaged, or has a path that could lead out of the tree. */
-PwManifest *pw_manifest_parse(GBytes *text);
+PwManifest *pw_manifest_parse(GBytes *bytes);
+/* A parsed manifest lacks the files of the pool until this reads them: all, or the set `only`. */
+void pw_manifest_read_pool(PwManifest *manifest, GHashTable *only);
 /* Relative, and with no hidden part, ".." or control character. */
 bool pw_manifest_path_is_safe(const char *path);

@@ -111,9 +111,8 @@ static bool run_plan(const Job *job, const PwPublishOptions *options, GError **e
 PwPublishPlan *pw_publish_plan(PwRecord *record, const char *root, const GArray *indexes,
                                const PwDeletionRule *rule, GError **error)
 {
-    g_autoptr(PwManifest) wanted = pw_inventory_take(root, indexes, record->manifest, error);
-    PwSteps *steps =
-        wanted ? pw_steps_plan(rule, wanted, record->manifest, record->fs, error) : NULL;
+    g_autoptr(PwManifest) wanted = pw_inventory_take(root, indexes, record, error);
+    PwSteps *steps = wanted ? pw_steps_plan(rule, wanted, record, error) : NULL;
     if (!steps)
         return NULL;
     PwPublishPlan *plan = g_new(PwPublishPlan, 1);

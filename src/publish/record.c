@@ -21,8 +21,10 @@ static PwManifest *read_local_copy(const PwRecord *record)
     g_autofree char *path = g_build_filename(record->folder, record->name, NULL);
     g_autoptr(GBytes) text = pw_fs_read(path, LARGEST_RECORD, NULL);
     g_autoptr(PwManifest) manifest = text ? pw_manifest_parse(text) : NULL;
-    if (manifest)
+    if (manifest) {
+        pw_manifest_read_pool(manifest, NULL);
         g_hash_table_foreach_remove(manifest->files, differs_in_size, record->fs);
+    }
     if (!manifest || !g_hash_table_size(manifest->files))
         return pw_manifest_new();
     g_hash_table_remove_all(manifest->pages);
@@ -43,12 +45,29 @@ static bool refuse_other_root(PwDestinationFs *fs, const char *id, GError **erro
                     "publish to another place; if no mirror uses it, delete its " PW_ID_FILE));
 }
 
+/* Leaves the record without a manifest if the last publish did not leave a complete one. */
+static bool read_without_listing(PwRecord *record, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GBytes) text = record->fs->read(record->fs, record->name, &failure);
+    if (!text)
+        return pw_error_is(failure, PW_ERROR_NOT_FOUND) ||
+               pw_fail_with(error, g_steal_pointer(&failure));
+    g_autoptr(PwManifest) manifest = pw_manifest_parse(text);
+    record->is_trusted = manifest && manifest->revision && manifest->is_complete;
+    if (record->is_trusted) {
+        record->manifest = g_steal_pointer(&manifest);
+        record->saved = g_steal_pointer(&text);
+    }
+    return true;
+}
+
 PwRecord *pw_record_open(const PwConfig *config, const PwDestination *destination, const char *id,
-                         GError **error)
+                         bool may_trust, GError **error)
 {
     const char *to = destination->to;
     PwDestinationFs *fs = g_path_is_absolute(to) ? pw_destination_open_folder(to, error)
-                                                 : pw_destination_open_remote(config, to, error);
+                                                 : pw_destination_open_remote(config, to);
     if (!fs)
         return NULL;
     g_autofree char *escaped = g_uri_escape_string(destination->name, NULL, false);
@@ -56,6 +75,12 @@ PwRecord *pw_record_open(const PwConfig *config, const PwDestination *destinatio
     *record = (PwRecord){.fs = fs,
                          .name = g_strconcat(RECORD_PREFIX, id, NULL),
                          .folder = g_strconcat(config->state, "/published/to-", escaped, NULL)};
+    if (may_trust && !read_without_listing(record, error))
+        return NULL;
+    if (record->is_trusted)
+        return g_steal_pointer(&record);
+    if (!fs->look(fs, NULL, error))
+        return NULL;
     if (fs->size(fs, record->name) >= 0) {
         record->saved = fs->read(fs, record->name, error);
         if (!record->saved)
@@ -64,7 +89,9 @@ PwRecord *pw_record_open(const PwConfig *config, const PwDestination *destinatio
     } else if (!refuse_other_root(fs, id, error)) {
         return NULL;
     }
-    if (!record->manifest)
+    if (record->manifest)
+        pw_manifest_read_pool(record->manifest, NULL);
+    else
         record->manifest = read_local_copy(record);
     return g_steal_pointer(&record);
 }

@@ -12,12 +12,15 @@ typedef struct {
     char *name;           /* of the record's file */
     char *folder;         /* in STATE, where a copy of that file is kept */
     GBytes *saved;        /* that file as the destination has it, or NULL */
+    /* The manifest stands in for a listing: `fs` has looked at nothing, and the pool is unread. */
+    bool is_trusted;
 } PwRecord;
 
-/* Changes nothing. `config` and `destination` must outlive the record. Here and wherever a record
- * is used, an error's message does not name the destination, and holds none of its credentials. */
+/* Changes nothing. With `may_trust`, a complete record is trusted. `config` and `destination` must
+ * outlive the record. Here and wherever a record is used, an error's message does not name the
+ * destination, and holds none of its credentials. */
 PwRecord *pw_record_open(const PwConfig *config, const PwDestination *destination, const char *id,
-                         GError **error);
+                         bool may_trust, GError **error);
 void pw_record_free(PwRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRecord, pw_record_free)
 

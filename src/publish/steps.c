@@ -21,8 +21,10 @@ static void clear_step(void *data)
 static PwSteps *steps_new(void)
 {
     PwSteps *plan = g_new(PwSteps, 1);
-    *plan = (PwSteps){g_array_new(false, false, sizeof(PwStep)), g_ptr_array_new(),
-                      g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
+    *plan =
+        (PwSteps){g_array_new(false, false, sizeof(PwStep)), g_ptr_array_new_with_free_func(g_free),
+                  g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+                  g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(plan->steps, clear_step);
     return plan;
 }
@@ -110,10 +112,11 @@ static void plan_wanted(const Planner *planner, char *path)
             pw_text_set(&sent->sha256, file->sha256);
     } else if (size == PW_SIZE_NOT_A_FILE || (size != PW_SIZE_ABSENT && !sent)) {
         PwSteps *plan = planner->plan;
-        g_ptr_array_add(part == PW_PART_PEOPLE_PAGE ? plan->withheld : plan->conflicts, path);
+        g_ptr_array_add(part == PW_PART_PEOPLE_PAGE ? plan->withheld : plan->conflicts,
+                        g_strdup(path));
     } else {
         if (size != PW_SIZE_ABSENT && sent->sha256 && size != sent->size)
-            g_ptr_array_add(planner->plan->restored, path);
+            g_ptr_array_add(planner->plan->restored, g_strdup(path));
         add_file(planner, path, size == PW_SIZE_ABSENT ? NULL : sent);
     }
 }
@@ -186,20 +189,49 @@ static void raise_to_rank(void *directory G_GNUC_UNUSED, void *page, void *top)
     *(unsigned *)top = MAX(*(unsigned *)top, ((const PwManifestPage *)page)->rank);
 }
 
-PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwManifest *recorded,
-                       PwDestinationFs *fs, GError **error)
+/* Sorted: the paths of `manifest` that `other` lacks, or with `or_differ` has other bytes for. */
+static GPtrArray *paths_not_in(const PwManifest *manifest, const PwManifest *other, bool or_differ)
 {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, manifest->files);
+    for (void *path, *value; g_hash_table_iter_next(&files, &path, &value);) {
+        const PwManifestFile *file = value, *twin = pw_manifest_file(other, path);
+        if (!twin || (or_differ && (!twin->sha256 || g_strcmp0(twin->sha256, file->sha256) != 0)))
+            g_ptr_array_add(paths, g_strdup(path));
+    }
+    pw_text_sort(paths);
+    return paths;
+}
+
+static bool look_at_changes(PwDestinationFs *fs, const GPtrArray *changed,
+                            const GPtrArray *unwanted, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_extend(paths, (GPtrArray *)changed, NULL, NULL);
+    PW_FOREACH(char, path, unwanted)
+        if (pw_media_part(path) != PW_PART_POOL)
+            g_ptr_array_add(paths, path);
+    return fs->look(fs, paths, error);
+}
+
+PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwRecord *record,
+                       GError **error)
+{
+    PwManifest *recorded = record->manifest;
     g_autoptr(PwSteps) plan = steps_new();
-    Planner planner = {rule, wanted, recorded, fs, plan, 0};
+    Planner planner = {rule, wanted, recorded, record->fs, plan, 0};
     g_hash_table_foreach(recorded->pages, raise_to_rank, &planner.top_rank);
-    g_autoptr(GPtrArray) paths = pw_text_sorted_keys(wanted->files);
-    if (!adopt_copies(&planner, paths, error))
+    g_autoptr(GPtrArray) paths = record->is_trusted ? paths_not_in(wanted, recorded, true)
+                                                    : pw_text_sorted_keys(wanted->files);
+    g_autoptr(GPtrArray) unwanted = paths_not_in(recorded, wanted, false);
+    if ((record->is_trusted && !look_at_changes(record->fs, paths, unwanted, error)) ||
+        !adopt_copies(&planner, paths, error))
         return NULL;
     PW_FOREACH(char, path, paths)
         plan_wanted(&planner, path);
-    g_autoptr(GPtrArray) sent = pw_text_sorted_keys(recorded->files);
-    PW_FOREACH(const char, path, sent)
-        if (!pw_manifest_file(wanted, path))
+    PW_FOREACH(const char, path, unwanted)
+        if (!record->is_trusted || pw_media_part(path) != PW_PART_POOL)
             plan_unwanted(&planner, path);
     g_array_sort(plan->steps, compare_steps);
     return g_steal_pointer(&plan);

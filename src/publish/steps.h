@@ -1,9 +1,8 @@
 /* What a publish sends and deletes, and in which order. */
 #pragma once
 
-#include "publish/destination.h"
-#include "publish/manifest.h"
 #include "publish/media.h"
+#include "publish/record.h"
 
 typedef enum {
     PW_PHASE_POOL,
@@ -43,10 +42,10 @@ typedef struct {
     bool deletes_collected, deletes_unknown;
 } PwDeletionRule;
 
-/* Compares `wanted` with the destination. `recorded` is brought in line with what is found there.
- */
-PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwManifest *recorded,
-                       PwDestinationFs *fs, GError **error);
+/* Compares `wanted` with the destination. The record's manifest is brought in line with what is
+ * found there. If it is trusted, only the files that are to change are looked at. */
+PwSteps *pw_steps_plan(const PwDeletionRule *rule, const PwManifest *wanted, PwRecord *record,
+                       GError **error);
 void pw_steps_free(PwSteps *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSteps, pw_steps_free)
 
