@@ -9,7 +9,7 @@ libpinwheel_a_SOURCES =
 check_PROGRAMS = $(unit_tests)
 unit_tests =
 TESTS = $(unit_tests)
-EXTRA_DIST = NEWS README.md bench bootstrap docs src/base/embed.sh tests .ci .clang-format .clang-tidy .ruff.toml
+EXTRA_DIST = NEWS README.md bench bootstrap debian docs src/base/embed.sh tests .ci .clang-format .clang-tidy .ruff.toml
 CLEANFILES = embedded.c
 
 # Files that are compiled in, so that an installed program needs no checkout.
