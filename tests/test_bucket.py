@@ -17,6 +17,7 @@ from harness.nginx import free_port, nginx, wait_for_port
 from harness.publishing import RCLONE, aim, contents, wrap_rclone
 from harness.replies import wait_until
 from harness.upstream import JSON_TYPE
+from harness.wheels import wheel
 
 USER, PASSWORD = "test-user", "test-password"
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -129,3 +130,15 @@ def test_a_bucket_from_a_killed_publish_to_an_install(mirror, upstream, store, t
     mirror.run("gc", "--older-than", "0")
     assert download(store, tmp_path / "copy") == contents(mirror.root)
     assert not list((tmp_path / "copy").rglob("torch-*"))
+
+
+def test_an_add_asks_a_bucket_only_about_what_it_sends(mirror, store, tmp_path):
+    aim(mirror, store.to)
+    mirror.indexes[INDEX] = {}
+    log = tmp_path / "commands"
+    environment = wrap_rclone(tmp_path / "bin", f'echo "$*" >>{log}; exec "$RCLONE" "$@"')
+    for name in ("old", "new"):
+        log.write_text("")
+        mirror.run("add", INDEX, wheel(name, "1").save(tmp_path), env=environment)
+        assert ("--fast-list" in log.read_text()) == (name == "old")
+    assert download(store, tmp_path / "copy") == contents(mirror.root)

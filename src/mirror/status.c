@@ -114,8 +114,7 @@ static void add_last_sync(PwMirror *mirror, PwStatus *status)
     pw_db_load_run_errors(mirror->db, status->last_sync->id, errors);
     status->needs_sync = status->last_sync->exit_code && !errors->len;
     PW_FOREACH(const PwProblem, problem, errors)
-        status->needs_sync |=
-            !pw_findings_keeps(problem) && problem->code != PW_PROBLEM_STALE;
+        status->needs_sync |= !pw_findings_keeps(problem) && problem->code != PW_PROBLEM_STALE;
 }
 
 static void add_destination(PwMirror *mirror, PwStatus *status, const PwDestination *destination,
