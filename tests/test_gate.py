@@ -276,3 +276,9 @@ def test_an_index_may_have_more_than_64_targets(mirror, upstream):
     assert problem["code"] == "gap" and "riscv64" in problem["message"]
     assert "loongarch64" not in problem["message"]
     assert mirror.releases() == {"a==1", "b==1", "last==1"}
+
+
+def test_a_block_by_a_hash_that_is_not_stored_is_refused(mirror):
+    mirror.pin()
+    mirror.block("a==1 --hash=sha512:" + "0" * 128)
+    assert "blocked.txt:1: published files are known by their sha256" in mirror.sync(code=2).stderr

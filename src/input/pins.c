@@ -17,7 +17,7 @@ typedef struct {
     size_t room;                /* the bytes that are left of the limit */
     const PwConfig *mirror;     /* or NULL */
     const PwIndexConfig *index; /* or NULL */
-    bool takes_patterns;
+    bool is_block_list;
 } Reader;
 
 typedef struct Source {
@@ -171,9 +171,16 @@ static char **take_hashes(const Part *part, GArray *options)
     return hashes;
 }
 
+static bool has_sha256(char **hashes)
+{
+    while (*hashes && !g_str_has_prefix(*hashes, "sha256:"))
+        hashes++;
+    return *hashes != NULL;
+}
+
 static bool read_pin(const Part *part, const char *requirement, GArray *options, GError **error)
 {
-    bool is_pattern = part->source->reader->takes_patterns && pw_block_pattern_is_in(requirement);
+    bool is_pattern = part->source->reader->is_block_list && pw_block_pattern_is_in(requirement);
     g_autoptr(PwPin) pin = is_pattern
                                ? pw_block_pattern_parse(requirement, part->place, error)
                                : pw_pin_requirement_parse_for(requirement, part->place,
@@ -187,6 +194,10 @@ static bool read_pin(const Part *part, const char *requirement, GArray *options,
     if (constrains && pin->files)
         return pw_fail(error, PW_ERROR_INVALID, "a constraint cannot have a URL; make it a pin");
     pin->hashes = take_hashes(part, options);
+    if (part->source->reader->is_block_list && pin->hashes && !has_sha256(pin->hashes))
+        return pw_fail(error, PW_ERROR_INVALID,
+                       "published files are known by their sha256, so this would block nothing\n"
+                       "give that hash, or none");
     if (pin->files && !pw_pin_url_take_hashes(pin, error))
         return false;
     pin->comment = part->comment ? pw_pin_text_redact(part->comment) : NULL;
@@ -348,7 +359,7 @@ PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *dir
 
 PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
 {
-    return read_list((Reader){.load = pw_fs_read, .directory = directory, .takes_patterns = true},
+    return read_list((Reader){.load = pw_fs_read, .directory = directory, .is_block_list = true},
                      path, NULL);
 }
 
