@@ -86,7 +86,10 @@ def test_a_wheel_is_unlinked_at_once_and_deleted_with_gc(target, destination):
     assert [path.name for path in (destination / INDEX / "a").iterdir()] == ["notes.txt"]
     assert list(destination.rglob("a-1.0-*.whl"))
     target.run("gc", "--older-than", "0")
-    assert contents(destination) == {**contents(target.root), f"{INDEX}/a/notes.txt": b"someone else's"}
+    assert contents(destination) == {
+        **contents(target.root),
+        f"{INDEX}/a/notes.txt": b"someone else's",
+    }
 
 
 def test_damage_at_the_destination_is_repaired(target, destination):

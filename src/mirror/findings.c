@@ -83,7 +83,8 @@ bool pw_findings_record(PwMirror *mirror, GError **error)
         return false;
     /* A sync has looked at every file already. */
     if (pw_mirror_writes(mirror) &&
-        (!mirror->tree_scan || pw_tree_scan_found_losses(mirror->tree_scan)) && pw_mirror_compares_all(mirror))
+        (!mirror->tree_scan || pw_tree_scan_found_losses(mirror->tree_scan)) &&
+        pw_mirror_compares_all(mirror))
         pw_damage_scan(mirror->pool, mirror->records);
     if (pw_mirror_writes(mirror))
         pw_damage_recheck(mirror->pool, mirror->records);

@@ -53,8 +53,8 @@ typedef struct {
     bool replace;
     char *incoming; /* a folder, or NULL */
     PwKeep keep;
-    gint64 max_age; /* seconds; 0 for none */
-    char *stage;    /* NULL if the config names none */
+    gint64 max_age;  /* seconds; 0 for none */
+    char *stage;     /* NULL if the config names none */
     gint64 cooldown; /* seconds */
     bool inspect;
     GPtrArray *gpus; /* PwGpu, or NULL */
@@ -88,7 +88,7 @@ typedef struct {
     unsigned wait;         /* seconds to wait for the lock */
     /* Of the pages for people; each may be NULL. */
     char *title, *stylesheet;
-    gint64 cooldown;       /* seconds; each index has it unless it sets its own */
+    gint64 cooldown; /* seconds; each index has it unless it sets its own */
     PwNetConfig net;
     PwUpstream upstream;        /* its url is NULL if neither the config nor the build gives one */
     GPtrArray *upstreams;       /* PwUpstream: the sections in their order, then those of indexes */

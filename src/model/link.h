@@ -22,7 +22,7 @@ typedef struct {
     bool is_loose;         /* it lies in a folder with no page, which cannot say if it is yanked */
     char *project_status;  /* as for a PwEntry */
 
-    bool may_lack_label;   /* in its metadata; so for a file that a URL or a lock names */
+    bool may_lack_label;    /* in its metadata; so for a file that a URL or a lock names */
     gint64 available_since; /* in Unix seconds, for `cooldown`; 0 if that is not in use */
 
     bool offers_metadata;  /* upstream serves URL.metadata (PEP 658) */
