@@ -11,9 +11,14 @@ char *pw_clock_format(gint64 unix_seconds)
     return g_strdup(text);
 }
 
+gint64 pw_clock_seconds(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
 char *pw_clock_now(void)
 {
-    return pw_clock_format(g_get_real_time() / G_USEC_PER_SEC);
+    return pw_clock_format(pw_clock_seconds());
 }
 
 gint64 pw_clock_parse(const char *text)

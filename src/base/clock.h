@@ -3,6 +3,10 @@
 
 #include <glib.h>
 
+#define PW_SECONDS_A_DAY ((gint64)24 * 60 * 60)
+
+/* The present, in Unix seconds. */
+gint64 pw_clock_seconds(void);
 char *pw_clock_format(gint64 unix_seconds);
 char *pw_clock_now(void);
 /* Unix seconds; -1 if `text` is NULL or no ISO 8601 time. */

@@ -56,7 +56,7 @@ static json_t *write_moved(GString *summary, const GPtrArray *indexes, const PwM
                      "indexes", pw_document_texts(all));
 }
 
-/* The text has the newest release for each kind of obstacle. */
+/* The JSON has every newer release. The text has only the newest for each kind of obstacle. */
 static json_t *write_left(GString *summary, const PwMove *move)
 {
     g_string_append_printf(summary, "- %s %s at %s (%s)\n", project_of(move),

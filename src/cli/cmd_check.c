@@ -5,6 +5,8 @@
 #include "mirror/lookup.h"
 #include "ops/check.h"
 
+#include "cli/documents.h"
+
 #define MOST_LIBRARIES_NAMED 4
 
 static bool read_machine(const PwOptions *options, GPtrArray *gpus, GError **error)
@@ -27,11 +29,8 @@ static bool read_machine(const PwOptions *options, GPtrArray *gpus, GError **err
 
 static json_t *sorted_names(GHashTable *set)
 {
-    json_t *names = json_array();
     g_autoptr(GPtrArray) sorted = pw_text_sorted_keys(set);
-    PW_FOREACH(const char, name, sorted)
-        json_array_append_new(names, pw_json_text(name));
-    return names;
+    return pw_document_texts(sorted);
 }
 
 static json_t *gpu_document(const PwMachineReport *report, unsigned column)
@@ -112,7 +111,7 @@ static void write_weaker_libraries(PwCli *cli, const PwGpuRow *row, const GPtrAr
                     names);
 }
 
-static void write_needs(PwCli *cli, const PwMachineReport *report)
+static void write_host_requirements(PwCli *cli, const PwMachineReport *report)
 {
     const PwHostNeeds *needs = &report->needs;
     g_autoptr(GPtrArray) sonames = pw_text_sorted_keys(needs->host_libraries);
@@ -136,7 +135,7 @@ static void write_results(PwCli *cli, const PwMachineReport *report)
         pw_cli_line(cli, "No wheel that was read has GPU code.");
     PW_FOREACH(const PwGpuRow, row, report->rows)
         write_weaker_libraries(cli, row, report->gpus);
-    write_needs(cli, report);
+    write_host_requirements(cli, report);
     unsigned errors = pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL);
     g_string_append_c(cli->results, '\n');
     pw_cli_line(cli, "Judged %u install set%s: %u problem%s.%s", report->set_count,

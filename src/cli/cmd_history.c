@@ -27,8 +27,8 @@ static json_t *write_run(PwCli *cli, const PwRun *run, const GPtrArray *snapshot
     json_t *object = pw_document_run(run);
     pw_log_purge(cli, run->id, object);
     json_t *made = json_array();
-    for (unsigned i = 0; snapshots && i < snapshots->len; i++)
-        json_array_append_new(made, write_snapshot(cli, snapshots->pdata[i]));
+    PW_FOREACH(const PwSnapshot, snapshot, snapshots)
+        json_array_append_new(made, write_snapshot(cli, snapshot));
     json_object_set_new(object, "snapshots", made);
     return object;
 }

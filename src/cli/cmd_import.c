@@ -9,8 +9,8 @@ static bool has_one_star(const char *text)
     return strchr(text, '*') && strchr(text, '*') == strrchr(text, '*');
 }
 
-/* Where the URL's "*" may be: a password can have one too. */
-static const char *after_login(const char *url)
+/* The URL from its path on. A "*" before that is no pattern: it may be part of a password. */
+static const char *path_of(const char *url)
 {
     const char *host = strstr(url, "://");
     return host ? host + 3 + strcspn(host + 3, "/") : url;
@@ -23,12 +23,13 @@ static char *fill_in(const char *url, const char *pattern, const char *name)
     if (!star)
         return g_strdup(url);
     int before = (int)(star - pattern), after = (int)strlen(star + 1);
-    const char *own = strchr(after_login(url), '*');
+    const char *own = strchr(path_of(url), '*');
     return g_strdup_printf("%.*s%.*s%s", (int)(own - url), url, (int)strlen(name) - before - after,
                            name + before, own + 1);
 }
 
-/* By its path, by that of its index.html, or by the address at which it is served. */
+/* Whether `url` is the index's own folder `own`: as a path, as its index.html, or as it is served.
+ */
 static bool is_own_folder(const PwConfig *config, const char *index, const char *url,
                           const char *own)
 {
@@ -59,8 +60,8 @@ static bool add_import(PwConfig *config, const PwIndexConfig *index, const char 
     return true;
 }
 
-/* A run's arguments go on record. */
-static void drop_secrets(char **url)
+/* A run's arguments are stored in the database, so the URL must lose its login and query. */
+static void drop_credentials(char **url)
 {
     g_autoptr(GUri) parsed =
         g_uri_parse(*url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
@@ -78,7 +79,7 @@ bool pw_command_import(PwCli *cli, GError **error)
         pattern[strlen(pattern) - 1] = '\0';
     if (!*url)
         return pw_fail(error, PW_ERROR_USAGE, "the URL to import is empty");
-    if (strchr(pattern, '*') && !(has_one_star(pattern) && has_one_star(after_login(url))))
+    if (strchr(pattern, '*') && !(has_one_star(pattern) && has_one_star(path_of(url))))
         return pw_fail(error, PW_ERROR_USAGE,
                        "each index needs a URL of its own\n"
                        "give both one '*', as in 'nightly/*' '/srv/whl/nightly/*'");
@@ -90,6 +91,6 @@ bool pw_command_import(PwCli *cli, GError **error)
         if (!add_import(cli->config, index, own, imports, error))
             return false;
     }
-    drop_secrets(&cli->args[1]);
+    drop_credentials(&cli->args[1]);
     return indexes && pw_cli_open(cli, error) && pw_import(cli->mirror, imports, error);
 }

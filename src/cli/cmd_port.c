@@ -58,8 +58,8 @@ static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArra
 {
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "PIN", NULL);
-    for (unsigned i = 0; i < config->targets->platforms->len; i++)
-        pw_table_cell(table, pw_platform_text(config->targets->platforms->pdata[i]));
+    PW_FOREACH(const PwPlatform, platform, config->targets->platforms)
+        pw_table_cell(table, pw_platform_text(platform));
     json_t *pins = pw_cli_json_array(cli, "pins");
     bool has_gaps = false;
     PW_FOREACH_VALUE(const PwOutcome, outcome, outcomes) {
@@ -67,7 +67,7 @@ static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArra
         has_gaps = has_gaps || pw_target_set_any(outcome->lacking);
     }
     bool is_ready = outcomes->len && !pw_mirror_has_errors(cli->mirror, NULL);
-    const char *verdict = has_gaps ? "ready to adopt, with gaps" : "ready to adopt";
+    const char *ready_text = has_gaps ? "ready to adopt, with gaps" : "ready to adopt";
     json_object_set_new(cli->document, "ready", json_boolean(is_ready));
     if (!outcomes->len) {
         g_string_append(cli->notes, "There is no pin that can be ported.\n");
@@ -76,7 +76,7 @@ static void write_readiness(PwCli *cli, const PwIndexConfig *config, const GArra
     pw_table_write(table, cli->notes);
     g_string_append_printf(cli->notes, "CUDA %u.%u is %s.\n", config->cuda.major,
                            config->cuda.minor,
-                           is_ready ? verdict : "not ready: change the pins that are missing");
+                           is_ready ? ready_text : "not ready: change the pins that are missing");
 }
 
 bool pw_command_port(PwCli *cli, GError **error)

@@ -200,11 +200,11 @@ bool pw_command_status(PwCli *cli, GError **error)
     g_autoptr(PwTable) table = pw_table_new();
     pw_table_row(table, "INDEX", "STAGE", "CUDA", "CUDNN", "NCCL", "SIZE", "LAST SUCCESS",
                  "PROBLEMS", NULL);
-    for (unsigned i = 0; i < status->indexes->len; i++) {
-        const PwIndexStatus *index = status->indexes->pdata[i];
+    PW_FOREACH(const PwIndexStatus, index, status->indexes) {
         const char *name = index->index->name;
-        json_array_append_new(indexes, index_document(index));
-        add_row(table, index, json_array_get(indexes, i));
+        json_t *facts = index_document(index);
+        json_array_append_new(indexes, facts);
+        add_row(table, index, facts);
         pw_problems_add_all(cli->problems, index->problems, name);
         if (!index->config)
             pw_problems_add(cli->problems, PW_PROBLEM_LEFT_CONFIG, name, NULL,

@@ -5,7 +5,7 @@
 
 /* Only so that a chain of any length cannot overflow the stack. */
 #define MOST_DEPTH 400
-/* From this many like releases on, one line stands for them all. */
+/* This many releases of one kind, or more, share one line. */
 #define FEWEST_IN_GROUP 3
 
 typedef struct {
@@ -140,7 +140,8 @@ static void draw_arrival(Tree *tree, const Releases *releases)
                     tree->indent->str, arrivals[0], arrivals[1]);
 }
 
-/* The `items` in lines (GPtrArray of them): one for many of a kind, else one for each. */
+/* Groups `items` into lines, each a GPtrArray. Many of one kind share a line; others have their
+ * own. */
 static GPtrArray *make_lines(const GPtrArray *items, const GPtrArray *kinds)
 {
     g_autoptr(GHashTable) by_kind = pw_groups_new();

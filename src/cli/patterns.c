@@ -49,7 +49,7 @@ static char *paired_name(const char *pattern, const char *name, const char *othe
     return g_string_free(paired, false);
 }
 
-static GPtrArray *find_left(PwCli *cli, const char *pattern, GError **error)
+static GPtrArray *find_unconfigured(PwCli *cli, const char *pattern, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     PW_FOREACH(const PwIndexRecord, record, cli->mirror->records)
@@ -64,7 +64,7 @@ static GPtrArray *find_left(PwCli *cli, const char *pattern, GError **error)
 static GPtrArray *find_matches(PwCli *cli, const char *pattern, GError **error)
 {
     if (cli->command->pattern == PW_PATTERN_LEFT)
-        return find_left(cli, pattern, error);
+        return find_unconfigured(cli, pattern, error);
     g_autoptr(GPtrArray) indexes = pw_lookup_pattern(cli->config, pattern, error);
     GPtrArray *names = indexes ? g_ptr_array_new() : NULL;
     PW_FOREACH(const PwIndexConfig, index, indexes)
@@ -72,7 +72,7 @@ static GPtrArray *find_matches(PwCli *cli, const char *pattern, GError **error)
     return names;
 }
 
-/* The arguments for one index. `only` stands for all the later ones, unless it is NULL. */
+/* The arguments for one index. If `only` is given, it replaces all that follow the index. */
 static char **arguments_for(const PwCli *cli, const char *name, const char *only)
 {
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();

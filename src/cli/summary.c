@@ -74,12 +74,14 @@ static void write_text(PwCli *cli, const Difference *difference)
         if (pw_entry_array_find_version(difference->added, rename->requested, rename->version))
             pw_cli_line(cli, "  %-10s %s → %s %s (%s)", "renamed", rename->requested,
                         rename->resolved, rename->version, rename->reason);
-    for (unsigned i = 0; i < difference->missed->len; i++)
-        pw_cli_line(cli, "  %-10s %s", "missed", (const char *)difference->missed->pdata[i]);
-    for (unsigned i = 0; cli->options.dry_run && i < difference->added->len; i++)
-        pw_cli_line(cli, "  + %s", difference->added->pdata[i]->name->text);
-    for (unsigned i = 0; cli->options.dry_run && i < difference->removed->len; i++)
-        pw_cli_line(cli, "  - %s", difference->removed->pdata[i]->name->text);
+    PW_FOREACH(const char, missed, difference->missed)
+        pw_cli_line(cli, "  %-10s %s", "missed", missed);
+    if (!cli->options.dry_run)
+        return;
+    PW_FOREACH(PwEntry, entry, difference->added)
+        pw_cli_line(cli, "  + %s", entry->name->text);
+    PW_FOREACH(PwEntry, entry, difference->removed)
+        pw_cli_line(cli, "  - %s", entry->name->text);
 }
 
 static json_t *make_document(const PwCli *cli, const Difference *difference)

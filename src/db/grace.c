@@ -57,7 +57,7 @@ static GArray *load_moments(PwDb *db)
         g_strlcpy(moment.boot.id, pw_rows_text(&rows, 3), sizeof moment.boot.id);
         append(moments, moment);
     }
-    append(moments, (Moment){.clock = g_get_real_time() / G_USEC_PER_SEC, .boot = pw_clock_boot()});
+    append(moments, (Moment){.clock = pw_clock_seconds(), .boot = pw_clock_boot()});
     return moments;
 }
 

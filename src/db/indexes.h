@@ -14,6 +14,11 @@ typedef struct {
 PwIndexRecord *pw_index_record_new(const char *name);
 void pw_index_record_free(PwIndexRecord *record);
 
+static inline bool pw_index_record_is_published(const PwIndexRecord *record)
+{
+    return record->stored && !record->retired;
+}
+
 /* Every PwIndexRecord, by name. */
 GPtrArray *pw_db_load_indexes(PwDb *db);
 PwIndex *pw_db_load_snapshot(PwDb *db, const char *name, unsigned snapshot);

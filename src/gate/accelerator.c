@@ -68,16 +68,15 @@ static void check_release(const PwCheck *check, const PwEntryArray *entries, uns
     }
 }
 
-/* Only upstream's toolkit can tell about a name with no suffix. Without it, what was found stands.
- */
+/* Only upstream's cuda-toolkit tells the CUDA of a name with no suffix. When it has not been read,
+ * the earlier problems of such names stay open. */
 static void keep_earlier_findings(const PwCheck *check)
 {
     PW_FOREACH(const PwProblem, problem, check->evidence->open)
         if (problem->is_from_gate && problem->code == PW_PROBLEM_WRONG_ACCELERATOR &&
             pw_toolkit_can_tell_cuda(check->config->cuda, problem->subject) &&
             pw_index_project(check->next, problem->subject))
-            pw_problems_add_copy(check->problems, problem, check->next->name)->severity =
-                PW_SEVERITY_WARNING;
+            pw_check_keep_open(check, problem);
 }
 
 void pw_check_accelerator(const PwCheck *check)

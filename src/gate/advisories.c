@@ -14,14 +14,13 @@ static void report_flaw(const PwCheck *check, const PwEntryArray *entries, unsig
         pw_problem_blame_file(problem, entries->pdata[i]->name);
 }
 
-/* With no advisories to go by, what was found stands. */
+/* While the advisories cannot be read, the earlier problems stay open. */
 static void keep_earlier_findings(const PwCheck *check)
 {
     PW_FOREACH(const PwProblem, problem, check->evidence->open)
         if (problem->is_from_gate && problem->code == PW_PROBLEM_VULNERABLE &&
             pw_index_project(check->next, problem->subject))
-            pw_problems_add_copy(check->problems, problem, check->next->name)->severity =
-                PW_SEVERITY_WARNING;
+            pw_check_keep_open(check, problem);
 }
 
 /* The sorted entries of the projects that have any advisory. Few do. */
@@ -50,7 +49,7 @@ void pw_check_vulnerable(const PwCheck *check)
             report_flaw(check, entries, i, flaw);
 }
 
-/* Nobody here has asked for these to leave, so it is said. */
+/* Malware and quarantined releases leave without anyone asking for it, so each gets a warning. */
 void pw_check_taken_out(const PwCheck *check)
 {
     const PwBlockList *blocked = check->evidence->blocked;

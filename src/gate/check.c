@@ -22,6 +22,13 @@ PwProblem *pw_check_report(const PwCheck *check, PwProblemCode code, PwEntry *en
     return problem;
 }
 
+void pw_check_keep_open(const PwCheck *check, const PwProblem *problem)
+{
+    if (problem->is_from_gate)
+        pw_problems_add_copy(check->problems, problem, check->next->name)->severity =
+            pw_problem_code_severity(problem->code);
+}
+
 bool pw_check_has_blamed(const PwProblems *problems, PwProblemCode code, const PwFilename *name)
 {
     PW_FOREACH(const PwProblem, problem, problems)

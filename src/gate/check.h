@@ -21,6 +21,8 @@ typedef struct {
  * message starts with its place and ends with the chain. */
 PwProblem *pw_check_report(const PwCheck *check, PwProblemCode code, PwEntry *entry,
                            const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Repeats an open problem that the gate found earlier, for a check that does not judge it again. */
+void pw_check_keep_open(const PwCheck *check, const PwProblem *problem);
 /* Whether one of `problems` blames the file, with that code. */
 bool pw_check_has_blamed(const PwProblems *problems, PwProblemCode code, const PwFilename *name);
 
@@ -42,6 +44,7 @@ void pw_check_accelerator(const PwCheck *check);
 /* advisories.c */
 void pw_check_vulnerable(const PwCheck *check);
 void pw_check_taken_out(const PwCheck *check);
+/* labels.c */
 void pw_check_labels(const PwCheck *check);
 /* keep.c */
 void pw_check_too_old(const PwCheck *check);

@@ -8,11 +8,10 @@
 typedef enum {
     BY_NAME = 1 << 0,    /* it needs no more than names and metadata, so it can spare a download */
     STAYS_OPEN = 1 << 1, /* its problems are about the index, and not about the change */
-    ON_CHANGE = 1 << 2,  /* while nothing changes, its open problems stand and it is not run */
 } CheckFlags;
 
 typedef struct {
-    PwProblemCode code;
+    PwProblemCode code; /* the main one that it reports */
     unsigned flags;
     void (*run)(const PwCheck *check);
 } CheckRow;
@@ -27,7 +26,7 @@ static const CheckRow checks[] = {
     {PW_PROBLEM_WRONG_ACCELERATOR, BY_NAME | STAYS_OPEN, pw_check_accelerator},
     {PW_PROBLEM_VULNERABLE, BY_NAME | STAYS_OPEN, pw_check_vulnerable},
     {PW_PROBLEM_MALWARE, 0, pw_check_taken_out},
-    {PW_PROBLEM_LABEL_MISMATCH, BY_NAME | STAYS_OPEN | ON_CHANGE, pw_check_labels},
+    {PW_PROBLEM_LABEL_MISMATCH, BY_NAME | STAYS_OPEN, pw_check_labels},
     {PW_PROBLEM_TOO_OLD, 0, pw_check_too_old},
     {PW_PROBLEM_STILL_NEEDED, 0, pw_check_still_needed},
     {PW_PROBLEM_MISSING_DEPENDENCY, 0, pw_check_copied_dependencies},
@@ -125,18 +124,6 @@ static bool build_next(PwProposal *proposal, const PwEvidence *evidence, bool ma
            pw_keep_apply(proposal, evidence, next);
 }
 
-static void run_check(const CheckRow *row, const PwCheck *check, bool has_changed)
-{
-    if (has_changed || !(row->flags & ON_CHANGE)) {
-        row->run(check);
-        return;
-    }
-    PW_FOREACH(const PwProblem, problem, check->evidence->open)
-        if (problem->is_from_gate && problem->code == row->code)
-            pw_problems_add_copy(check->problems, problem, check->next->name)->severity =
-                pw_problem_code_severity(row->code);
-}
-
 static bool blames_the_same(const PwProblems *problems, const PwProblem *problem)
 {
     PW_FOREACH(const PwFilename, name, problem->files)
@@ -200,14 +187,12 @@ static bool run_checks(PwProposal *proposal, const PwEvidence *evidence, PwProbl
     check.only_pins_differ = proposal->kind != PW_PROPOSAL_VERIFY && evidence->settings_digest &&
                              strncmp(proposal->settings_digest, evidence->settings_digest,
                                      strcspn(proposal->settings_digest, " ")) == 0;
-    bool has_changed =
-        check.judges_all || !pw_index_is_unchanged(proposal->next, proposal->current);
     g_ptr_array_set_size(&proposal->open->untyped, 0);
     g_array_set_size(proposal->broken, 0);
 
     for (const CheckRow *row = checks; row < checks + G_N_ELEMENTS(checks); row++) {
         g_autoptr(PwProblems) found = check.problems = pw_problems_new();
-        run_check(row, &check, has_changed);
+        row->run(&check);
         pw_policy_apply(&evidence->config->policy, found);
         if (refuse_blamed(proposal, row, &check))
             return false;

@@ -3,6 +3,12 @@
 
 void pw_check_labels(const PwCheck *check)
 {
+    if (!check->judges_all && pw_index_is_unchanged(check->next, check->proposal->current)) {
+        PW_FOREACH(const PwProblem, problem, check->evidence->open)
+            if (problem->code == PW_PROBLEM_LABEL_MISMATCH)
+                pw_check_keep_open(check, problem);
+        return;
+    }
     g_autoptr(PwEntryArray) entries = pw_index_entries(check->next);
     PW_FOREACH(PwEntry, entry, entries) {
         const PwVersion *inner = entry->file->metadata->version;

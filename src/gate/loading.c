@@ -51,13 +51,6 @@ static Changes find_changes(const PwCheck *check)
     return changes;
 }
 
-static void keep_open(const PwCheck *check, const PwProblem *problem)
-{
-    if (problem->is_from_gate)
-        pw_problems_add_copy(check->problems, problem, check->next->name)->severity =
-            pw_problem_code_severity(problem->code);
-}
-
 /* A set is new if it has a new wheel, or has fallen back from a later release that went. */
 static bool has_changed(const PwCheck *check, const Changes *changes, const PwInstallSet *set)
 {
@@ -108,7 +101,7 @@ void pw_check_install_sets(const PwCheck *check)
     if (!check->judges_all && changes.entries->len == 0) {
         PW_FOREACH(const PwProblem, problem, check->evidence->open)
             if (is_about_sets(problem))
-                keep_open(check, problem);
+                pw_check_keep_open(check, problem);
         return;
     }
     const PwEvidence *evidence = check->evidence;
@@ -216,6 +209,6 @@ void pw_check_dropped_gpus(const PwCheck *check)
     PW_FOREACH(const PwProblem, problem, check->evidence->open)
         if (problem->code == PW_PROBLEM_DROPPED_GPU && problem->subject &&
             !g_hash_table_contains(judged, problem->subject))
-            keep_open(check, problem);
+            pw_check_keep_open(check, problem);
     pw_problems_sort(check->problems);
 }

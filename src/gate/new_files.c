@@ -75,7 +75,8 @@ void pw_check_in_pool(const PwCheck *check)
                             "%s is no longer in the pool: gc has deleted it, or "
                             "it is lost or damaged\nto fetch it again, pin it and sync",
                             entry->name->text);
-        /* To take the new files away without the old ones in their place would break installs. */
+        /* A rollback that removed the new files but could not restore the old would break installs.
+         */
         if (check->proposal->kind == PW_PROPOSAL_ROLLBACK)
             problem->refuses = PW_REFUSES_ALL;
     }

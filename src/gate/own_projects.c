@@ -17,36 +17,36 @@ typedef struct {
     const PwCheck *check;
     PwTargetEval *eval;
     GHashTable *known; /* tags and Requires-Python to their PwTargetSet */
-} Survey;
+} Scan;
 
-static Survey start_survey(const PwCheck *check)
+static Scan start_scan(const PwCheck *check)
 {
-    return (Survey){check, pw_target_eval_new(check->config->targets),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return (Scan){check, pw_target_eval_new(check->config->targets),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
-static void clear_survey(Survey *survey)
+static void clear_scan(Scan *scan)
 {
-    pw_target_eval_free(survey->eval);
-    g_hash_table_unref(survey->known);
+    pw_target_eval_free(scan->eval);
+    g_hash_table_unref(scan->known);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, clear_survey)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, clear_scan)
 
-static PwTargetSet targets_of(Survey *survey, PwFile *file)
+static PwTargetSet targets_of(Scan *scan, PwFile *file)
 {
     if (!pw_filename_is_wheel(file->name))
         return PW_NO_TARGETS;
     g_autofree char *key = g_strjoin(" ", file->name->tags, file->requires_python, NULL);
-    const PwTargetSet *known = g_hash_table_lookup(survey->known, key);
+    const PwTargetSet *known = g_hash_table_lookup(scan->known, key);
     if (known)
         return *known;
-    PwTargetSet set = pw_target_eval_where_runs(survey->eval, file);
-    g_hash_table_insert(survey->known, g_steal_pointer(&key), g_memdup2(&set, sizeof set));
+    PwTargetSet set = pw_target_eval_where_runs(scan->eval, file);
+    g_hash_table_insert(scan->known, g_steal_pointer(&key), g_memdup2(&set, sizeof set));
     return set;
 }
 
 /* Moves on to the next release that is not yanked. False after the last. */
-static bool next_release(Survey *survey, Release *release)
+static bool next_release(Scan *scan, Release *release)
 {
     const PwEntryArray *entries = release->entries;
     while (entries && release->end < entries->len) {
@@ -55,8 +55,7 @@ static bool next_release(Survey *survey, Release *release)
                       pw_entry_array_public_version_end(entries, release->end), .is_yanked = true};
         for (unsigned i = release->start; i < release->end; i++) {
             PwEntry *entry = entries->pdata[i];
-            release->targets =
-                pw_target_set_union(release->targets, targets_of(survey, entry->file));
+            release->targets = pw_target_set_union(release->targets, targets_of(scan, entry->file));
             release->is_yanked &= pw_entry_yanked(entry) != NULL;
         }
         if (!release->is_yanked)
@@ -99,18 +98,18 @@ static void report(const PwCheck *check, const Release *release, const Release *
             pw_problem_blame_file(problem, release->entries->pdata[i]->name);
 }
 
-static void judge_project(Survey *survey, const char *project)
+static void judge_project(Scan *scan, const char *project)
 {
-    const PwCheck *check = survey->check;
+    const PwCheck *check = scan->check;
     bool is_denied = pw_policy_severity(&check->config->policy, PW_PROBLEM_INCOMPLETE, project,
                                         PW_SEVERITY_WARNING) == PW_SEVERITY_ERROR;
     Release previous = {0};
     for (Release release = {.entries = pw_index_project(check->next, project)};
-         next_release(survey, &release);) {
+         next_release(scan, &release);) {
         bool is_whole = pw_target_set_covers(release.targets, previous.targets);
         if (!is_whole)
             report(check, &release, &previous, check->next->name);
-        /* One that is about to be refused is no measure for the next. */
+        /* The next release is not compared with one that is about to be refused. */
         if (is_whole || !is_denied || !is_all_new(check, &release))
             previous = release;
     }
@@ -128,25 +127,25 @@ static GPtrArray *own_projects(const PwCheck *check)
 
 void pw_check_incomplete(const PwCheck *check)
 {
-    g_auto(Survey) survey = start_survey(check);
+    g_auto(Scan) scan = start_scan(check);
     g_autoptr(GPtrArray) projects = own_projects(check);
     PW_FOREACH(const char, project, projects)
-        judge_project(&survey, project);
+        judge_project(&scan, project);
 }
 
 /* A project's first release in an index has none before it there, but may have in its source. */
 void pw_check_first_promotion(const PwCheck *check)
 {
     const PwIndex *source = check->evidence->source;
-    g_auto(Survey) survey = start_survey(check);
+    g_auto(Scan) scan = start_scan(check);
     g_autoptr(GPtrArray) projects = source ? own_projects(check) : NULL;
     PW_FOREACH(const char, project, projects) {
         Release first = {.entries = pw_index_project(check->next, project)};
-        if (!next_release(&survey, &first) || !is_all_new(check, &first))
+        if (!next_release(&scan, &first) || !is_all_new(check, &first))
             continue;
         Release previous = {0};
         for (Release earlier = {.entries = pw_index_project(source, project)};
-             next_release(&survey, &earlier) &&
+             next_release(&scan, &earlier) &&
              pw_version_compare_through(name_of(&earlier)->version, name_of(&first)->version,
                                         PW_VERSION_DEV) < 0;)
             previous = earlier;
@@ -200,7 +199,7 @@ static GPtrArray *pins_involved(const PwProblem *conflict, const GPtrArray *list
     return pins;
 }
 
-/* A pin of an own project moves to each new wheel, which can so bring a conflict to its list. */
+/* A pin of an own project moves to each new wheel, so a new wheel can cause a conflict. */
 void pw_check_own_pins(const PwCheck *check)
 {
     PwProposalKind kind = check->proposal->kind;

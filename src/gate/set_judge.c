@@ -14,7 +14,7 @@ typedef struct {
     const PwSetJudge *judge;
     PwProblems *problems;
     GHashTable *faults; /* by headline */
-} Verdict;
+} FaultLog;
 
 static void free_fault(void *data)
 {
@@ -31,16 +31,16 @@ static void blame(Fault *fault, const PwSetWheel *wheel)
             pw_problem_blame_file(fault->problem, entries[i]->name);
 }
 
-static void record(Verdict *verdict, const PwFinding *finding, PwTargetSet targets)
+static void add_finding(FaultLog *found, const PwFinding *finding, PwTargetSet targets)
 {
-    Fault *fault = g_hash_table_lookup(verdict->faults, finding->headline);
+    Fault *fault = g_hash_table_lookup(found->faults, finding->headline);
     if (!fault) {
         fault = g_new0(Fault, 1);
-        fault->problem = pw_problems_add(
-            verdict->problems, finding->code, verdict->judge->config->name,
-            finding->wheel->entry->name->project, "%s%s", finding->headline, finding->details->str);
+        fault->problem = pw_problems_add(found->problems, finding->code, found->judge->config->name,
+                                         finding->wheel->entry->name->project, "%s%s",
+                                         finding->headline, finding->details->str);
         fault->blamed = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(verdict->faults, g_strdup(finding->headline), fault);
+        g_hash_table_insert(found->faults, g_strdup(finding->headline), fault);
     }
     fault->targets = pw_target_set_union(fault->targets, targets);
     blame(fault, finding->wheel);
@@ -68,9 +68,9 @@ static void find_refusals(const PwWheelSet *set, PwFindings *findings)
                                 "%s", wheel->facts->refusal);
 }
 
-static void judge_on(Verdict *verdict, const PwWheelSet *set, PwTargetSet targets)
+static void judge_on(FaultLog *found, const PwWheelSet *set, PwTargetSet targets)
 {
-    const PwSetJudge *judge = verdict->judge;
+    const PwSetJudge *judge = found->judge;
     g_autoptr(PwFindings) findings = pw_findings_new();
     find_refusals(set, findings);
     pw_find_collisions(set, findings);
@@ -80,7 +80,7 @@ static void judge_on(Verdict *verdict, const PwWheelSet *set, PwTargetSet target
     if (pw_wheel_set_linux_machine(set) && judge->driver)
         pw_find_old_driver(set, judge->driver, findings);
     PW_FOREACH(const PwFinding, finding, findings)
-        record(verdict, finding, targets);
+        add_finding(found, finding, targets);
     if (judge->visit)
         judge->visit(set, judge->data);
 }
@@ -97,9 +97,9 @@ static PwSetWheels *load_wheels(const PwInstallSet *set, const PwFactsSource *so
     return wheels;
 }
 
-static void judge_set(Verdict *verdict, const PwInstallSet *set)
+static void judge_set(FaultLog *found, const PwInstallSet *set)
 {
-    const PwSetJudge *judge = verdict->judge;
+    const PwSetJudge *judge = found->judge;
     const PwTargets *all = judge->config->targets;
     g_autoptr(PwSetWheels) wheels = load_wheels(set, judge->source);
     for (unsigned i = 0; i < all->platforms->len; i++) {
@@ -110,7 +110,7 @@ static void judge_set(Verdict *verdict, const PwInstallSet *set)
         PwWheelSet on_platform = {
             wheels,       pw_targets_platform(all, first), pw_targets_python(all, first),
             judge->glibc, judge->config->cuda.major,       judge->source};
-        judge_on(verdict, &on_platform, targets);
+        judge_on(found, &on_platform, targets);
     }
 }
 
@@ -118,9 +118,9 @@ void pw_sets_judge(const PwSetJudge *judge, const GPtrArray *sets, PwProblems *p
 {
     g_autoptr(GHashTable) faults =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_fault);
-    Verdict verdict = {judge, problems, faults};
+    FaultLog found = {judge, problems, faults};
     PW_FOREACH(const PwInstallSet, set, sets)
-        judge_set(&verdict, set);
+        judge_set(&found, set);
     g_hash_table_foreach(faults, name_targets, judge->config->targets);
 }
 

@@ -23,7 +23,7 @@ char *pw_moment_parse(const char *text, PwBareDate bare_date, GError **error)
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     gint64 age = 0;
     if (pw_value_duration(trimmed, &age, NULL) && age)
-        return pw_clock_format(MAX(g_get_real_time() / G_USEC_PER_SEC - age, 0));
+        return pw_clock_format(MAX(pw_clock_seconds() - age, 0));
     g_autofree char *full = with_seconds(trimmed, bare_date);
     gint64 time = pw_clock_parse(full);
     if (time >= 0)

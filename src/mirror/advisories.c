@@ -13,7 +13,6 @@
 #include <time.h>
 #include <utime.h>
 
-#define SECONDS_A_DAY ((gint64)24 * 60 * 60)
 #define OLDEST_DAYS 7
 
 struct PwAdvisorySource {
@@ -28,14 +27,9 @@ struct PwAdvisorySource {
     GError *error;    /* why the dump cannot be read */
 };
 
-static gint64 now(void)
-{
-    return g_get_real_time() / G_USEC_PER_SEC;
-}
-
 static bool is_old(gint64 modified)
 {
-    return modified && now() - modified > OLDEST_DAYS * SECONDS_A_DAY;
+    return modified && pw_clock_seconds() - modified > OLDEST_DAYS * PW_SECONDS_A_DAY;
 }
 
 /* NULL unless our copy is of the dump that the config names. */
@@ -133,7 +127,7 @@ static void on_reply(const PwReply *reply, void *data)
         take_zip(source, reply);
     if (source->error)
         return;
-    source->confirmed = now();
+    source->confirmed = pw_clock_seconds();
     utime(source->path, NULL);
 }
 

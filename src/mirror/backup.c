@@ -213,7 +213,7 @@ static bool adopt_tree(PwMirror *mirror, const PwRecord *record, const char *nam
         if (!pw_adopt_index(mirror, tree, *index, error))
             return false;
     PW_FOREACH(const PwIndexRecord, ours, mirror->records)
-        if (ours->stored && !ours->retired &&
+        if (pw_index_record_is_published(ours) &&
             !g_strv_contains((const char *const *)indexes, ours->index->name))
             tree->is_exact = false;
     return fetch_proposed(mirror, record, name, error) &&

@@ -43,7 +43,7 @@ bool pw_commit_has_place(PwMirror *mirror, const PwIndexRecord *record)
 {
     g_autoptr(GError) error = NULL;
     const char *name = record->index->name;
-    if ((record->stored && !record->retired) ||
+    if (pw_index_record_is_published(record) ||
         pw_pages_check_place(mirror->config->root, name, NULL, &error))
         return true;
     pw_problems_add(mirror->problems, PW_PROBLEM_PATH_TAKEN, name, NULL, "%s", error->message);

@@ -1,5 +1,6 @@
 #include "mirror/fetcher.h"
 
+#include "base/clock.h"
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/stop.h"
@@ -58,7 +59,7 @@ PwFetcher *pw_fetcher_new(PwMirror *mirror, bool offline, GError **error)
     *fetcher = (PwFetcher){.mirror = mirror,
                            .catalogue = pw_catalogue_new(),
                            .cache = pw_cache_open(path),
-                           .now = g_get_real_time() / G_USEC_PER_SEC,
+                           .now = pw_clock_seconds(),
                            .pooled = g_hash_table_new(NULL, NULL),
                            .pool = pool};
     PW_FOREACH(const PwIndexRecord, record, mirror->records)

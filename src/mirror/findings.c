@@ -42,7 +42,7 @@ static PwProblems *reported(const PwMirror *mirror, PwProblemCode code, const ch
     return found;
 }
 
-/* Damage is no failure of a command that did not need the file, but it is worth a word. */
+/* A command that did not need a damaged file does not fail for it, but warns of it. */
 static void warn_of_damage(PwMirror *mirror, const PwIndex *index)
 {
     g_autoptr(PwProblems) told = reported(mirror, PW_PROBLEM_DAMAGED_FILE, index->name);

@@ -1,5 +1,6 @@
 #include "mirror/gather_evidence.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "db/facts.h"
 #include "db/problems.h"
@@ -14,7 +15,7 @@ static PwEvidence *gather_ages(PwMirror *mirror, const char *index)
 {
     PwEvidence *evidence = pw_evidence_new(pw_mirror_index_config(mirror, index));
     evidence->mirror = mirror->config;
-    evidence->now = g_get_real_time() / G_USEC_PER_SEC;
+    evidence->now = pw_clock_seconds();
     if (evidence->config->keep.seconds || evidence->config->max_age)
         evidence->arrivals = pw_db_load_arrivals(mirror->db, index);
     return evidence;

@@ -259,7 +259,7 @@ bool pw_root_write_marks(PwRootCheck *check, const PwConfig *config, PwDb *db,
     g_autofree char *state = pw_fs_relative_path(config->root, config->state);
     g_autoptr(GPtrArray) indexes = g_ptr_array_new();
     PW_FOREACH(const PwIndexRecord, record, records)
-        if (record->stored && !record->retired)
+        if (pw_index_record_is_published(record))
             g_ptr_array_add(indexes, record->index->name);
     pw_text_sort(indexes);
     PwMark mark = {check->identity.id, latest, state, indexes};

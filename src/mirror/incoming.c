@@ -85,7 +85,7 @@ static bool is_accepted(const PwProposal *proposal, const PwOffer *offer)
     return entry && g_strcmp0(entry->file->sha256, offer->wheel->file->sha256) == 0;
 }
 
-/* Takes out the offers that are only early. False if there are none. */
+/* Takes out the wheels that were refused only because others have yet to arrive. False if none. */
 static bool withdraw_early_wheels(Intake *intake)
 {
     const PwCommit *commit = intake->commit;
@@ -149,7 +149,7 @@ static bool take_wheels(PwAdder *adder, Intake *intake, GError **error)
            (!intake->commit || pw_adder_admit(adder, intake->commit, intake->offers, error));
 }
 
-/* The rest of the sync reports it. */
+/* Whether the index's folder is free. If it is not, the rest of the sync reports that. */
 static bool has_place(PwMirror *mirror, const PwIndexConfig *config)
 {
     if (pw_commit_has_place(mirror, pw_mirror_record(mirror, config->name)))
@@ -275,7 +275,7 @@ bool pw_incoming_take(PwMirror *mirror, const GArray *indexes, GPtrArray *commit
     return true;
 }
 
-/* `later` then tells of both changes. */
+/* Afterwards `later` describes both changes. Frees `earlier`. */
 static void merge_into(PwCommit *later, PwCommit *earlier)
 {
     PwIndex *between = later->before;

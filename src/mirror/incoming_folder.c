@@ -1,5 +1,6 @@
 #include "mirror/incoming_folder.h"
 
+#include "base/clock.h"
 #include "base/fs.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ void pw_dropped_file_free(PwDroppedFile *file)
 
 static bool is_recent(const struct stat *info)
 {
-    return g_get_real_time() / G_USEC_PER_SEC - info->st_mtime < QUIET_SECONDS;
+    return pw_clock_seconds() - info->st_mtime < QUIET_SECONDS;
 }
 
 static bool list_refused(const char *folder, GPtrArray *leftovers, GError **error)

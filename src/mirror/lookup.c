@@ -93,14 +93,18 @@ PwIndexRecord *pw_lookup_record(PwMirror *mirror, const char *name, GError **err
     return NULL;
 }
 
+static PwIndex *load_snapshot(PwDb *db, const char *index, unsigned number, GError **error)
+{
+    g_autoptr(PwIndex) past = pw_db_load_snapshot(db, index, number);
+    return pw_db_check(db, error) ? g_steal_pointer(&past) : NULL;
+}
+
 static PwIndex *find_by_date(PwMirror *mirror, const char *index, const char *date, GError **error)
 {
     g_autofree char *time = pw_moment_parse(date, PW_END_OF_DAY, NULL);
     unsigned number = time ? pw_db_snapshot_at(mirror->db, index, time) : 0;
-    if (number) {
-        g_autoptr(PwIndex) past = pw_db_load_snapshot(mirror->db, index, number);
-        return pw_db_check(mirror->db, error) ? g_steal_pointer(&past) : NULL;
-    }
+    if (number)
+        return load_snapshot(mirror->db, index, number, error);
     pw_fail(error, PW_ERROR_USAGE, "%s has no snapshot %s%s\n%s`pinwheel log %s` lists them", index,
             time ? "as early as " : "", time ?: date,
             time ? "" : "give a number, a date such as 2026-01-31, or an age such as 7d\n", index);
@@ -115,11 +119,9 @@ PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const
     if (text[strspn(text, G_CSET_DIGITS)])
         return find_by_date(mirror, index->name, text, error);
     guint64 value = 0;
-    g_ascii_string_to_unsigned(number + (*number == '@'), 10, 1, G_MAXINT, &value, NULL);
-    if (pw_db_has_snapshot(mirror->db, index->name, (unsigned)value)) {
-        g_autoptr(PwIndex) past = pw_db_load_snapshot(mirror->db, index->name, (unsigned)value);
-        return pw_db_check(mirror->db, error) ? g_steal_pointer(&past) : NULL;
-    }
+    g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL);
+    if (pw_db_has_snapshot(mirror->db, index->name, (unsigned)value))
+        return load_snapshot(mirror->db, index->name, (unsigned)value, error);
     unsigned first = pw_db_first_snapshot(mirror->db, index->name);
     if (!first)
         pw_fail(error, PW_ERROR_USAGE, "%s has no snapshot yet", index->name);
@@ -182,17 +184,25 @@ static void fail_no_match(const PwIndex *index, const PwRequirement *requirement
             requirement->text, nearest);
 }
 
-PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
-                              PwRequirement **parsed, GError **error)
+PwRequirement *pw_lookup_requirement(const char *text, const char *advice, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, &failure);
-    if (!requirement || requirement->url || requirement->marker) {
-        pw_fail(error, PW_ERROR_USAGE, "cannot use '%s': %s\ngive NAME or NAME==VERSION",
-                requirement ? requirement->text : text,
-                failure ? failure->message : "a marker or a URL has no meaning here");
+    if (requirement && !requirement->url && !requirement->marker)
+        return g_steal_pointer(&requirement);
+    pw_fail(error, PW_ERROR_USAGE, "cannot use '%s': %s\ngive %s",
+            requirement ? requirement->text : text,
+            failure ? failure->message : "a marker or a URL has no meaning here", advice);
+    return NULL;
+}
+
+PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,
+                              PwRequirement **parsed, GError **error)
+{
+    g_autoptr(PwRequirement) requirement =
+        pw_lookup_requirement(text, "NAME or NAME==VERSION", error);
+    if (!requirement)
         return NULL;
-    }
     g_autoptr(PwEntryArray) files = find_under_any_name(mirror, index, requirement);
     if (!files->len) {
         fail_no_match(index, requirement, error);

@@ -15,6 +15,8 @@ PwIndex *pw_lookup_snapshot(PwMirror *mirror, const PwIndexRecord *record, const
                             GError **error);
 /* "INDEX" or "INDEX@SNAPSHOT". */
 PwIndex *pw_lookup_reference(PwMirror *mirror, const char *reference, GError **error);
+/* An argument as a requirement with no marker or URL. An error ends with "give `advice`". */
+PwRequirement *pw_lookup_requirement(const char *text, const char *advice, GError **error);
 /* The files that a requirement names, under any name of its project; never none. The requirement
  * itself goes to `parsed`, unless that is NULL. */
 PwEntryArray *pw_lookup_files(const PwMirror *mirror, const PwIndex *index, const char *text,

@@ -28,7 +28,8 @@ bool pw_objections_is_fault(const PwProblem *problem)
     return problem->code == PW_PROBLEM_UNREACHABLE || problem->code == PW_PROBLEM_FETCH_FAILED;
 }
 
-/* Messages name versions, so they would all differ. One flaw or young release excuses no other. */
+/* What makes a problem the same before and after a move. Its message cannot, since it names
+ * versions. Each advisory, and each release that is too new, counts as a problem of its own. */
 static char *key_of(const PwProblem *problem)
 {
     return g_strjoin(
@@ -95,9 +96,9 @@ void pw_baseline_free(PwBaseline *baseline)
     g_free(baseline);
 }
 
-/* Takes `suspects`. If there are none, each move of the trial is one. */
-static PwObjection *object(Review *review, PwObstacle obstacle, const char *key, const char *why,
-                           PwMoveArray *suspects)
+/* Takes `suspects`. If it is empty, every move of the trial is a suspect. */
+static PwObjection *add_objection(Review *review, PwObstacle obstacle, const char *key,
+                                  const char *why, PwMoveArray *suspects)
 {
     const PwMovedIndex *index = review->trial->index;
     PW_FOREACH(const PwPin, pin, suspects->len ? NULL : review->trial->stand_ins)
@@ -137,7 +138,8 @@ static void object_to_problem(Review *review, const PwProblem *problem)
                                   strchr(problem->message, '\n'), NULL)
                     : g_strdup_printf("a sync would report `%s`\n%s",
                                       pw_problem_code_name(problem->code), problem->message);
-    object(review, obstacle_of(problem), key, why, pw_trial_blamed_moves(review->trial, problem))
+    add_objection(review, obstacle_of(problem), key, why,
+                  pw_trial_blamed_moves(review->trial, problem))
         ->is_fault = pw_objections_is_fault(problem);
 }
 
@@ -175,7 +177,7 @@ static void object_to_outcome(Review *review, const PwOutcome *outcome, PwObstac
     PwMoveArray *suspects = pw_move_array_borrowing();
     if (pw_trial_move(review->trial, outcome->pin))
         pw_move_array_append(suspects, pw_trial_move(review->trial, outcome->pin));
-    object(review, obstacle, why, why, suspects);
+    add_objection(review, obstacle, why, why, suspects);
 }
 
 /* These hold whatever the index allows. */

@@ -84,8 +84,8 @@ static bool has_all(const PwPinList *list, const GPtrArray *pins)
     return true;
 }
 
-/* A conflict that no move mends would hide any that a move brings. So the list is tried in parts,
- * each without one of the pins in conflict. False if that cannot be done. */
+/* A conflict that no move resolves would hide any that a move brings. So the list is tried in
+ * parts, each without one of the pins in conflict. False if that cannot be done. */
 static bool split_lists(IndexState *state, const PwProblem *conflict)
 {
     g_autoptr(GPtrArray) parts = pw_list_views_new();
@@ -114,7 +114,7 @@ static bool split_lists(IndexState *state, const PwProblem *conflict)
 static void handle_conflict(Search *search, const PwTrial *trial, const PwProblem *conflict)
 {
     g_autoptr(PwMoveArray) blamed = pw_trial_blamed_moves(trial, conflict);
-    g_autofree char *why = g_strconcat("the list has a conflict that no move mends",
+    g_autofree char *why = g_strconcat("the list has a conflict that no move resolves",
                                        strchr(conflict->message, '\n'), NULL);
     bool had_conflict = false;
     PW_FOREACH(const PwProblem, problem, trial->index->before->plan->problems)
@@ -209,9 +209,9 @@ static bool propose(Search *search)
     return true;
 }
 
-/* Whether the move brings the objection with no other pin beside it. */
-static bool is_guilty(Search *search, const PwMovedIndex *index, const PwMove *move,
-                      const PwObjection *objection)
+/* Whether the move causes the objection even when its pin is the only one in the list. */
+static bool causes_alone(Search *search, const PwMovedIndex *index, const PwMove *move,
+                         const PwObjection *objection)
 {
     g_autoptr(GPtrArray) alone = pw_list_views_new();
     PW_FOREACH(const PwPinList, list, index->lists) {
@@ -232,12 +232,12 @@ static bool is_guilty(Search *search, const PwMovedIndex *index, const PwMove *m
     return false;
 }
 
-static void sustain(Search *search, const PwMovedIndex *index, const PwObjection *objection)
+static void rule_out_causes(Search *search, const PwMovedIndex *index, const PwObjection *objection)
 {
     const PwMoveArray *suspects = objection->suspects;
     bool has_culprit = false;
     PW_FOREACH(PwMove, move, suspects)
-        if (suspects->len == 1 || is_guilty(search, index, move, objection)) {
+        if (suspects->len == 1 || causes_alone(search, index, move, objection)) {
             pw_newer_rule_out(move->chosen, objection->obstacle, "%s", objection->why);
             if (objection->is_fault)
                 pw_move_rule_out_all(move, objection->obstacle, objection->why);
@@ -257,7 +257,7 @@ static bool confirm(Search *search)
         g_autoptr(PwObjections) objections =
             pw_objections_find(state_of(search, trial->index)->baseline, trial);
         PW_FOREACH(const PwObjection, objection, objections)
-            sustain(search, trial->index, objection);
+            rule_out_causes(search, trial->index, objection);
         is_confirmed &= objections->len == 0;
     }
     return is_confirmed;

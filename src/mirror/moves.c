@@ -181,8 +181,8 @@ static bool is_bounded(const PwMoves *moves, const PwMove *move)
     return false;
 }
 
-static void survey_pin(const PwMoves *moves, PwMove *move, const PwNewerFinder *finder,
-                       const PwOutcome *outcome)
+static void find_newer_for_pin(const PwMoves *moves, PwMove *move, const PwNewerFinder *finder,
+                               const PwOutcome *outcome)
 {
     bool has_target = pw_target_set_any(outcome->wanted);
     if (move->newer && !has_target)
@@ -259,14 +259,14 @@ static void respect_other_pins(const PwMoves *moves, const PwChooser *chooser,
     }
 }
 
-static void survey_index(PwMoves *moves, const PwMovedIndex *index)
+static void find_newer_in_index(PwMoves *moves, const PwMovedIndex *index)
 {
     g_autoptr(PwNewerFinder) finder = pw_newer_finder_new(&index->before->context, index->lists);
     const GArray *outcomes = index->before->plan->outcomes;
     PW_FOREACH_VALUE(const PwOutcome, outcome, outcomes) {
         PwMove *move = g_hash_table_lookup(moves->by_pin, outcome->pin);
         if (move)
-            survey_pin(moves, move, finder, outcome);
+            find_newer_for_pin(moves, move, finder, outcome);
     }
     unsigned position = 0;
     PW_FOREACH(const PwPinList, list, index->lists) {
@@ -278,7 +278,7 @@ static void survey_index(PwMoves *moves, const PwMovedIndex *index)
 }
 
 /* Those that were asked for go first, since their upstreams say which releases there are. */
-static void survey_indexes(PwMoves *moves)
+static void find_newer_in_indexes(PwMoves *moves)
 {
     PW_FOREACH(PwMove, move, moves->all) {
         g_clear_pointer(&move->newer, pw_newer_array_unref);
@@ -286,10 +286,10 @@ static void survey_indexes(PwMoves *moves)
     }
     PW_FOREACH(const PwMovedIndex, index, moves->indexes)
         if (index->is_asked)
-            survey_index(moves, index);
+            find_newer_in_index(moves, index);
     PW_FOREACH(const PwMovedIndex, index, moves->indexes)
         if (!index->is_asked && index->before)
-            survey_index(moves, index);
+            find_newer_in_index(moves, index);
 }
 
 static void apply_bounds(const PwMoves *moves, const PwMove *move)
@@ -321,7 +321,7 @@ static bool check_editable(PwMoves *moves, PwMove *move, GError **error)
     return true;
 }
 
-static bool finish_survey(PwMoves *moves, PwMove *move, GError **error)
+static bool apply_limits(PwMoves *moves, PwMove *move, GError **error)
 {
     apply_bounds(moves, move);
     if (move->frozen) {
@@ -347,7 +347,7 @@ static void report_toolkit(const PwMovedIndex *index, PwProblems *faults)
                         finder->toolkit_failure, PW_TOOLKIT_PROJECT);
 }
 
-bool pw_moves_survey(PwMoves *moves, PwProblems *faults, GError **error)
+bool pw_moves_find_newer(PwMoves *moves, PwProblems *faults, GError **error)
 {
     PwFetcher *fetcher = moves->fetcher;
     g_autoptr(GPtrArray) plannings = g_ptr_array_new();
@@ -358,14 +358,14 @@ bool pw_moves_survey(PwMoves *moves, PwProblems *faults, GError **error)
         }
     if (!pw_planning_run(fetcher, plannings, error))
         return false;
-    for (survey_indexes(moves); fetcher->catalogue->misses; survey_indexes(moves))
+    for (find_newer_in_indexes(moves); fetcher->catalogue->misses; find_newer_in_indexes(moves))
         if (!pw_fetcher_fetch_wanted(fetcher, error))
             return false;
     PW_FOREACH(const PwMovedIndex, index, moves->indexes)
         if (index->before)
             report_toolkit(index, faults);
     PW_FOREACH(PwMove, move, moves->all)
-        if (!finish_survey(moves, move, error))
+        if (!apply_limits(moves, move, error))
             return false;
     return true;
 }

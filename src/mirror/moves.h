@@ -51,7 +51,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMoves, pw_moves_free)
 
 /* Plans the indexes, and gives each move its newer releases. If an index's cuda-toolkit cannot be
  * read, that is added to `faults`, and NVIDIA's pins stay. */
-bool pw_moves_survey(PwMoves *moves, PwProblems *faults, GError **error);
+bool pw_moves_find_newer(PwMoves *moves, PwProblems *faults, GError **error);
 /* NULL if none of its pins can move. */
 PwEditableFile *pw_moves_file(const PwMoves *moves, const PwMove *move);
 /* Whether the bound is about the pin's project, under either of its names. */

@@ -107,7 +107,7 @@ PwLinkArray *pw_old_index_read(PwFetcher *fetcher, const PwImport *import, PwPro
     PW_FOREACH(const PwProject, page, pages)
         take_page(&reading, page);
     pw_policy_apply(&import->index->policy, found);
-    pw_problems_sum_up(found, "mend the pages, and import again");
+    pw_problems_sum_up(found, "repair the pages, and import again");
     pw_problems_add_all(problems, found, import->index->name);
     if (all->len == 0) {
         pw_fail(error, PW_ERROR_FAILED,

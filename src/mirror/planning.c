@@ -31,8 +31,8 @@ void pw_planning_free(PwPlanning *planning)
     g_free(planning);
 }
 
-/* The gate reports the wheel that stays broken. What is left are faults, and warnings of new files.
- */
+/* The gate reports a wheel that stays broken, so the plan keeps only its faults and its warnings
+ * about new files. */
 static void drop_unmet_repairs(PwPlan *plan, const PwIndex *index)
 {
     for (unsigned i = plan->problems->len; i-- > 0;) {

@@ -139,7 +139,7 @@ static PwStatus *gather(PwMirror *mirror, bool for_people, bool looks)
     PW_FOREACH(const PwIndexConfig, config, mirror->config->indexes)
         add_index(mirror, status, pw_mirror_record(mirror, config->name), for_people);
     PW_FOREACH(const PwIndexRecord, record, mirror->records)
-        if (record->stored && !record->retired &&
+        if (pw_index_record_is_published(record) &&
             !pw_config_index(mirror->config, record->index->name))
             add_index(mirror, status, record, for_people);
     add_gpus(mirror, status);
@@ -214,8 +214,7 @@ bool pw_log_read(PwMirror *mirror, const char *index, unsigned limit, PwLog *log
         return false;
     log->runs = pw_db_load_runs(mirror->db, NULL, only ? only->index->name : NULL, limit);
     log->snapshots = pw_snapshots_new();
-    for (unsigned i = 0; log->runs->len && i < mirror->records->len; i++) {
-        const PwIndexRecord *record = mirror->records->pdata[i];
+    PW_FOREACH(const PwIndexRecord, record, log->runs->len ? mirror->records : NULL) {
         const PwRun *oldest = log->runs->pdata[log->runs->len - 1];
         if (!only || only == record)
             pw_status_add_history(mirror, record->index, G_MAXUINT, oldest->id, log->snapshots);

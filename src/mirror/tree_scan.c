@@ -42,7 +42,7 @@ PwTreeScan *pw_tree_scan_start(const char *root, const PwPool *pool, const GPtrA
     *tree_scan = (PwTreeScan){root, pool, pw_workers_new(NULL, NULL),
                               g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_finding)};
     PW_FOREACH(const PwIndexRecord, record, records) {
-        if (!record->stored || record->retired)
+        if (!pw_index_record_is_published(record))
             continue;
         Finding *finding = g_new(Finding, 1);
         *finding = (Finding){tree_scan, pw_index_copy(record->index), .lost = pw_entry_array_new()};
@@ -69,8 +69,8 @@ PwEntryArray *pw_tree_scan_lost_files(PwTreeScan *tree_scan, const PwIndex *inde
 {
     const Finding *finding = finding_for(tree_scan, index);
     PwEntryArray *lost = pw_entry_array_new();
-    for (unsigned i = 0; finding && i < finding->lost->len; i++) {
-        PwEntry *entry = pw_index_find(index, finding->lost->pdata[i]->name);
+    PW_FOREACH(PwEntry, scanned, finding ? finding->lost : NULL) {
+        PwEntry *entry = pw_index_find(index, scanned->name);
         /* It may have been restored since, for another index. */
         if (entry && !pw_pool_has(tree_scan->pool, entry->file))
             pw_entry_array_add(lost, entry);

@@ -39,7 +39,7 @@ static bool is_published(const GPtrArray *records, const char *name)
 {
     PW_FOREACH(const PwIndexRecord, record, records)
         if (g_str_equal(record->index->name, name))
-            return record->stored && !record->retired;
+            return pw_index_record_is_published(record);
     return false;
 }
 

@@ -9,8 +9,8 @@ PwTotals pw_summary_totals(const PwIndex *index)
     g_hash_table_iter_init(&iter, index->projects);
     for (PwEntryArray *files; g_hash_table_iter_next(&iter, NULL, (void **)&files);) {
         totals.files += files->len;
-        for (unsigned i = 0; i < files->len; i++)
-            totals.bytes += files->pdata[i]->file->size;
+        PW_FOREACH(PwEntry, entry, files)
+            totals.bytes += entry->file->size;
         for (unsigned i = 0; i < files->len; i = pw_entry_array_release_end(files, i))
             totals.releases++;
     }

@@ -7,8 +7,8 @@ static bool add_platform(PwTargets *targets, const char *text, GError **error)
     g_autoptr(PwPlatform) platform = pw_platform_parse(text, error);
     if (!platform)
         return false;
-    for (unsigned i = 0; i < targets->platforms->len; i++)
-        if (g_str_equal(pw_platform_text(targets->platforms->pdata[i]), pw_platform_text(platform)))
+    PW_FOREACH(const PwPlatform, known, targets->platforms)
+        if (g_str_equal(pw_platform_text(known), pw_platform_text(platform)))
             return true;
     g_ptr_array_add(targets->platforms, g_steal_pointer(&platform));
     return true;

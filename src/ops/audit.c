@@ -8,9 +8,9 @@
 
 static void clear_finding(void *data)
 {
-    PwAuditFinding *flaw = data;
-    g_free(flaw->place);
-    g_free(flaw->chain);
+    PwAuditFinding *finding = data;
+    g_free(finding->place);
+    g_free(finding->chain);
 }
 
 void pw_audit_clear(PwAudit *audit)

@@ -2,6 +2,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "mirror/lookup.h"
 #include "mirror/move_search.h"
 #include "mirror/move_trial.h"
 
@@ -18,14 +19,11 @@ void pw_bump_clear(PwBump *bump)
 static bool read_bounds(char **texts, GPtrArray *bounds, GError **error)
 {
     for (; *texts; texts++) {
-        g_autoptr(GError) cause = NULL;
-        g_autoptr(PwRequirement) bound = pw_requirement_parse(*texts, &cause);
-        if (!bound || bound->url || bound->marker)
-            return pw_fail(error, PW_ERROR_USAGE,
-                           "cannot use '%s': %s\ngive NAME, or a bound such as 'NAME<2'",
-                           bound ? bound->text : *texts,
-                           cause ? cause->message : "a marker or a URL has no meaning here");
-        g_ptr_array_add(bounds, g_steal_pointer(&bound));
+        PwRequirement *bound =
+            pw_lookup_requirement(*texts, "NAME, or a bound such as 'NAME<2'", error);
+        if (!bound)
+            return false;
+        g_ptr_array_add(bounds, bound);
     }
     return true;
 }
@@ -90,15 +88,15 @@ static bool has_moved_pin(const PwMoves *moves, const PwMovedIndex *index)
     return false;
 }
 
-static void report_what_stands(const PwMoves *moves, const PwMovedIndex *index)
+static void report_remaining_errors(const PwMoves *moves, const PwMovedIndex *index)
 {
     PwProblems *problems = moves->fetcher->mirror->problems;
     const char *name = index->config->name;
     PW_FOREACH(const PwProblem, problem, index->is_asked ? index->before->plan->problems : NULL) {
-        bool is_mended = false;
+        bool has_moved = false;
         PW_FOREACH(const PwPin, pin, problem->pins)
-            is_mended |= is_moved(moves, pin);
-        if (pw_problem_code_severity(problem->code) == PW_SEVERITY_ERROR && !is_mended)
+            has_moved |= is_moved(moves, pin);
+        if (pw_problem_code_severity(problem->code) == PW_SEVERITY_ERROR && !has_moved)
             pw_problems_add_copy(problems, problem, name);
     }
     PW_FOREACH(const PwPinList, list, index->is_asked ? index->lists : NULL)
@@ -201,14 +199,14 @@ bool pw_bump(PwMirror *mirror, const PwBumpRequest *request, PwBump *bump, GErro
     PW_FOREACH(const PwRequirement, bound, bump->bounds)
         if (!check_bound(moves, bound, error))
             return false;
-    if (!pw_moves_survey(moves, mirror->problems, error) ||
+    if (!pw_moves_find_newer(moves, mirror->problems, error) ||
         !pw_moves_search(moves, mirror->problems, error))
         return false;
 
     PW_FOREACH(const PwMove, move, moves->all)
         forget_hashes_if_renamed(move);
     PW_FOREACH(const PwMovedIndex, index, moves->indexes) {
-        report_what_stands(moves, index);
+        report_remaining_errors(moves, index);
         if (index->before && !complete_hashes(moves, index, error))
             return false;
     }

@@ -14,7 +14,7 @@ typedef struct {
     GHashTable *rows;  /* by project */
     GHashTable *seen;  /* PwEntry */
     GPtrArray *unread; /* filenames */
-} Survey;
+} ReportBuilder;
 
 static void clear_cell(void *data)
 {
@@ -62,17 +62,17 @@ void pw_machine_report_free(PwMachineReport *report)
     g_free(report);
 }
 
-static PwGpuRow *row_for(Survey *survey, const char *project)
+static PwGpuRow *row_for(ReportBuilder *builder, const char *project)
 {
-    PwGpuRow *row = g_hash_table_lookup(survey->rows, project);
+    PwGpuRow *row = g_hash_table_lookup(builder->rows, project);
     if (row)
         return row;
     row = g_new(PwGpuRow, 1);
     *row = (PwGpuRow){project, false, g_array_new(false, true, sizeof(PwGpuCell))};
-    g_array_set_size(row->cells, survey->report->gpus->len);
+    g_array_set_size(row->cells, builder->report->gpus->len);
     g_array_set_clear_func(row->cells, clear_cell);
-    g_ptr_array_add(survey->report->rows, row);
-    g_hash_table_insert(survey->rows, (char *)project, row);
+    g_ptr_array_add(builder->report->rows, row);
+    g_hash_table_insert(builder->rows, (char *)project, row);
     return row;
 }
 
@@ -94,10 +94,10 @@ static void weaken_cell(PwGpuCell *cell, const PwSetWheel *wheel, unsigned chip,
         g_hash_table_add(cell->weaker_libraries, g_strdup(name));
 }
 
-static void add_gpu_code(Survey *survey, const PwSetWheel *wheel)
+static void add_gpu_code(ReportBuilder *builder, const PwSetWheel *wheel)
 {
-    PwMachineReport *report = survey->report;
-    PwGpuRow *row = row_for(survey, wheel->entry->name->project);
+    PwMachineReport *report = builder->report;
+    PwGpuRow *row = row_for(builder, wheel->entry->name->project);
     row->is_named |= wheel->named == wheel;
     for (unsigned i = 0; i < report->gpus->len; i++) {
         const PwGpu *gpu = g_ptr_array_index(report->gpus, i);
@@ -109,30 +109,30 @@ static void add_gpu_code(Survey *survey, const PwSetWheel *wheel)
     }
 }
 
-static void add_unjudged(Survey *survey, const PwSetWheel *wheel)
+static void add_unjudged(ReportBuilder *builder, const PwSetWheel *wheel)
 {
     PwEntry *entry = wheel->entry;
     if (!wheel->facts && pw_filename_is_wheel(entry->name) && entry->origin != PW_ORIGIN_ALIAS)
-        g_ptr_array_add(survey->unread, entry->name->text);
+        g_ptr_array_add(builder->unread, entry->name->text);
     PW_FOREACH(const PwLibrary, library, wheel->facts ? wheel->facts->libraries : NULL) {
         if (!library->skipped)
             continue;
         PwSkippedLibrary skipped = {entry, g_strdup(library->path), g_strdup(library->skipped)};
-        g_array_append_val(survey->report->skipped, skipped);
+        g_array_append_val(builder->report->skipped, skipped);
     }
 }
 
-static void visit(const PwWheelSet *set, void *data)
+static void add_set(const PwWheelSet *set, void *data)
 {
-    Survey *survey = data;
+    ReportBuilder *builder = data;
     bool is_linux = pw_wheel_set_linux_machine(set) != NULL;
     if (is_linux)
-        survey->report->driver = pw_dotted_max(survey->report->driver, pw_wheel_set_driver(set));
+        builder->report->driver = pw_dotted_max(builder->report->driver, pw_wheel_set_driver(set));
     PW_FOREACH(const PwSetWheel, wheel, set->wheels) {
-        if (g_hash_table_add(survey->seen, (void *)wheel->entry))
-            add_unjudged(survey, wheel);
+        if (g_hash_table_add(builder->seen, (void *)wheel->entry))
+            add_unjudged(builder, wheel);
         if (is_linux && pw_set_wheel_has_gpu_code(wheel))
-            add_gpu_code(survey, wheel);
+            add_gpu_code(builder, wheel);
     }
 }
 
@@ -207,9 +207,9 @@ PwMachineReport *pw_check_machine(PwMirror *mirror, const PwMachineRequest *requ
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
     g_autoptr(PwProblems) found = pw_problems_new();
     PwFactsSource source = pw_inspector_source(mirror->inspector);
-    Survey survey = {report, rows, seen, unread};
-    PwSetJudge judge = {config,         &source,        gpus,  request->driver ?: config->driver,
-                        request->glibc, &report->needs, visit, &survey};
+    ReportBuilder builder = {report, rows, seen, unread};
+    PwSetJudge judge = {config,         &source,        gpus,    request->driver ?: config->driver,
+                        request->glibc, &report->needs, add_set, &builder};
     pw_sets_judge(&judge, sets, found);
     report->set_count = sets->len;
     g_ptr_array_sort(report->rows, compare_rows);

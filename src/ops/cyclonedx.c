@@ -18,14 +18,11 @@ static json_t *hash(PwFile *file)
     return json_pack("{ss ss}", "alg", "SHA-256", "content", file->sha256);
 }
 
-/* With no `public_url`, the URL is relative to the mirror's root. */
-static json_t *distribution(const char *public_url, PwFile *file)
+static json_t *distribution(const PwExport *export, PwFile *file)
 {
-    g_autofree char *path = pw_file_pool_path(file);
-    g_autofree char *escaped = g_uri_escape_string(path, "/", false);
-    return json_pack("{ss so ss s[o]}", "type", "distribution", "url",
-                     json_sprintf("%s%s%s", public_url ?: "", public_url ? "/" : "", escaped),
-                     "comment", file->name->text, "hashes", hash(file));
+    g_autofree char *url = pw_export_file_url(export, file);
+    return json_pack("{ss so ss s[o]}", "type", "distribution", "url", pw_json_text(url), "comment",
+                     file->name->text, "hashes", hash(file));
 }
 
 static json_t *licenses(const PwMetadata *metadata)
@@ -49,7 +46,7 @@ static json_t *component(const PwExport *export, const PwEntryArray *entries, un
     for (unsigned i = start, end = pw_entry_array_release_end(entries, start); i < end; i++) {
         PwFile *file = entries->pdata[i]->file;
         json_array_append_new(hashes, hash(file));
-        json_array_append_new(files, distribution(export->mirror->config->public_url, file));
+        json_array_append_new(files, distribution(export, file));
         licensed = licensed || !file->metadata->license ? licensed : file->metadata;
     }
     json_t *properties =

@@ -68,6 +68,14 @@ void pw_export_free(PwExport *export)
     g_free(export);
 }
 
+char *pw_export_file_url(const PwExport *export, PwFile *file)
+{
+    const char *public_url = export->mirror->config->public_url;
+    g_autofree char *path = pw_file_pool_path(file);
+    g_autofree char *escaped = g_uri_escape_string(path, "/", false);
+    return public_url ? g_strconcat(public_url, "/", escaped, NULL) : g_steal_pointer(&escaped);
+}
+
 static GArray *choose_releases(const PwExport *export)
 {
     PwMirror *mirror = export->mirror;
@@ -111,11 +119,9 @@ static void write_key(GString *out, const char *key, const char *value)
         g_string_append_printf(out, "%s = %s\n", key, quoted);
 }
 
-static void write_locked_file(GString *out, const char *public_url, PwFile *file)
+static void write_locked_file(const PwExport *export, PwFile *file, GString *out)
 {
-    g_autofree char *path = pw_file_pool_path(file);
-    g_autofree char *escaped = g_uri_escape_string(path, "/", false);
-    g_autofree char *url = g_strconcat(public_url, "/", escaped, NULL);
+    g_autofree char *url = pw_export_file_url(export, file);
     g_string_append(out, pw_filename_is_wheel(file->name) ? "\n[[packages.wheels]]\n"
                                                           : "\n[packages.sdist]\n");
     write_key(out, "name", file->name->text);
@@ -136,7 +142,7 @@ static void write_package(const PwExport *export, const PwLocked *locked, GStrin
     unsigned sdists = 0; /* the format has room for one */
     PW_FOREACH(PwEntry, entry, files)
         if (pw_filename_is_wheel(entry->name) || sdists++ == 0)
-            write_locked_file(out, export->mirror->config->public_url, entry->file);
+            write_locked_file(export, entry->file, out);
 }
 
 bool pw_export_pylock(const PwExport *export, GString *out, GError **error)

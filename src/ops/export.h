@@ -17,6 +17,9 @@ PwExport *pw_export_new(PwMirror *mirror, const PwIndex *index, const char *pins
 void pw_export_free(PwExport *export);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwExport, pw_export_free)
 
+/* With no `public_url`, it is relative to the mirror's root. */
+char *pw_export_file_url(const PwExport *export, PwFile *file);
+
 /* These have one version of each project for each target: what the pins get, else the newest. */
 
 /* Fit for `pip install --require-hashes`. */

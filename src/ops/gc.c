@@ -1,12 +1,11 @@
 #include "ops/gc.h"
 
+#include "base/clock.h"
 #include "db/grace.h"
 #include "db/unlisted.h"
 #include "mirror/commit.h"
 #include "mirror/damage.h"
 #include "mirror/findings.h"
-
-#define SECONDS_A_DAY (24 * 60 * 60)
 
 static void add_once(PwFileArray *files, GHashTable *paths, PwFile *file)
 {
@@ -21,7 +20,7 @@ static bool choose(PwDb *db, const PwPool *pool, unsigned days, bool with_unknow
     g_autoptr(PwFileArray) in_pool = pw_pool_list(pool, error);
     if (!in_pool)
         return false;
-    gint64 last_run = days ? pw_db_last_run_before(db, (gint64)days * SECONDS_A_DAY) : G_MAXINT64;
+    gint64 last_run = days ? pw_db_last_run_before(db, days * PW_SECONDS_A_DAY) : G_MAXINT64;
     g_autoptr(PwFileArray) expired = pw_file_array_new();
     pw_db_load_expired(db, last_run, expired, repeated);
     g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

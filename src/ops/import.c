@@ -55,7 +55,7 @@ static PwLinkArray *report_failures(const Job *job, const PwLinkArray *links,
             pw_problems_add(
                 proposal->problems, is_down ? PW_PROBLEM_UNREACHABLE : PW_PROBLEM_FETCH_FAILED,
                 index, is_down ? NULL : link->name->project,
-                "%s\nimport again when that is mended; it goes on from here", error->message);
+                "%s\nimport again when that is fixed; it goes on from here", error->message);
     }
     PW_FOREACH(const char, name, skipped) {
         g_ptr_array_add(proposal->missed, g_strdup(name));

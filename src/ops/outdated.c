@@ -61,7 +61,7 @@ bool pw_outdated(PwMirror *mirror, const GPtrArray *indexes, PwOutdated *outdate
     PW_FOREACH(PwMovedIndex, index, moves->indexes)
         index->is_planned |= is_or_has_sibling(indexes, index->config);
     g_autoptr(PwProblems) faults = pw_problems_new();
-    if (!pw_moves_survey(moves, faults, error))
+    if (!pw_moves_find_newer(moves, faults, error))
         return false;
     PW_FOREACH(const PwMovedIndex, index, moves->indexes) {
         if (!index->before)

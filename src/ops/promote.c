@@ -17,8 +17,8 @@ static bool find_named(PwMirror *mirror, const PwIndex *source, char **requireme
         if (!files)
             return false;
         g_autofree char *extras = g_strjoinv(",", requirement->extras);
-        for (unsigned i = 0; i < files->len; i++)
-            pw_pin_lists_add_single(lists, pw_pin_for_file(files->pdata[i]->file, extras));
+        PW_FOREACH(PwEntry, entry, files)
+            pw_pin_lists_add_single(lists, pw_pin_for_file(entry->file, extras));
         pw_entry_array_extend(named, files);
     }
     return true;
@@ -36,7 +36,7 @@ static void propose_named(PwMirror *mirror, PwProposal *proposal, const PwIndex 
                           const GPtrArray *lists)
 {
     g_autoptr(PwPlan) plan = plan_in_source(mirror, source, lists);
-    /* They are about the source's targets. The gate judges by the destination's. */
+    /* These problems are about the source's targets. The gate judges by the destination's. */
     g_ptr_array_set_size(&plan->problems->untyped, 0);
     PW_FOREACH_VALUE(const PwOutcome, outcome, plan->outcomes) {
         const PwPin *pin = outcome->pin;

@@ -17,7 +17,7 @@ void pw_purged_clear(PwPurged *purged)
     g_clear_pointer(&purged->paths, g_ptr_array_unref);
 }
 
-static PwRequirement *start(const char *text, PwPurged *purged, GError **error)
+static PwRequirement *parse_argument(const char *text, PwPurged *purged, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, &failure);
@@ -35,7 +35,7 @@ static PwRequirement *start(const char *text, PwPurged *purged, GError **error)
 }
 
 /* The block is durable first. If we are killed after this, any sync takes the releases out. */
-static bool record(PwMirror *mirror, const PwPurgeRecord *purge, GError **error)
+static bool store_purge(PwMirror *mirror, const PwPurgeRecord *purge, GError **error)
 {
     if (!pw_mirror_writes(mirror))
         return true;
@@ -47,7 +47,7 @@ static bool record(PwMirror *mirror, const PwPurgeRecord *purge, GError **error)
     return pw_db_commit(mirror->db, error);
 }
 
-static void impose(PwBans *bans, const PwRequirement *requirement, const char *reason)
+static void add_ban(PwBans *bans, const PwRequirement *requirement, const char *reason)
 {
     PwBan *earlier = pw_bans_find_purge(bans, requirement);
     if (earlier && !reason)
@@ -135,11 +135,11 @@ static bool delete_files(PwMirror *mirror, const PwFileArray *known, GError **er
 bool pw_purge(PwMirror *mirror, const char *text, const char *reason, PwPurged *purged,
               GError **error)
 {
-    g_autoptr(PwRequirement) requirement = start(text, purged, error);
+    g_autoptr(PwRequirement) requirement = parse_argument(text, purged, error);
     if (!requirement)
         return false;
-    impose(mirror->blocked->bans, requirement, reason);
-    if (!record(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, false}, error))
+    add_ban(mirror->blocked->bans, requirement, reason);
+    if (!store_purge(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, false}, error))
         return false;
     propose_for_holders(mirror, requirement);
     /* No page may link to a file when it goes. */
@@ -177,7 +177,7 @@ static bool fail_not_purged(const PwBans *bans, const PwRequirement *requirement
 bool pw_purge_undo(PwMirror *mirror, const char *text, const char *reason, PwPurged *purged,
                    GError **error)
 {
-    g_autoptr(PwRequirement) requirement = start(text, purged, error);
+    g_autoptr(PwRequirement) requirement = parse_argument(text, purged, error);
     if (!requirement)
         return false;
     PwBans *bans = mirror->blocked->bans;
@@ -190,6 +190,7 @@ bool pw_purge_undo(PwMirror *mirror, const char *text, const char *reason, PwPur
         if (g_str_equal(other->pin->requirement->project, requirement->project))
             pw_events_note(mirror->opening.events, "%s is still blocked by %s",
                            other->pin->requirement->text, other->pin->place);
-    return record(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, true}, error) &&
+    return store_purge(mirror, &(PwPurgeRecord){purged->requirement, (char *)reason, true},
+                       error) &&
            pw_commit_all(mirror, error);
 }

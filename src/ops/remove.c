@@ -18,7 +18,7 @@ static void drop_aliases(PwProposal *proposal)
     }
 }
 
-/* Those that leave may have been the last choice of others, so this goes on until none is left. */
+/* A dropped dependent may have dependents of its own, so this repeats until nothing breaks. */
 static void drop_dependents(const PwIndexConfig *config, PwProposal *proposal)
 {
     for (bool has_dropped = true; has_dropped;) {

@@ -63,8 +63,8 @@ static PwEntryArray *check_index(Check *check, const PwIndex *index, unsigned *p
         }
     }
     g_autoptr(GPtrArray) pages = pw_pages_verify(check->mirror->config->root, index);
-    for (unsigned i = 0; i < pages->len; i++)
-        report(check, PW_PROBLEM_DAMAGED_PAGE, index->name, pages->pdata[i]);
+    PW_FOREACH(const char, fault, pages)
+        report(check, PW_PROBLEM_DAMAGED_PAGE, index->name, fault);
     *page_faults += pages->len;
     return damaged;
 }
@@ -93,7 +93,7 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
                "the database does not match the published tree");
     unsigned page_faults = 0;
     PW_FOREACH(PwIndexRecord, record, mirror->records) {
-        if (!record->stored || record->retired)
+        if (!pw_index_record_is_published(record))
             continue;
         g_autoptr(PwEntryArray) damaged = check_index(&check, record->index, &page_faults);
         PwCommit *commit = pw_commit_propose(mirror, record, PW_PROPOSAL_VERIFY, NULL);

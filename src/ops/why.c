@@ -23,7 +23,8 @@ static bool is_first_choice(const PwWhy *why, const PwIndex *pinned, const PwFil
     return is_newest(pw_index_project(pinned, name->project) ? pinned : why->index, name);
 }
 
-/* Those whose parent no pin brings. `seen` has the texts of those that were added. */
+/* Adds the plan's reasons whose parent no pin installs. `seen` keeps each from being added twice.
+ */
 static void add_reasons(PwWhy *why, const PwPlan *plan, const PwIndex *pinned, GHashTable *seen)
 {
     PW_FOREACH(const PwReason, reason, plan->reasons)
@@ -52,7 +53,7 @@ static PwPlan *plan_together(const PwIndexConfig *config, const PwWhy *why, cons
     return g_steal_pointer(&plan);
 }
 
-/* Wheels that were added, or whose pin has moved on, need things too. */
+/* Wheels that were added, or whose pin has moved on, have dependencies too. */
 static void add_unpinned_reasons(PwMirror *mirror, PwWhy *why, const PwIndex *pinned)
 {
     const PwIndexConfig *config = pw_mirror_index_config(mirror, why->index->name);

@@ -24,7 +24,7 @@ static void set_yank(PwIndex *index, PwEntry *entry, const char *reason)
     pw_index_put(index, changed);
 }
 
-/* Dependents are given the reason of what they need, and that is how an undo tells them. */
+/* A dependent is yanked with its dependency's reason, and an undo recognises it by that. */
 static bool shares_reason(const PwEntryArray *named, PwEntry *entry)
 {
     PW_FOREACH(PwEntry, other, entry->yanked_here ? named : NULL)

@@ -116,15 +116,15 @@ static const char *machine_of(const Tag *tag)
 /* The example that is nearest once the processor has the name that its system uses. */
 static const char *nearest_example(const char *text)
 {
-    g_autoptr(GString) mended = g_string_new(text);
+    g_autoptr(GString) corrected = g_string_new(text);
     if (strstr(text, "linux")) {
-        g_string_replace(mended, "amd64", "x86_64", 1);
-        g_string_replace(mended, "arm64", "aarch64", 1);
+        g_string_replace(corrected, "amd64", "x86_64", 1);
+        g_string_replace(corrected, "arm64", "aarch64", 1);
     } else if (g_str_has_prefix(text, "win")) {
-        g_string_replace(mended, "windows", "win", 1);
-        g_string_replace(mended, "x86_64", "amd64", 1);
+        g_string_replace(corrected, "windows", "win", 1);
+        g_string_replace(corrected, "x86_64", "amd64", 1);
     }
-    return pw_text_nearest(mended->str, examples);
+    return pw_text_nearest(corrected->str, examples);
 }
 
 PwPlatform *pw_platform_parse(const char *text, GError **error)

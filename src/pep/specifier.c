@@ -151,7 +151,7 @@ static bool append_if_valid(GString *clauses, const char *op, const char *versio
 }
 
 /* Takes the version's "*", ".*", ".x" or final "." off it. */
-static void append_mended(GString *clauses, const char *op, char *version)
+static void append_repaired(GString *clauses, const char *op, char *version)
 {
     if (append_if_valid(clauses, op, version, ""))
         return;
@@ -183,7 +183,7 @@ PwSpecifier *pw_specifier_parse_lenient(const char *text)
     for (const char *at = text; *at; at += strspn(at, ",")) {
         g_autofree char *op = take_span(&at, strspn(at, "=!~<>"));
         g_autofree char *version = take_span(&at, strcspn(at, "=!~<>, \t\r\n'\""));
-        append_mended(clauses, op, version);
+        append_repaired(clauses, op, version);
     }
     return pw_specifier_parse(clauses->str, NULL);
 }

@@ -12,7 +12,7 @@ typedef struct {
     const PwVersion *ceiling; /* the version that the toolkit names, or NULL */
     PwAccelerator current;    /* what the label of the current build says */
     PwTargetSet needed;       /* the targets that a newer release must have wheels for */
-} Survey;
+} Search;
 
 /* The files of one version, whatever their labels. */
 typedef struct {
@@ -134,34 +134,34 @@ void pw_newer_finder_free(PwNewerFinder *finder)
     g_free(finder);
 }
 
-static Release release_before(const Survey *survey, PwCandidate **end)
+static Release release_before(const Search *search, PwCandidate **end)
 {
-    PwCandidate **oldest = (PwCandidate **)survey->available->candidates->pdata, **first = end;
+    PwCandidate **oldest = (PwCandidate **)search->available->candidates->pdata, **first = end;
     while (first > oldest && compare_public(first[-1]->version, end[-1]->version) == 0)
         first--;
     return (Release){first, end};
 }
 
-static PwTargetSet targets_served(const Survey *survey, PwFile *file)
+static PwTargetSet targets_served(const Search *search, PwFile *file)
 {
-    PwTargetEval *eval = survey->finder->chooser->eval;
+    PwTargetEval *eval = search->finder->chooser->eval;
     PwTargetSet served = PW_NO_TARGETS;
-    PW_FOREACH_TARGET_GROUP(eval, survey->query->wanted, PW_LATEST_PATCH)
+    PW_FOREACH_TARGET_GROUP(eval, search->query->wanted, PW_LATEST_PATCH)
         if (pw_filename_is_wheel(file->name) && pw_target_eval_tags_fit(eval, file) &&
             !pw_target_eval_python_misfit(eval, file))
             served = pw_target_set_union(served, eval->alike);
     return served;
 }
 
-static bool has_current_label(const Survey *survey, const PwCandidate *candidate)
+static bool has_current_label(const Search *search, const PwCandidate *candidate)
 {
     return g_strcmp0(pw_version_local(candidate->version),
-                     pw_version_local(survey->query->current)) == 0;
+                     pw_version_local(search->query->current)) == 0;
 }
 
-static unsigned rank_of(const Survey *survey, PwAccelerator build)
+static unsigned rank_of(const Search *search, PwAccelerator build)
 {
-    PwAccelerator wanted = pw_index_accelerator(survey->context->config);
+    PwAccelerator wanted = pw_index_accelerator(search->context->config);
     return wanted.kind ? pw_accelerator_rank(build, wanted) : !build.kind;
 }
 
@@ -172,87 +172,87 @@ static PwAccelerator label_of(const char *project, const PwVersion *version)
 }
 
 /* A build for an earlier CUDA suits the index, but is a step back from one for its own. */
-static bool is_other_build(const Survey *survey, const PwCandidate *candidate)
+static bool is_other_build(const Search *search, const PwCandidate *candidate)
 {
     PwAccelerator build = label_of(candidate->project, candidate->version);
     if (candidate->is_unsuitable)
         return true;
-    if (survey->query->spells_label)
-        return !pw_accelerator_equal(build, survey->current);
-    return build.kind && survey->current.kind &&
-           rank_of(survey, build) < rank_of(survey, survey->current);
+    if (search->query->spells_label)
+        return !pw_accelerator_equal(build, search->current);
+    return build.kind && search->current.kind &&
+           rank_of(search, build) < rank_of(search, search->current);
 }
 
-static PwObstacle file_obstacle(const Survey *survey, const PwCandidate *candidate)
+static PwObstacle file_obstacle(const Search *search, const PwCandidate *candidate)
 {
-    if (is_other_build(survey, candidate))
+    if (is_other_build(search, candidate))
         return PW_OBSTACLE_ACCELERATOR;
-    if (pw_candidate_blocker(candidate, survey->context->blocked))
+    if (pw_candidate_blocker(candidate, search->context->blocked))
         return PW_OBSTACLE_BLOCKED;
     return candidate->yanked ? PW_OBSTACLE_YANKED : PW_OBSTACLE_NONE;
 }
 
-static int compare_builds(const Survey *survey, const PwCandidate *a, const PwCandidate *b)
+static int compare_builds(const Search *search, const PwCandidate *a, const PwCandidate *b)
 {
-    int order = !is_other_build(survey, a) - !is_other_build(survey, b);
-    order = order ? order : !file_obstacle(survey, a) - !file_obstacle(survey, b);
-    order = order ? order : has_current_label(survey, a) - has_current_label(survey, b);
+    int order = !is_other_build(search, a) - !is_other_build(search, b);
+    order = order ? order : !file_obstacle(search, a) - !file_obstacle(search, b);
+    order = order ? order : has_current_label(search, a) - has_current_label(search, b);
     return order ? order
-                 : (int)rank_of(survey, label_of(a->project, a->version)) -
-                       (int)rank_of(survey, label_of(b->project, b->version));
+                 : (int)rank_of(search, label_of(a->project, a->version)) -
+                       (int)rank_of(search, label_of(b->project, b->version));
 }
 
-static const PwCandidate *best_build(const Survey *survey, Release release)
+static const PwCandidate *best_build(const Search *search, Release release)
 {
     const PwCandidate *best = *release.first;
     for (PwCandidate **at = release.first + 1; at < release.end; at++)
-        best = compare_builds(survey, *at, best) >= 0 ? *at : best;
+        best = compare_builds(search, *at, best) >= 0 ? *at : best;
     return best;
 }
 
-static void check_cuda(const Survey *survey, const PwCandidate *best, PwNewer *newer)
+static void check_cuda(const Search *search, const PwCandidate *best, PwNewer *newer)
 {
-    const PwIndexConfig *config = survey->context->config;
-    const PwNewerFinder *finder = survey->finder;
+    const PwIndexConfig *config = search->context->config;
+    const PwNewerFinder *finder = search->finder;
     if (config->cuda.major && g_str_equal(best->project, PW_TOOLKIT_PROJECT) &&
         !pw_toolkit_is_of_cuda(best->version, config->cuda))
         pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR, "it is not of CUDA %u.%u",
                           config->cuda.major, config->cuda.minor);
-    if (survey->ceiling && pw_version_compare(best->version, survey->ceiling) > 0)
+    if (search->ceiling && pw_version_compare(best->version, search->ceiling) > 0)
         pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR, "it belongs to a later CUDA than %s %s",
                           PW_TOOLKIT_PROJECT, pw_version_text(finder->toolkit->name->version));
-    if (is_other_build(survey, best))
+    if (is_other_build(search, best))
         pw_newer_rule_out(newer, PW_OBSTACLE_ACCELERATOR,
                           "it is built for another CUDA or accelerator");
 }
 
-static void check_standing(const Survey *survey, const PwCandidate *best, PwNewer *newer)
+static void check_standing(const Search *search, const PwCandidate *best, PwNewer *newer)
 {
-    const PwPin *blocker = pw_candidate_blocker(best, survey->context->blocked);
+    const PwPin *blocker = pw_candidate_blocker(best, search->context->blocked);
     if (blocker)
         pw_newer_rule_out(newer, PW_OBSTACLE_BLOCKED, "it is blocked by %s", blocker->place);
     if (best->yanked)
         pw_newer_rule_out(newer, PW_OBSTACLE_YANKED, "it is yanked");
-    const char *flaw = pw_advisories_first_new(survey->context->advisories, best->project,
-                                               survey->query->current, best->version);
+    const char *flaw = pw_advisories_first_new(search->context->advisories, best->project,
+                                               search->query->current, best->version);
     if (flaw)
         pw_newer_rule_out(newer, PW_OBSTACLE_VULNERABLE, "it is affected by %s, and %s is not",
-                          flaw, pw_version_text(survey->query->current));
+                          flaw, pw_version_text(search->query->current));
 }
 
 /* Without a label, a pin can take one build on Linux and another on macOS. */
-static void check_files(const Survey *survey, Release release, PwNewer *newer)
+static void check_files(const Search *search, Release release, PwNewer *newer)
 {
     PwTargetSet served = PW_NO_TARGETS, served_by_old = PW_NO_TARGETS;
     const PwCandidate *young = NULL;
     bool has_old = false;
     for (PwCandidate **at = release.first; at < release.end; at++) {
-        if (file_obstacle(survey, *at) || (survey->query->spells_label &&
+        if (file_obstacle(search, *at) || (search->query->spells_label &&
                                            pw_version_compare((*at)->version, newer->version) != 0))
             continue;
-        PwTargetSet targets = targets_served(survey, (*at)->file);
+        PwTargetSet targets = targets_served(search, (*at)->file);
         served = pw_target_set_union(served, targets);
-        if (pw_cooldown_holds(survey->context, *at)) {
+        if (pw_cooldown_holds(search->context, *at)) {
             young = *at;
             continue;
         }
@@ -261,15 +261,15 @@ static void check_files(const Survey *survey, Release release, PwNewer *newer)
         if ((*at)->file->sha256)
             g_ptr_array_add(newer->hashes, g_strconcat("sha256:", (*at)->file->sha256, NULL));
     }
-    newer->lacking = pw_target_set_minus(survey->query->wanted, served);
-    if (!pw_target_set_covers(served, survey->needed)) {
-        g_autofree char *lost = pw_targets_describe(survey->context->config->targets,
-                                                    pw_target_set_minus(survey->needed, served));
+    newer->lacking = pw_target_set_minus(search->query->wanted, served);
+    if (!pw_target_set_covers(served, search->needed)) {
+        g_autofree char *lost = pw_targets_describe(search->context->config->targets,
+                                                    pw_target_set_minus(search->needed, served));
         pw_newer_rule_out(newer, PW_OBSTACLE_TARGETS, "it has no wheel for %s", lost);
     }
-    if (young && (!has_old || !pw_target_set_covers(served_by_old, survey->needed))) {
+    if (young && (!has_old || !pw_target_set_covers(served_by_old, search->needed))) {
         g_autofree char *age =
-            pw_cooldown_describe(survey->context, survey->available, young->version);
+            pw_cooldown_describe(search->context, search->available, young->version);
         pw_newer_rule_out(newer, PW_OBSTACLE_COOLDOWN, "it was %s", age);
     }
 }
@@ -287,14 +287,14 @@ static bool is_toolkit_library(const char *project)
 }
 
 /* Each library has version numbers of its own, so only the toolkit can say where a CUDA ends. */
-static void check_cuda_is_known(const Survey *survey, PwNewer *newer)
+static void check_cuda_is_known(const Search *search, PwNewer *newer)
 {
-    const PwNewerQuery *query = survey->query;
-    PwCuda cuda = survey->context->config->cuda;
-    if (survey->finder->toolkit_failure && pw_naming_is_nvidia(query->project))
+    const PwNewerQuery *query = search->query;
+    PwCuda cuda = search->context->config->cuda;
+    if (search->finder->toolkit_failure && pw_naming_is_nvidia(query->project))
         pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
                           "its CUDA is unknown, since %s cannot be read", PW_TOOLKIT_PROJECT);
-    if (cuda.major && !survey->ceiling && !query->is_bounded &&
+    if (cuda.major && !search->ceiling && !query->is_bounded &&
         is_toolkit_library(query->project) && !pw_toolkit_is_of_cuda(newer->version, cuda))
         pw_newer_rule_out(newer, PW_OBSTACLE_PROBLEM,
                           "it may be for a later CUDA, and upstream has no %s %u.%u that tells\n"
@@ -303,10 +303,10 @@ static void check_cuda_is_known(const Survey *survey, PwNewer *newer)
                           newer->spelling);
 }
 
-static PwNewer *judge_release(const Survey *survey, Release release)
+static PwNewer *judge_release(const Search *search, Release release)
 {
-    const PwNewerQuery *query = survey->query;
-    const PwCandidate *best = best_build(survey, release);
+    const PwNewerQuery *query = search->query;
+    const PwCandidate *best = best_build(search, release);
     const char *text = pw_version_text(best->version);
     PwNewer *newer = g_new(PwNewer, 1);
     *newer = (PwNewer){pw_version_copy(best->version),
@@ -314,23 +314,23 @@ static PwNewer *judge_release(const Survey *survey, Release release)
                        .hashes = g_ptr_array_new_with_free_func(g_free)};
     if (pw_version_is_prerelease(best->version) && !pw_version_is_prerelease(query->current))
         pw_newer_rule_out(newer, PW_OBSTACLE_PRERELEASE, "it is a pre-release");
-    check_cuda(survey, best, newer);
-    check_standing(survey, best, newer);
-    check_files(survey, release, newer);
-    check_cuda_is_known(survey, newer);
+    check_cuda(search, best, newer);
+    check_standing(search, best, newer);
+    check_files(search, release, newer);
+    check_cuda_is_known(search, newer);
     return newer;
 }
 
 /* A target that builds the sdist now may go on doing so. */
-static PwTargetSet targets_needed(const Survey *survey)
+static PwTargetSet targets_needed(const Search *search)
 {
-    if (!survey->context->config->sdists)
-        return survey->query->covered;
+    if (!search->context->config->sdists)
+        return search->query->covered;
     PwTargetSet served = PW_NO_TARGETS;
-    PW_FOREACH(const PwCandidate, candidate, survey->available->candidates)
-        if (compare_public(candidate->version, survey->query->current) == 0)
-            served = pw_target_set_union(served, targets_served(survey, candidate->file));
-    return pw_target_set_intersect(served, survey->query->covered);
+    PW_FOREACH(const PwCandidate, candidate, search->available->candidates)
+        if (compare_public(candidate->version, search->query->current) == 0)
+            served = pw_target_set_union(served, targets_served(search, candidate->file));
+    return pw_target_set_intersect(served, search->query->covered);
 }
 
 /* A pin that got nothing does not tell whether its project has been renamed. */
@@ -364,23 +364,23 @@ PwNewerQuery pw_newer_query_for(const PwNewerFinder *finder, const PwOutcome *ou
 PwNewerArray *pw_newer_find(const PwNewerFinder *finder, const PwNewerQuery *query)
 {
     PwNewerArray *found = pw_newer_array_new();
-    Survey survey = {finder, finder->context, query,
+    Search search = {finder, finder->context, query,
                      .current = label_of(query->project, query->current)};
-    if (pw_candidates_of(finder->chooser->known, query->project, &survey.available) != PW_READY ||
-        !survey.available->candidates->len)
+    if (pw_candidates_of(finder->chooser->known, query->project, &search.available) != PW_READY ||
+        !search.available->candidates->len)
         return found;
     const PwRequirement *named = pw_toolkit_names(finder->toolkit, query->project);
-    survey.ceiling = named ? pw_toolkit_named_version(survey.available, named) : NULL;
-    if (named && !survey.ceiling)
-        survey.ceiling = query->current;
-    survey.needed = targets_needed(&survey);
+    search.ceiling = named ? pw_toolkit_named_version(search.available, named) : NULL;
+    if (named && !search.ceiling)
+        search.ceiling = query->current;
+    search.needed = targets_needed(&search);
 
-    PwCandidate **oldest = (PwCandidate **)survey.available->candidates->pdata;
-    PwCandidate **end = oldest + survey.available->candidates->len;
+    PwCandidate **oldest = (PwCandidate **)search.available->candidates->pdata;
+    PwCandidate **end = oldest + search.available->candidates->len;
     while (end > oldest && compare_public(end[-1]->version, query->current) > 0) {
-        Release release = release_before(&survey, end);
+        Release release = release_before(&search, end);
         if (!(*release.first)->is_namesake)
-            pw_newer_array_append(found, judge_release(&survey, release));
+            pw_newer_array_append(found, judge_release(&search, release));
         end = release.first;
     }
     return found;

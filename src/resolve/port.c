@@ -156,8 +156,8 @@ GPtrArray *pw_port_lists(const PwResolveContext *context, const GPtrArray *lists
                         PW_TOOLKIT_PROJECT, port.cuda.major, port.cuda.minor);
 
     g_autoptr(GPtrArray) ported = pw_pin_lists_new();
-    for (unsigned i = 0; i < lists->len; i++)
-        g_ptr_array_add(ported, port_list(&port, lists->pdata[i], found));
+    PW_FOREACH(const PwPinList, list, lists)
+        g_ptr_array_add(ported, port_list(&port, list, found));
     if (pw_context_misses(context) != misses)
         return NULL;
     pw_problems_add_all(problems, found, NULL);

@@ -60,7 +60,7 @@ static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
     if (!pw_filename_is_wheel(file->name) && !file->metadata->is_static &&
         known->context->config->dependencies && !dependency->pin->is_locked)
         warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency, file,
-             "%s has no static metadata, so its needs are unknown", file->name->text);
+             "%s has no static metadata, so its dependencies are unknown", file->name->text);
 }
 
 static void warn_about_age(PwCandidates *known, const PwDependency *dependency,

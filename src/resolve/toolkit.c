@@ -72,8 +72,7 @@ PwReadiness pw_toolkit_find(PwCandidates *known, const PwPin *pin, PwFile **tool
 
 const PwRequirement *pw_toolkit_names(PwFile *toolkit, const char *project)
 {
-    for (unsigned i = 0; toolkit && i < toolkit->metadata->requires->len; i++) {
-        const PwRequirement *requirement = toolkit->metadata->requires->pdata[i];
+    PW_FOREACH(const PwRequirement, requirement, toolkit ? toolkit->metadata->requires : NULL) {
         if (g_str_equal(requirement->project, project))
             return requirement;
     }

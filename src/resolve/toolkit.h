@@ -14,8 +14,5 @@ const PwRequirement *pw_toolkit_names(PwFile *toolkit, const char *project);
 /* The version that `named` stands for: the lowest on offer that it allows; or NULL. */
 const PwVersion *pw_toolkit_named_version(const PwProjectCandidates *available,
                                           const PwRequirement *named);
-/* "x-cu12 1.0 is for CUDA 12, but nightly/cu130 is for CUDA 13.0", or NULL if the file belongs.
- * It is not for an alias, whose name is an old one on purpose. */
-char *pw_toolkit_describe_foreign(PwFile *file, const PwIndexConfig *config, PwFile *toolkit);
 /* Whether the project's name does not say its CUDA, and only the toolkit can. */
 bool pw_toolkit_can_tell_cuda(PwCuda cuda, const char *project);

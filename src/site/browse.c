@@ -108,8 +108,8 @@ static bool put_index_pages(const Output *output, const PwStatus *status, json_t
 
 static bool has_index(const PwStatus *status, const char *name)
 {
-    for (unsigned i = 0; i < status->indexes->len; i++)
-        if (g_str_equal(((const PwIndexStatus *)status->indexes->pdata[i])->index->name, name))
+    PW_FOREACH(const PwIndexStatus, index, status->indexes)
+        if (g_str_equal(index->index->name, name))
             return true;
     return false;
 }

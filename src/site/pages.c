@@ -79,8 +79,8 @@ static void plan_moves(Plan *plan)
 {
     plan->moves = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_move);
     plan->projects = pw_text_sorted_keys(plan->index->projects);
-    for (unsigned i = 0; i < plan->projects->len; i++)
-        g_hash_table_insert(plan->moves, plan->projects->pdata[i], g_new0(Move, 1));
+    PW_FOREACH(char, project, plan->projects)
+        g_hash_table_insert(plan->moves, project, g_new0(Move, 1));
     pw_parallel_for(plan->projects->len, plan_move, plan);
 }
 
@@ -89,8 +89,8 @@ static GPtrArray *projects_by_rank(const PwIndex *index)
 {
     g_autoptr(GPtrArray) ranks = pw_index_ranks(index);
     GPtrArray *projects = g_ptr_array_new();
-    for (unsigned i = 0; i < ranks->len; i++)
-        g_ptr_array_extend(projects, ranks->pdata[i], NULL, NULL);
+    PW_FOREACH(GPtrArray, rank, ranks)
+        g_ptr_array_extend(projects, rank, NULL, NULL);
     return projects;
 }
 
@@ -156,8 +156,8 @@ static GPtrArray *find_leftovers(const char *root, const PwIndex *index, GError 
 static bool remove_leftovers(const char *root, const PwIndex *index, PwBatch *batch, GError **error)
 {
     g_autoptr(GPtrArray) leftovers = find_leftovers(root, index, error);
-    for (unsigned i = 0; leftovers && i < leftovers->len; i++)
-        remove_page(root, index->name, leftovers->pdata[i], false, batch);
+    PW_FOREACH(const char, leftover, leftovers)
+        remove_page(root, index->name, leftover, false, batch);
     return leftovers != NULL;
 }
 
@@ -230,9 +230,9 @@ static void report_leftovers(const char *root, const PwIndex *index, GPtrArray *
     g_autoptr(GPtrArray) leftovers = find_leftovers(root, index, &error);
     if (!leftovers)
         g_ptr_array_add(faults, g_strdup(error->message));
-    for (unsigned i = 0; leftovers && i < leftovers->len; i++)
+    PW_FOREACH(const char, leftover, leftovers)
         g_ptr_array_add(faults, g_strdup_printf("%s/%s is left over: the index has no such project",
-                                                index->name, (const char *)leftovers->pdata[i]));
+                                                index->name, leftover));
 }
 
 GPtrArray *pw_pages_verify(const char *root, const PwIndex *index)

@@ -76,8 +76,8 @@ static GPtrArray *list_directories(const char *top, GError **error)
     g_autoptr(GPtrArray) queue = g_ptr_array_new_with_free_func(g_free);
     if (!queue_children(top, "", queue, error))
         return NULL;
-    for (unsigned i = 0; i < queue->len; i++)
-        queue_children(top, queue->pdata[i], queue, NULL);
+    PW_FOREACH(const char, directory, queue)
+        queue_children(top, directory, queue, NULL);
     return g_steal_pointer(&queue);
 }
 
@@ -131,8 +131,8 @@ static void add_listed(const char *path, GHashTable *projects)
 {
     g_autoptr(GBytes) text = read_text(path, NULL);
     g_autoptr(GPtrArray) listed = text ? pw_simple_read_index(text) : NULL;
-    for (unsigned i = 0; listed && i < listed->len; i++)
-        g_hash_table_add(projects, g_strdup(listed->pdata[i]));
+    PW_FOREACH(const char, project, listed)
+        g_hash_table_add(projects, g_strdup(project));
 }
 
 static GHashTable *find_projects(const char *root, const char *index, GError **error)

@@ -43,8 +43,8 @@ json_t *pw_view_index(const PwOverview *overview, json_t *summary)
         add_downloads(view, status->index, overview->targets);
     if (status->config && !status->config->universal)
         pw_view_take(view, "environments", pw_targets_environments(status->config->targets));
-    for (unsigned i = 0; i < status->snapshots->len; i++)
-        add_snapshot(view, status->snapshots->pdata[i]);
+    PW_FOREACH(const PwSnapshot, snapshot, status->snapshots)
+        add_snapshot(view, snapshot);
     json_object_set(view, "latest", json_array_get(json_object_get(view, "snapshots"), 0));
     pw_view_add_gpus(view, status);
     pw_view_add_space(view, status->index);
