@@ -1,6 +1,7 @@
 #include "ops/gc.h"
 
 #include "base/clock.h"
+#include "db/facts.h"
 #include "db/grace.h"
 #include "db/unlisted.h"
 #include "mirror/commit.h"
@@ -48,6 +49,7 @@ static bool collect(PwDb *db, gint64 run, const PwFileArray *deleted, const PwFi
         pw_db_collect(db, file);
     PW_FOREACH(PwFile, file, repeated)
         pw_db_collect(db, file);
+    pw_db_prune_facts(db);
     /* Each destination is behind until it has deleted them too. */
     if (deleted->len)
         pw_db_advance_revision(db, run);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "db/bans.h"
+#include "db/facts.h"
 #include "db/identity.h"
 #include "db/purges.h"
 #include "db/unlisted.h"
@@ -129,6 +130,7 @@ static bool delete_files(PwMirror *mirror, const PwFileArray *known, GError **er
     pw_db_begin(mirror->db);
     PW_FOREACH(PwFile, file, known)
         pw_db_collect(mirror->db, file);
+    pw_db_prune_facts(mirror->db);
     return pw_db_commit(mirror->db, error) && pw_pool_delete(mirror->pool, known, error);
 }
 
