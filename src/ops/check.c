@@ -180,9 +180,9 @@ static void report_problems(PwMirror *mirror, const PwIndexConfig *config, PwPro
                         pw_text_plural(unread->len), unread->len == 1 ? "it" : "them", names,
                         config->inspect ? ""
                                         : "\nthat takes `inspect = yes` in the index's section");
-    pw_policy_apply(&config->policy, found);
     PW_FOREACH(const PwProblem, problem, found)
         pw_problems_add_copy(mirror->problems, problem, config->name)->severity = PW_SEVERITY_ERROR;
+    pw_config_apply_policy(mirror->config, mirror->problems);
 }
 
 PwMachineReport *pw_check_machine(PwMirror *mirror, const PwMachineRequest *request, GError **error)
