@@ -228,7 +228,7 @@ static bool plan_job(Job *job, GError **error)
     }
     PW_FOREACH(const PwIndexRecord, record, mirror->records) {
         PwRenderedIndex rendered = {record->index, mirror->config->root};
-        if (record->stored && !record->retired)
+        if (pw_index_record_is_published(record))
             g_array_append_val(job->indexes, rendered);
     }
     return make_plan(job, error);
