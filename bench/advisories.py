@@ -128,7 +128,7 @@ def main() -> None:
         ]
 
     report = json.loads(output)
-    counts = report["releases"], report["dump"]["records"], len(report["findings"])
+    counts = report["checked"], report["dump"]["records"], len(report["findings"])
     if counts != (RELEASES, RECORDS, options.findings):
         raise SystemExit(f"error: the audit has {counts} releases, records and findings")
     first = statistics.median(firsts)

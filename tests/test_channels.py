@@ -142,7 +142,7 @@ keep = 1
     assert {(p["code"], p["index"]) for p in problems} == {
         ("ignored-option", "a/x"),
         ("ignored-option", "b"),
-        ("no-indexes", None),
+        ("unused-defaults", None),
     }
     assert [len(mirror.releases(index)) for index in mirror.indexes] == [2, 1, 2]
 

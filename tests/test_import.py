@@ -342,3 +342,15 @@ def test_what_is_no_index_is_named(mirror, upstream, tmp_path):
     assert "scheme" in mirror.run("import", INDEX, "s3://bucket/whl", code=2).stderr
     assert INDEX in mirror.run("import", "nightly/cu13", tmp_path, code=2).stderr
     assert not (mirror.root / INDEX).exists()
+
+
+def test_a_purge_also_deletes_the_path_that_a_file_was_imported_from(mirror):
+    write_index(mirror.root / INDEX, [wheel("evil", "1"), wheel("evil", "2")])
+    mirror.run("import", INDEX, mirror.root / INDEX)
+    [old] = (mirror.root / INDEX).rglob("evil-1-*.whl")
+    namesake = wheel("evil", "1", summary="not ours").save(mirror.root / "theirs")
+    assert f"/{old.relative_to(mirror.root)}" in mirror.json("purge", "evil==1", "-n")["urls"]
+    assert old.exists()
+    mirror.run("purge", "evil==1")
+    assert list(mirror.root.rglob("evil-1-*.whl")) == [namesake]
+    assert len(list(mirror.root.rglob("evil-2-*.whl"))) == 2

@@ -64,7 +64,7 @@ bool pw_command_audit(PwCli *cli, GError **error)
         write_flaw(cli, found->flaw);
         previous = found;
     }
-    json_object_update_new(cli->document, json_pack("{si si}", "releases", (int)audit.releases,
+    json_object_update_new(cli->document, json_pack("{si si}", "checked", (int)audit.releases,
                                                     "allowed", (int)audit.allowed));
     write_totals(cli, &audit);
     return true;

@@ -91,6 +91,7 @@ static const struct {
     [PW_PROBLEM_PUBLISH_FAILED] = {"publish-failed", FAULT},
     [PW_PROBLEM_DESTINATION_AHEAD] = {"destination-ahead", FAULT},
     [PW_PROBLEM_DESTINATION_BEHIND] = {"destination-behind", FAULT},
+    [PW_PROBLEM_UNUSED_DEFAULTS] = {"unused-defaults", WARNING},
     [PW_PROBLEM_NO_INDEXES] = {"no-indexes", WARNING},
     [PW_PROBLEM_LEFT_CONFIG] = {"left-config", WARNING},
     [PW_PROBLEM_UNFINISHED_SYNC] = {"unfinished-sync", FAULT},

@@ -1,5 +1,7 @@
 #include "ops/purge.h"
 
+#include "base/digest.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "db/bans.h"
 #include "db/facts.h"
@@ -8,6 +10,8 @@
 #include "db/unlisted.h"
 #include "mirror/commit.h"
 #include "model/layout.h"
+
+#include <unistd.h>
 
 #define MOST_NAMED 10
 
@@ -114,6 +118,55 @@ static bool find_files(PwMirror *mirror, const PwRequirement *requirement, PwFil
     return in_pool && pw_db_check(mirror->db, error);
 }
 
+static bool has_bytes_of_any(const char *path, const PwFileArray *files)
+{
+    g_autofree char *sha256 = pw_digest_file("sha256", path, NULL);
+    PW_FOREACH(PwFile, file, files)
+        if (g_strcmp0(file->sha256, sha256) == 0)
+            return true;
+    return false;
+}
+
+/* An import in place leaves each file at its old path too, where it would still be served. */
+static bool find_old_paths(const char *root, const char *below, const PwRequirement *requirement,
+                           const PwFileArray *known, GPtrArray *found, GError **error)
+{
+    g_autofree char *folder = g_build_filename(root, below, NULL);
+    g_autoptr(GPtrArray) names = pw_fs_list(folder, error);
+    if (!names ||
+        (*below && g_ptr_array_find_with_equal_func(names, PW_ID_FILE, g_str_equal, NULL)))
+        return names != NULL;
+    PW_FOREACH(const char, name, names) {
+        g_autofree char *relative = g_build_filename(below, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autoptr(PwFilename) filename = pw_filename_parse(name, NULL);
+        bool is_folder =
+            g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+        if (is_folder && !g_str_equal(relative, PW_POOL_FOLDER) && *name != '.' &&
+            access(path, R_OK | X_OK) == 0 &&
+            !find_old_paths(root, relative, requirement, known, found, error))
+            return false;
+        if (filename && pw_filename_matches(filename, requirement) && has_bytes_of_any(path, known))
+            g_ptr_array_add(found, g_steal_pointer(&relative));
+    }
+    return true;
+}
+
+static bool delete_old_paths(PwMirror *mirror, const PwRequirement *requirement,
+                             const PwFileArray *known, GPtrArray *paths, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    if (!find_old_paths(mirror->config->root, "", requirement, known, found, error))
+        return false;
+    PW_FOREACH(const char, relative, found) {
+        g_autofree char *path = g_build_filename(mirror->config->root, relative, NULL);
+        g_ptr_array_add(paths, g_strdup(relative));
+        if (pw_mirror_writes(mirror) && !pw_fs_remove_tree(path, error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_unlisted(const PwMirror *mirror, const PwRequirement *requirement, GError **error)
 {
     PW_FOREACH(const PwIndexRecord, record, mirror->records) {
@@ -159,6 +212,8 @@ bool pw_purge(PwMirror *mirror, const char *text, const char *reason, PwPurged *
     if (!find_files(mirror, requirement, known, purged->deleted, error))
         return false;
     list_paths(mirror->db, known, purged->paths);
+    if (!delete_old_paths(mirror, requirement, known, purged->paths, error))
+        return false;
     return pw_mirror_writes(mirror) ? delete_files(mirror, known, error)
                                     : pw_db_check(mirror->db, error);
 }

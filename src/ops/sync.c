@@ -180,7 +180,7 @@ static bool sync_pins(PwMirror *mirror, const PwSyncRequest *request, GError **e
                         "%s has no [index NAME] section, so there is nothing to sync",
                         mirror->config->path);
     PW_FOREACH(const char, pattern, mirror->config->unused_defaults)
-        pw_problems_add(mirror->problems, PW_PROBLEM_NO_INDEXES, NULL, NULL,
+        pw_problems_add(mirror->problems, PW_PROBLEM_UNUSED_DEFAULTS, NULL, NULL,
                         "%s: [defaults %s] matches no index, so its keys have no effect",
                         mirror->config->path, pattern);
     if (!fetcher || !plan_indexes(&sync, error))

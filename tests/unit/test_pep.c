@@ -32,6 +32,7 @@ static void test_metadata_as_written(void)
                     "Name: demo-pkg\n"
                     "Version: 1.0\n"
                     "Summary: caf\ufffd and more\n"
+                    "License: first Requires-Dist: in-the-licence\n"
                     "Requires-Python: >=3.6.*\n"
                     "Provides-Extra: opt-einsum\n"
                     "Requires-Dist: b>=1,<2; os_name == \"nt\"\n");
