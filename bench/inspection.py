@@ -19,7 +19,7 @@ from pathlib import Path
 
 from run import RATE, Row, at_most, exactly
 from server import Server, serve
-from tools import Tools, write_lines
+from tools import Tools
 from workloads import MB, Workload, write_json
 
 TORCH = "torch==2.11.0"
@@ -38,6 +38,7 @@ class TorchStack(Workload):
 
     def __init__(self, site: Path) -> None:
         self.site, self.projects, self.wheels = site, {}, []
+        self.pin_lines = [TORCH]
         if not (site / "wheels").exists():
             download(site / "partial")
             (site / "partial").rename(site / "wheels")
@@ -83,7 +84,6 @@ def cold_sync(tools: Tools, server: Server, folder: Path, inspect: str) -> Usage
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     command = tools.pinwheel(server, folder, f"{INDEX}\ninspect = {inspect}")
-    write_lines(folder / "pins.txt", [TORCH])
     usage = measure(tools, command, server, folder)
     if sum(path.stat().st_size for path in folder.rglob("*.whl")) != server.workload.size:
         raise SystemExit("the sync did not bring every wheel")
@@ -135,7 +135,7 @@ def main() -> int:
     options = parser.parse_args()
     work = options.work.resolve()
     stack = TorchStack(work / "sites/torch")
-    tools = Tools(options.pinwheel.resolve(), work)
+    tools = Tools(options.pinwheel.resolve(), work, None)
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         cases = (case(tools, stack, Path(scratch), options.rounds) for case in (unlimited, limited))
         rows = [row for case in cases for row in case]
