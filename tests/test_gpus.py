@@ -143,6 +143,19 @@ def test_a_small_helper_does_not_vouch_for_a_large_library(mirror, upstream):
     assert supports(mirror, "H100", "B200") == "native none"
 
 
+def test_relocatable_code_counts_only_where_none_was_linked(mirror, upstream):
+    code = fatbin("sm_80 compute_90")
+    members = {
+        "linked.so": library("linked.so", gpu=fatbin("sm_80"), relocatable=code),
+        "unlinked.so": library("unlinked.so", relocatable=code),
+    }
+    upstream.add("nccl", "1.0", tag=X86, members=members)
+    mirror.pin("nccl")
+    mirror.sync()
+    query = "SELECT architectures, all_architectures FROM wheel_libraries ORDER BY path"
+    assert mirror.query(query) == [("sm_80",) * 2, ("sm_80 compute_90",) * 2]
+
+
 def test_kernels_among_the_data_count_beside_a_fatbin_section(mirror, upstream):
     fft = library("libfft.so", gpu=fatbin("sm_75"), data=b"odd" + fatbin("sm_90"))
     tool = library("libtool.so", data=fatbin("sm_120"))

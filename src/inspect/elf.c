@@ -227,17 +227,24 @@ static bool read_symbols(Reading *reading, GError **error)
     return true;
 }
 
+static bool is_in_section(const PwGpuCode *code, const GElf_Shdr *section)
+{
+    return code->offset - section->sh_offset < section->sh_size;
+}
+
 static void take_listed_code(PwLibrary *library, const GArray *found, const GElf_Shdr *section)
 {
     PW_FOREACH_VALUE(const PwGpuCode, code, found)
-        if (code->offset - section->sh_offset < section->sh_size)
+        if (is_in_section(code, section))
             pw_architectures_add(library->listed_architectures, code->architecture);
 }
 
 /* cuFFT and cuBLAS keep kernels among their plain data too, and load those themselves. */
-static void take_all_code(PwLibrary *library, const GArray *found)
+static void take_all_code(PwLibrary *library, const GArray *found, const GElf_Shdr *unused)
 {
     PW_FOREACH_VALUE(const PwGpuCode, code, found) {
+        if (is_in_section(code, unused))
+            continue;
         pw_architectures_add(library->architectures, code->architecture);
         library->gpu_code_size += code->size;
         /* Old PTX may be linked into a new library, but not the reverse. */
@@ -247,7 +254,7 @@ static void take_all_code(PwLibrary *library, const GArray *found)
 
 static bool read_gpu_code(Reading *reading, const GArray *found, size_t names, GError **error)
 {
-    const char *wanted[] = {".nv_fatbin", "__nv_relfatbin"};
+    GElf_Shdr executable = {0}, relocatable = {0};
     if (found->len == 0)
         return true;
     if (!load_section(reading, elf_getscn(reading->elf, names), error))
@@ -259,14 +266,17 @@ static bool read_gpu_code(Reading *reading, const GArray *found, size_t names, G
         const char *name = read_name(reading, names, header.sh_name, error);
         if (!name)
             return false;
-        for (unsigned i = 0; i < G_N_ELEMENTS(wanted); i++)
-            if (g_strcmp0(name, wanted[i]) == 0) {
-                take_listed_code(reading->library, found, &header);
-                wanted[i] = NULL;
-            }
+        if (g_str_equal(name, ".nv_fatbin"))
+            executable = header;
+        else if (g_str_equal(name, "__nv_relfatbin"))
+            relocatable = header;
     }
+    /* Relocatable code is what the executable code was linked from. As in cuobjdump, it counts only
+     * where there is none of that. */
+    bool is_linked = executable.sh_size > 0;
+    take_listed_code(reading->library, found, is_linked ? &executable : &relocatable);
     if (reading->library->listed_architectures->len > 0)
-        take_all_code(reading->library, found);
+        take_all_code(reading->library, found, is_linked ? &relocatable : &executable);
     return true;
 }
 

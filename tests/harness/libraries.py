@@ -43,7 +43,7 @@ def stub(soname, version=None):
 
 @functools.cache
 def library(soname, defines="", uses="", needs="", *, weak="", glibc=None, gpu=b"", data=b"",
-            flags=""):  # fmt: skip
+            relocatable=b"", flags=""):  # fmt: skip
     """Symbols and sonames are parted by spaces. `gpu` goes into .nv_fatbin, `data` into .rodata."""
     stubs = [stub(name) for name in needs.split()]
     lines = [f"void {name}(void) {{}}" for name in defines.split()]
@@ -57,7 +57,8 @@ def library(soname, defines="", uses="", needs="", *, weak="", glibc=None, gpu=b
     lines += [f"__attribute__((used)) static void *use_{name} = &{name};" for name in used]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for section, content in [(".rodata", data), (".nv_fatbin", gpu)]:
+        sections = {".rodata": data, ".nv_fatbin": gpu, "__nv_relfatbin": relocatable}
+        for section, content in sections.items():
             if content:
                 (folder / section).write_bytes(content)
                 text = f'.pushsection {section},"a"; .incbin "{section}"; .popsection'
