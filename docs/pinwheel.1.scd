@@ -2,7 +2,7 @@ pinwheel(1)
 
 # NAME
 
-pinwheel - mirror pinned wheels, and what they need, into static package indexes
+pinwheel - mirror pinned wheels and their dependencies into static package indexes
 
 # SYNOPSIS
 
@@ -15,10 +15,14 @@ each configured platform and Python, records them in SQLite, and writes PEP 503
 indexes that any web server can serve. It follows NVIDIA's renames, so that old
 and new names both install.
 
+It downloads from an _upstream_, stores each file once in the _pool_, and can
+copy the whole tree to _destinations_. A _target_ is one platform with one
+Python.
+
 Each change of an index makes a numbered _SNAPSHOT_. A _REQUIREMENT_ is a name
-with an optional version; without one it means every release in the index.
+with an optional version; without a version it means every release in the index.
 An _INDEX_ may be a quoted pattern such as 'nightly/\*'. *promote* and *diff*
-pair two patterns by what \* matched.
+take two patterns, and pair the indexes by what \* matched.
 
 # COMMANDS
 
@@ -26,8 +30,8 @@ pair two patterns by what \* matched.
 	Write a commented config and a starter pin list.
 
 *sync* [INDEX...]
-	Mirror the pins and what they need. A pin that fails keeps what it had, and
-	the others go on.
+	Mirror the pins and their dependencies, and take in the wheels from incoming
+	folders. If a pin fails, its earlier files stay and the other pins go on.
 	Takes *--dry-run*, *--deny*, *--strict*, *--unhold*, *--upstream* and *--offline*.
 
 *status*
@@ -38,7 +42,7 @@ pair two patterns by what \* matched.
 	List the releases of an index. Takes *--format* and *--pins*.
 
 *why* INDEX PROJECT
-	Show the chains from the pins to a project.
+	Show the chains of dependencies that lead from the pins to a project.
 
 *check* INDEX[@SNAPSHOT] [REQUIREMENT...]
 	Say whether the index, or those requirements, load and run on a machine.
@@ -51,8 +55,9 @@ pair two patterns by what \* matched.
 	Compare two indexes or snapshots.
 
 *outdated* [INDEX...]
-	Show newer releases for each pin, within its CUDA, and where sibling indexes
-	have drifted apart. Takes *--deny*, *--upstream* and *--offline*.
+	Show the newer releases of each pin and each dependency, and the libraries
+	that sibling indexes pin at different versions.
+	Takes *--deny*, *--upstream* and *--offline*.
 
 *bump* INDEX [REQUIREMENT...]
 	Move exact pins, all or those named, to the newest releases that fit, in the
@@ -64,7 +69,7 @@ pair two patterns by what \* matched.
 	if a pin is missing there. Takes *--upstream* and *--offline*.
 
 *add* INDEX WHEEL...
-	Publish local wheels, after mirroring what they need.
+	Publish local wheels or sdists, after mirroring their dependencies.
 	Takes *--dry-run*, *--deny*, *--strict*, *--allow-gaps*, *--upstream* and *--offline*.
 
 *import* INDEX URL
@@ -82,12 +87,13 @@ pair two patterns by what \* matched.
 	*--undo* and *--dependents*.
 
 *promote* SRC[@SNAPSHOT] DST [REQUIREMENT...]
-	Add those releases and what they need, or all of SRC, to DST, with no
-	network. Takes *--dry-run*, *--deny* and *--strict*.
+	Add those releases of the index SRC and their dependencies, or all of SRC, to
+	the index DST. It uses no network. Takes *--dry-run*, *--deny* and *--strict*.
 
 *rollback* INDEX [SNAPSHOT]
-	Return an index to a snapshot, by default the one before. Sync then holds it
-	there until its pins change. Takes *--dry-run* and *--deny*.
+	Return an index to a snapshot, by default the one before. The index is then
+	held: sync leaves it alone until its pins change.
+	Takes *--dry-run* and *--deny*.
 
 *retire* INDEX
 	Unpublish an index that has left the config. Takes *--dry-run*.
@@ -101,7 +107,8 @@ pair two patterns by what \* matched.
 	destination. Takes *--dry-run*, *--reason* and *--undo*.
 
 *verify*
-	Check the pool, the pages and the database against each other.
+	Hash every published file, and check the pool, the pages, the database and
+	the destinations against each other.
 	Takes *--deny*, *--repair* and *--upstream*.
 
 *gc*
@@ -109,8 +116,8 @@ pair two patterns by what \* matched.
 	Takes *--dry-run*, *--older-than* and *--unknown*.
 
 *publish* [NAME...]
-	Copy what changed to the [publish] targets. Every command that changes the
-	tree ends with this. Takes *--dry-run*.
+	Copy what changed to the [publish] destinations. Every command that changes
+	the tree ends with this. Takes *--dry-run*.
 
 # OPTIONS
 
@@ -149,16 +156,16 @@ Every command takes the first four.
 	End the hold that a rollback put on the index.
 
 *--allow-gaps*
-	Publish a wheel although some of its targets cannot have what it needs.
+	Publish a wheel even if its dependencies cannot be had on some of its targets.
 
 *--upstream* _URL_
 	Use this index or folder in place of the upstream in [mirror].
 
 *--offline*
-	Use only what is cached.
+	Use only the pages, metadata and files that are here already.
 
 *--pins* _FILE_
-	List only what that one of the index's pin lists installs.
+	List only what FILE installs, where FILE is one of the index's pin lists.
 
 *--format* _FORMAT_
 	*table*, *requirements* for pins with hashes, *pylock* for a PEP 751 lock, or
@@ -184,7 +191,7 @@ Every command takes the first four.
 	The reason for a yank, which installers show, or for a purge.
 
 *--dependents*
-	Also yank or remove the wheels that need it and have no other choice.
+	Also yank or remove the wheels that cannot install without those releases.
 
 *--undo*
 	Take the yank back, or lift the block of a purge.
@@ -215,8 +222,9 @@ Every command takes the first four.
 # ENVIRONMENT
 
 *PINWHEEL_CONFIG*
-	The config, without *-c*. Else it is _./pinwheel.conf_, else
-	_pinwheel/pinwheel.conf_ in the system's configuration folder.
+	The config to use when there is no *-c*. If it is not set, pinwheel looks for
+	_./pinwheel.conf_, and then for _pinwheel/pinwheel.conf_ in the system's
+	configuration folder.
 
 *NO_COLOR*
 	If set, a terminal gets no colour.

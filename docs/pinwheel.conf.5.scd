@@ -6,15 +6,16 @@ pinwheel.conf - the settings of a pinwheel mirror
 
 # DESCRIPTION
 
-*pinwheel*(1) reads the file named by *-c*, else *$PINWHEEL_CONFIG*, else
-_./pinwheel.conf_, else _pinwheel/pinwheel.conf_ in the system's configuration
-folder.
+*pinwheel*(1) takes the first config that it finds: the file named by *-c*, the
+one in *$PINWHEEL_CONFIG*, _./pinwheel.conf_, and last _pinwheel/pinwheel.conf_
+in the system's configuration folder.
 
-The file is UTF-8, and holds sections of _key_ = _value_ lines. Keys take any
-letter case. A key or section comes once. A comment starts with # or ; at the
-start of a line or after a space. Commas or spaces separate the items of a
-list, and indented lines continue it. Quotes protect spaces, commas and comment
-signs. A relative path starts at the file's folder, and ~/ at your home.
+The file is UTF-8, and holds sections of _key_ = _value_ lines. Keys may be in any
+letter case. A section may appear only once, and a key only once in its section.
+A comment starts with # or ; at the start of a line or after a space. Commas or
+spaces separate the items of a list, and indented lines continue it. Put a path
+in quotes if it has spaces, commas or comment signs. A relative path starts at
+the file's folder, and ~/ at your home.
 
 Defaults are in parentheses below.
 
@@ -24,15 +25,17 @@ Defaults are in parentheses below.
 	The folder that the web server serves.
 
 *state* (state)
-	The database, the lock and partial downloads. Not inside *root*.
+	The folder for the database, the lock and partial downloads. It may not be
+	inside *root*.
 
 *upstream* (set when pinwheel was built)
-	An https, http or file index, or a folder of wheels. A URL may hold
-	percent-encoded credentials, but no query.
+	Where to download from: an https, http or file index, one page of links, or a
+	folder of wheels. A URL may hold percent-encoded credentials. It may have a
+	query only if it names an _.html_ page.
 
 *cooldown* (none)
-	How old an upload must be before it is chosen where an older one would do,
-	such as 7d. An index may set its own.
+	How old an upload must be before it is chosen, such as 7d. A younger one is
+	taken only if no older one would do. An index may set its own cooldown.
 
 *platforms* (linux_x86_64, linux_aarch64)
 	See *TARGETS*.
@@ -41,13 +44,14 @@ Defaults are in parentheses below.
 	See *TARGETS*.
 
 *jobs* (8)
-	Connections, 1 to 256.
+	The most connections that are open at once, from 1 to 256.
 
 *retries* (5)
-	Further tries after a failure, 0 to 100.
+	How often a request that fails is tried again, from 0 to 100.
 
 *timeout* (30)
-	Seconds without progress, 1 to 86400. It is never a total.
+	The seconds without a byte after which a try counts as stalled, from 1 to
+	86400. It does not limit the total time of a download.
 
 *wait* (0)
 	Seconds to wait for the lock when another run holds it.
@@ -60,24 +64,25 @@ Defaults are in parentheses below.
 	_host_:_port_, or an http, https, socks4, socks4a, socks5 or socks5h URL.
 
 *ca_bundle*
-	A PEM file of the certificate authorities to trust.
+	A PEM file, or a hashed folder, of the certificate authorities to trust in
+	place of the system's.
 
 *client_cert*, *client_key*
 	A PEM client certificate, and its unencrypted key if that is in another file.
 
 *url_hosts*
-	Where a URL in a pin or a lock may point, beside the upstreams' own hosts:
-	HOST or HOST:PORT.
+	The hosts, besides those of the upstreams, to which a URL in a pin or a lock
+	may point, as HOST or HOST:PORT.
 
 *own*
-	Projects for which no upstream is ever asked: names, with the wildcards \*
-	and ?. A pin of one means the wheels that were added.
+	Your own projects, for which no upstream is ever asked. The names may have the
+	wildcards \* and ?. A pin of such a project means the wheels that were added.
 
 *netrc*
 	A netrc file with the upstreams' credentials.
 
 *block*
-	A list of requirements that no index may publish.
+	A file, written like a pin list, of the releases that no index may publish.
 
 *advisories*
 	OSV records: a zip, a folder of JSON files, or the URL of a zip.
@@ -100,12 +105,15 @@ Defaults are in parentheses below.
 
 # [index NAME]
 
-NAME is the index's path below *root*, outside _packages_ and _browse_. No part
-of it is empty, starts with a dot or has a page's name, such as _index.html_.
-It has no @, \*, backslash or control character.
+NAME is the index's path below *root*. It may not start with the folder
+_packages_ or _browse_, and may not contain @, \*, a backslash or a control
+character. No part of the path may be empty, start with a dot, or have the name
+of a page, such as _index.html_.
 
 *pins*
-	Pin lists, in pip's requirements format or with | between requirements.
+	The files to mirror: pip requirements files, which may have | between
+	requirements; _pyproject.toml_; or the locks _uv.lock_, _pylock.toml_,
+	_poetry.lock_, _pdm.lock_ and _Pipfile.lock_.
 
 *upstream* (that of [mirror])
 	This index's own upstream. [upstream] sections still apply.
@@ -117,7 +125,7 @@ It has no @, \*, backslash or control character.
 	The index's CUDA version, or none.
 
 *dependencies* (yes)
-	Also mirror what the pins need.
+	Also mirror the dependencies of the pins.
 
 *sdists* (no)
 	Also mirror each release's sdist, and what its build requires.
@@ -154,40 +162,44 @@ It has no @, \*, backslash or control character.
 	collide, and the GPUs that they run on.
 
 *deny*, *allow*
-	As in [mirror], over which they win.
+	As in [mirror]. Where the two disagree, the index wins.
 
 *frozen* (no)
-	Once the index is filled, sync leaves it alone. *block* still applies.
+	Once the index is filled, sync leaves it alone, except to take out blocked
+	releases and malware.
 
 *platforms*, *pythons* (those of [mirror])
 	This index's targets.
 
 # [defaults PATTERN]
 
-Keys of [index], for every index whose name matches. For each key the index's
-own section wins, and then the first match.
+This section gives keys of [index] to every index whose name matches the
+pattern. A key in the index's own section wins. Otherwise its value comes from
+the first such section that matches and has the key.
 
 # [upstream NAME]
 
-The first section without *merge* that matches a project and an index owns the
-project there. *url* and *projects* are required.
+This section sends some projects to another upstream than the usual one. A
+project comes from the first section without *merge* that matches both the
+project and the index. *url* and *projects* are required.
 
 *url*
 	As *upstream* above.
 
 *projects*
-	Names, with the wildcards \* and ?.
+	The projects that come from it: names, with the wildcards \* and ?.
 
 *indexes* (all)
 	The indexes that it serves, with the same wildcards.
 
 *merge* (no)
-	Its files join those of the project's owner, and do not replace them.
+	Offer its files in addition to those of the upstream that would otherwise be
+	asked.
 
 # [renames]
 
-Each line is _old-name_ = _new-name_, and overrides what the upstream shows.
-Renames may form a chain, but no cycle.
+Each line is _old-name_ = _new-name_. It declares a rename, and overrides any
+that pinwheel would work out from the upstream. Renames may form a chain, but no cycle.
 
 # [publish NAME]
 
@@ -220,7 +232,8 @@ version on macOS. platform_version is empty.
 
 # LIMITS
 
-The file may have 1 MiB. An index may have 4096 targets, and a name of 200 bytes.
+The file may be at most 1 MiB. An index may have at most 4096 targets, and a
+name of at most 200 bytes.
 
 # EXAMPLE
 
