@@ -46,7 +46,7 @@ def test_init_overwrites_nothing(tmp_path):
         (["why", "nightly/cu130"], "too few arguments"),
         (["status", "more"], "too many arguments"),
         (["gc", "--older-than", "soon"], "soon"),
-        (["list", "nightly/cu130", "--format", "csv"], "table or requirements"),
+        (["list", "nightly/cu130", "--format", "csv"], "one of table, requirements"),
     ],
 )
 def test_bad_usage_exits_2_and_touches_nothing(mirror, args, message):

@@ -54,7 +54,7 @@ def test_what_runs_where(mirror, upstream, architectures, gpus, expected):
 
 def test_names_as_people_write_them(mirror, upstream):
     put(upstream, "app", "1.0", "sm_89 sm_90")
-    mirror.pin("app", gpus="h100 RTX 4090, 'rtx-4090'\n  sm_90a", driver="535.104.05")
+    mirror.pin("app", gpus="h100 RTX 4090, 'rtx-4090'\n  sm_90a", driver="580.65.06")
     assert problems(mirror, "sync") == []
     assert [gpu["gpu"] for gpu in mirror.json("check", INDEX)["gpus"]] == [
         "h100", "RTX 4090", "rtx-4090", "sm_90a",

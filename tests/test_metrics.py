@@ -48,6 +48,7 @@ def test_a_failure_keeps_the_last_success(mirror, upstream, textfile):
     mirror.sync()
     success = f"index_last_success_timestamp_seconds{{{LABEL}}}"
     before, inode = samples(textfile), textfile.stat().st_ino
+    (mirror.folder / "keeps the inode in use").hardlink_to(textfile)
 
     mirror.pin("a", "a==2.0", "--index-url https://index.example/")
     mirror.pin("missing", index="new")

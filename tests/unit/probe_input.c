@@ -26,7 +26,7 @@ static json_t *describe_index(const void *item)
     return json_pack("{ss so ss? sb sb sb si ss so so}", "name", index->name, "pins",
                      strings(index->pins), "cuda", cuda, "dependencies", index->dependencies,
                      "sdists", index->sdists, "frozen", index->frozen, "keep", index->keep.versions,
-                     "stage", index->stage, "platforms",
+                     "stage", index->stage ?: "stable", "platforms",
                      map(index->targets->platforms, describe_platform), "pythons", pythons);
 }
 
