@@ -4,7 +4,9 @@ import fcntl
 import signal
 
 import pytest
+from harness.mirror import Mirror
 from harness.wheels import wheel
+from test_crashes import clone, list_steps, memory, strace, strike  # noqa: F401
 
 BUILDS = ("cpu", "cu128", "cu130")
 
@@ -190,3 +192,21 @@ def test_a_wait_ends_with_its_time_or_a_signal(mirror):
         waiting.send_signal(signal.SIGTERM)
         waiting.communicate()
         assert waiting.returncode == 1
+
+
+def test_a_killed_promotion_has_happened_in_every_index_or_in_none(strace, memory, upstream):  # noqa: F811
+    prepared = Mirror(memory / "prepared", upstream.url)
+    prepared.indexes = {f"{channel}/{build}": {} for channel in ("test", "stable") for build in BUILDS}
+    prepared.run("add", "test/*", wheel("app", "1").save(memory))
+    args = ["promote", "test/*", "stable/*"]
+    steps = list_steps(clone(prepared, memory / "undisturbed"), args)
+    seen = []
+    for number, step in enumerate(steps):
+        if step.call != "fdatasync" and not (step.call.startswith("rename") and number % 3 == 0):
+            continue
+        mirror = clone(prepared, memory / str(number))
+        assert strike(mirror, args, step, "kill")
+        seen.append([len(releases) for releases in contents(mirror, "stable")])
+        mirror.run(*args)
+        assert [mirror.releases(f"stable/{build}") for build in BUILDS] == [{"app==1"}] * 3
+    assert set(map(tuple, seen)) == {(0, 0, 0), (1, 1, 1)}

@@ -1,6 +1,6 @@
 """A kill or a failed write at any step of an import in place leaves every URL answering.
 By default it tries the steps that link or stage a file, and every fifth other;
-PINWHEEL_STRIDE=1 tries them all."""
+PINWHEEL_EVERY_STEP=1 tries them all."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from harness.old_tree import write_index
 from harness.wheels import wheel
 from test_crashes import NEEDS_ROOM, clone, list_steps, memory, outcome, run_traced, strace  # noqa: F401
 
-STRIDE = int(os.environ.get("PINWHEEL_STRIDE", "5"))
+STRIDE = 1 if "PINWHEEL_EVERY_STEP" in os.environ else 5
 LIB, APP = wheel("lib", "1"), wheel("app", "1", ["lib"])
 
 

@@ -19,6 +19,7 @@ struct PwListing {
     GPtrArray *bare_subpages; /* linked without a final "/", as a plain file would be */
     unsigned warning_count;
     bool has_distributions, has_secrets;
+    bool describes_files; /* unlike a web server's listing of a folder, which only names them */
     const char *status; /* NULL if it is active, or unknown to us */
     char *status_reason;
 };
@@ -250,6 +251,8 @@ bool pw_listing_add(PwListing *listing, const PwRawLink *written, GError **error
     bool wanted = is_wheel_or_sdist(raw.filename);
     bool is_distribution = wanted || is_legacy_distribution(raw.filename);
     listing->has_distributions |= is_distribution;
+    listing->describes_files |= raw.hashes.algorithm || raw.offers_metadata || raw.yanked ||
+                                raw.requires_python || raw.upload_time || written->filename;
     listing->has_secrets |= is_distribution && pw_href_has_secrets(href);
     PwLink *link = wanted ? judge_link(listing, &raw) : NULL;
     if (link)
@@ -312,6 +315,7 @@ static bool resolve_link(PwListing *listing, PwLink *link)
     }
     g_free(link->url);
     link->url = pw_href_text(target, false);
+    link->is_loose = !listing->describes_files;
     if (pw_href_is_remote(target) && (g_uri_get_userinfo(target) || g_uri_get_query(target)))
         link->secret_url = pw_href_text(target, true);
     return true;
