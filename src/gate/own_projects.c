@@ -106,7 +106,7 @@ static void judge_project(Scan *scan, const char *project)
     Release previous = {0};
     for (Release release = {.entries = pw_index_project(check->next, project)};
          next_release(scan, &release);) {
-        bool is_whole = pw_target_set_covers(release.targets, previous.targets);
+        bool is_whole = !previous.entries || pw_target_set_covers(release.targets, previous.targets);
         if (!is_whole)
             report(check, &release, &previous, check->next->name);
         /* The next release is not compared with one that is about to be refused. */
@@ -149,7 +149,7 @@ void pw_check_first_promotion(const PwCheck *check)
              pw_version_compare_through(name_of(&earlier)->version, name_of(&first)->version,
                                         PW_VERSION_DEV) < 0;)
             previous = earlier;
-        if (!pw_target_set_covers(first.targets, previous.targets))
+        if (previous.entries && !pw_target_set_covers(first.targets, previous.targets))
             report(check, &first, &previous, source->name);
     }
 }

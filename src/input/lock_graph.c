@@ -167,7 +167,7 @@ static PwTargetSet where_it_holds(const Walk *walk, PwLockMarker *known)
         known->selection = walk->selection;
         known->holds =
             evaluate(index, known->marker,
-                     walk->graph->conflicts ? (const char *const *)walk->chosen->pdata : NULL);
+                     walk->graph->conflicts && walk->chosen ? (const char *const *)walk->chosen->pdata : NULL);
     }
     return known->holds;
 }

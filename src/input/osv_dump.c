@@ -52,7 +52,7 @@ static void add_record(PwOsvDump *dump, const char *path, GBytes *text, GError *
         dump->records += is_python;
     } else {
         g_hash_table_add(dump->skipped, g_strdup(base_name(path)));
-        if (!dump->first_skipped)
+        if (!dump->first_skipped && *error)
             dump->first_skipped = g_strconcat(base_name(path), ": ", (*error)->message, NULL);
     }
     g_bytes_unref(text);

@@ -19,4 +19,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwOsvDump, pw_osv_dump_free)
 char *pw_osv_dump_validator(const char *path, gint64 *modified, GError **error);
 /* Each fails if the dump has not one sound record about Python. No message names the dump. */
 PwOsvDump *pw_osv_dump_read(const char *path, GError **error);
-PwOsvDump *pw_osv_dump_read_zip(GBytes *zip, GError **error);
+PwOsvDump *pw_osv_dump_read_zip(GBytes *bytes, GError **error);
