@@ -196,7 +196,9 @@ def test_a_wait_ends_with_its_time_or_a_signal(mirror):
 
 def test_a_killed_promotion_has_happened_in_every_index_or_in_none(strace, memory, upstream):  # noqa: F811
     prepared = Mirror(memory / "prepared", upstream.url)
-    prepared.indexes = {f"{channel}/{build}": {} for channel in ("test", "stable") for build in BUILDS}
+    prepared.indexes = {
+        f"{channel}/{build}": {} for channel in ("test", "stable") for build in BUILDS
+    }
     prepared.run("add", "test/*", wheel("app", "1").save(memory))
     args = ["promote", "test/*", "stable/*"]
     steps = list_steps(clone(prepared, memory / "undisturbed"), args)

@@ -28,23 +28,23 @@
             unsigned len;                                                                          \
         };                                                                                         \
     } Array;                                                                                       \
-    G_GNUC_UNUSED static inline Array *prefix##_new(void)                                                        \
+    G_GNUC_UNUSED static inline Array *prefix##_new(void)                                          \
     {                                                                                              \
         return (Array *)g_ptr_array_new_with_free_func((GDestroyNotify)free_item);                 \
     }                                                                                              \
-    G_GNUC_UNUSED static inline Array *prefix##_borrowing(void)                                                  \
+    G_GNUC_UNUSED static inline Array *prefix##_borrowing(void)                                    \
     {                                                                                              \
         return (Array *)g_ptr_array_new();                                                         \
     }                                                                                              \
-    G_GNUC_UNUSED static inline void prefix##_append(Array *array, Item *item)                                   \
+    G_GNUC_UNUSED static inline void prefix##_append(Array *array, Item *item)                     \
     {                                                                                              \
         g_ptr_array_add(&array->untyped, (void *)item);                                            \
     }                                                                                              \
-    G_GNUC_UNUSED static inline Array *prefix##_ref(const Array *array)                                          \
+    G_GNUC_UNUSED static inline Array *prefix##_ref(const Array *array)                            \
     {                                                                                              \
         return (Array *)g_ptr_array_ref((GPtrArray *)array);                                       \
     }                                                                                              \
-    G_GNUC_UNUSED static inline void prefix##_unref(Array *array)                                                \
+    G_GNUC_UNUSED static inline void prefix##_unref(Array *array)                                  \
     {                                                                                              \
         g_ptr_array_unref(&array->untyped);                                                        \
     }                                                                                              \

@@ -20,7 +20,7 @@ struct PwListing {
     unsigned warning_count;
     bool has_distributions, has_secrets;
     bool describes_files; /* unlike a web server's listing of a folder, which only names them */
-    const char *status; /* NULL if it is active, or unknown to us */
+    const char *status;   /* NULL if it is active, or unknown to us */
     char *status_reason;
 };
 

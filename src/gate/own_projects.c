@@ -106,7 +106,8 @@ static void judge_project(Scan *scan, const char *project)
     Release previous = {0};
     for (Release release = {.entries = pw_index_project(check->next, project)};
          next_release(scan, &release);) {
-        bool is_whole = !previous.entries || pw_target_set_covers(release.targets, previous.targets);
+        bool is_whole =
+            !previous.entries || pw_target_set_covers(release.targets, previous.targets);
         if (!is_whole)
             report(check, &release, &previous, check->next->name);
         /* The next release is not compared with one that is about to be refused. */

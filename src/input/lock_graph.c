@@ -165,9 +165,10 @@ static PwTargetSet where_it_holds(const Walk *walk, PwLockMarker *known)
     if (!known->selection ||
         (known->selection != walk->selection && pw_marker_mentions_extra(known->marker))) {
         known->selection = walk->selection;
-        known->holds =
-            evaluate(index, known->marker,
-                     walk->graph->conflicts && walk->chosen ? (const char *const *)walk->chosen->pdata : NULL);
+        known->holds = evaluate(index, known->marker,
+                                walk->graph->conflicts && walk->chosen
+                                    ? (const char *const *)walk->chosen->pdata
+                                    : NULL);
     }
     return known->holds;
 }

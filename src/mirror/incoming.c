@@ -226,7 +226,7 @@ static void report_leftovers(PwMirror *mirror, const Intake *intake)
     const char *folder = intake->config->incoming;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) failure = NULL;
-    g_autoptr(PwDroppedFiles) wheels =
+    G_GNUC_UNUSED g_autoptr(PwDroppedFiles) wheels =
         intake->files ? pw_incoming_list(folder, names, &failure) : NULL;
     g_autofree char *list = pw_text_list(names, MOST_NAMED);
     if (failure)

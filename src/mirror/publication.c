@@ -261,7 +261,7 @@ static void record_outcome(const Job *job, bool succeeded, unsigned first)
         pw_db_forget_published(mirror->db, job->destination);
     pw_db_store_damage(mirror->db, pw_pool_damage(mirror->pool));
     /* A publish that trusted the record cannot tell whether the earlier warnings still hold. */
-    bool is_news = !succeeded || !job->record->is_trusted;
+    bool is_news = !succeeded || !job->record || !job->record->is_trusted;
     if (is_news)
         pw_db_close_problems(mirror->db, NULL, source, NULL);
     for (unsigned i = first; is_news && i < mirror->problems->len; i++)

@@ -182,6 +182,7 @@ const char *pw_change_kind_text(PwChangeKind kind)
 char *pw_change_describe(const PwChange *change)
 {
     PwEntry *entry = change->after ? change->after : change->before;
+    g_assert(entry);
     g_autofree char *first =
         pw_filename_release_text((change->before ? change->before : entry)->name);
     g_autofree char *last = pw_filename_release_text(entry->name);

@@ -8,7 +8,6 @@
 #include <pthread.h>
 
 static GArray *libraries; /* PwDataRow */
-static char **symbol_lines;
 static GHashTable *symbols;
 static GPtrArray *symbol_prefixes;
 
@@ -68,15 +67,13 @@ static void read_symbols(void)
 {
     symbols = g_hash_table_new(g_str_hash, g_str_equal);
     symbol_prefixes = g_ptr_array_new();
-    symbol_lines = g_strsplit(pw_embedded_text("src/model/base-symbols.txt"), "\n", -1);
-    for (char **line = symbol_lines; *line; line++) {
-        char *star = strchr(*line, '*');
-        if (star) {
-            *star = '\0';
-            g_ptr_array_add(symbol_prefixes, *line);
-        } else if (**line && **line != '#') {
-            g_hash_table_add(symbols, *line);
-        }
+    g_auto(GStrv) lines = g_strsplit(pw_embedded_text("src/model/base-symbols.txt"), "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const char *star = strchr(*line, '*');
+        if (star)
+            g_ptr_array_add(symbol_prefixes, g_strndup(*line, (gsize)(star - *line)));
+        else if (**line && **line != '#')
+            g_hash_table_add(symbols, g_strdup(*line));
     }
 }
 

@@ -19,8 +19,8 @@ typedef struct {
     char *requires_python; /* the page's, else the metadata's; or NULL */
     char *upload_time;     /* ISO 8601 in UTC, or NULL */
     char *yanked;          /* the reason, which may be "", or NULL if it is not yanked */
-    bool is_loose;         /* it is in a folder or a bare list of links, which cannot say if it is yanked */
-    char *project_status;  /* as for a PwEntry */
+    bool is_loose; /* it is in a folder or a bare list of links, which cannot say if it is yanked */
+    char *project_status; /* as for a PwEntry */
 
     bool may_lack_label;    /* in its metadata; so for a file that a URL or a lock names */
     gint64 available_since; /* in Unix seconds, for `cooldown`; 0 if that is not in use */

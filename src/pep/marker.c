@@ -348,7 +348,7 @@ static bool comparison_may_hold(const Node *node, const PwEnvironment *environme
                                 PwMarkerScope scope)
 {
     const Variable *variable = node->left.variable ?: node->right.variable;
-    const char *literal = node->left.literal ?: node->right.literal;
+    const char *literal = node->left.variable ? node->right.literal : node->left.literal;
     if (!variable || !literal)
         return true;
     if (variable->kind == KIND_EXTRA)

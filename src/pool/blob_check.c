@@ -115,8 +115,10 @@ void pw_blob_check_in_place(void *data)
     PwBlob *blob = data;
     const char *algorithm = blob->part.other_algorithm;
     g_autofree char *sha256 = pw_digest_file("sha256", blob->pool_path, &blob->error);
+    if (!sha256)
+        return;
     g_autofree char *other =
-        sha256 && algorithm ? pw_digest_file(algorithm, blob->pool_path, &blob->error) : NULL;
+        algorithm ? pw_digest_file(algorithm, blob->pool_path, &blob->error) : NULL;
     blob->is_corrupt = !blob->error && !(is_as_expected(blob, sha256, other, &blob->error) &&
                                          check_intact(blob, &blob->error));
     if (!blob->error)
