@@ -388,16 +388,3 @@ def test_repair_takes_no_damaged_wheel_from_a_destination(mirror, destination, t
     assert "sha256" in mirror.run("verify", "--repair", code=1).stderr
     assert not path.exists()
     assert_whole(tmp_path / "second" / INDEX)
-
-
-def test_a_web_servers_listing_lifts_no_yank(mirror, upstream):
-    dist = upstream.add("a", "1")
-    dist.yanked = "broken"
-    mirror.pin("a==1")
-    mirror.sync()
-    upstream.json, upstream.metadata, dist.hashes, dist.yanked = False, False, {}, None
-    mirror.sync()
-    assert mirror.query("SELECT yank_reason FROM index_files") == [("broken",)]
-    dist.hashes = None
-    mirror.sync()
-    assert mirror.query("SELECT yank_reason FROM index_files") == [(None,)]

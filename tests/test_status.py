@@ -206,17 +206,18 @@ def test_a_pin_file_that_says_nothing_ends_no_hold(mirror, slip):
     assert mirror.releases() == {"app==1"}
 
 
-@pytest.mark.parametrize("source", ["loose wheels", "folders", "a list of files"])
+@pytest.mark.parametrize("source", ["loose wheels", "folders", "a listing", "an index"])
 def test_a_source_that_cannot_express_yanks_lifts_none(mirror, upstream, tmp_path, source):
     dist = upstream.dists[OLD]
     dist.yanked = "broken"
     mirror.sync()
     folder = dist.save(tmp_path / "wheels" / ("" if source == "loose wheels" else "app")).parent
-    if source == "a list of files":
-        (folder / "index.html").write_text(f'<html><a href="{OLD}">{OLD}</a></html>')
+    if source in ("a listing", "an index"):
+        link = OLD + f"#sha256={dist.sha256}" * (source == "an index")
+        (folder / "index.html").write_text(f'<html><a href="{link}">{OLD}</a></html>')
     mirror.sync("--upstream", tmp_path / "wheels")
     is_lifted = "data-yanked" not in mirror.links()[OLD].attributes
-    assert is_lifted == (source == "a list of files"), "a page can yank, and a folder cannot"
+    assert is_lifted == (source == "an index")
     dist.yanked = None
     mirror.sync()
     assert "data-yanked" not in mirror.links()[OLD].attributes

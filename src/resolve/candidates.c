@@ -117,9 +117,9 @@ static void add_candidate(const PwCandidates *known, PwProjectCandidates *availa
     if (!entry)
         candidate->linked_file = pw_link_file(link);
     candidate->file = entry ? entry->file : &candidate->linked_file;
-    candidate->version = candidate->file->name->version;
+    candidate->version = (entry ? entry->name : link->name)->version;
     candidate->yanked =
-        (link ? link->yanked : entry->yanked_upstream) ||
+        (entry && (!link || link->is_loose) ? entry->yanked_upstream : link->yanked) ||
         (entry ? entry->yanked_here : pw_context_yank_reason(known->context, link->name));
     candidate->yanked &= known->context->mode != PW_RESOLVE_IGNORING_YANKS;
     candidate->is_unsuitable = is_unsuitable(known->context, candidate->file);

@@ -77,7 +77,7 @@ static void forbid_under(PwFacts *facts, const PwFact *cause, PwTerm term, PwFac
     unsigned count = 1;
     if (cause && cause->parent)
         terms[count++] = (PwTerm){cause->parent->variable, pw_value_set_copy(cause->parent_values)};
-    if (cause && *cause->dependency->extra)
+    if (cause && cause->parent && *cause->dependency->extra)
         terms[count++] = (PwTerm){pw_facts_extra(facts, cause->parent, cause->dependency->extra),
                                   pw_value_set_range(1, PW_NO_END)};
     pw_pubgrub_forbid(facts->pubgrub, terms, count, fact);
