@@ -32,7 +32,8 @@ static void test_sets(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < 5000; round++) {
-        unsigned x = g_rand_int(random) & g_rand_int(random) & ((1 << BITS) - 1);
+        unsigned x = g_rand_int(random) & ((1 << BITS) - 1);
+        x &= g_rand_int(random);
         unsigned y = (g_rand_int(random) | (round % 2 ? x : 0)) & ((1 << BITS) - 1);
         g_autoptr(PwValueSet) a = set_of(x);
         g_autoptr(PwValueSet) b = set_of(y);
@@ -120,7 +121,8 @@ static void test_against_brute_force(void)
             Clause *clause = g_new(Clause, 1);
             for (unsigned i = 0; i < TERMS; i++) {
                 clause->variables[i] = g_rand_int(random) % VARIABLES;
-                clause->masks[i] = (g_rand_int(random) | g_rand_int(random)) % (1 << VALUES);
+                unsigned bits = g_rand_int(random);
+                clause->masks[i] = (bits | g_rand_int(random)) % (1 << VALUES);
             }
             g_ptr_array_add(clauses, clause);
         }
