@@ -109,6 +109,7 @@ static bool is_unsuitable(const PwResolveContext *context, PwFile *file)
 static void add_candidate(const PwCandidates *known, PwProjectCandidates *available, PwEntry *entry,
                           PwLink *link)
 {
+    g_assert(entry || link);
     PwCandidate *candidate = g_new(PwCandidate, 1);
     /* An added wheel that took the place of upstream's is not upstream's with other bytes. */
     if (entry && entry->origin == PW_ORIGIN_LOCAL && known->context->config->replace)
