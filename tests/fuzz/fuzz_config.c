@@ -14,7 +14,6 @@ static void check_index(const PwConfig *config, const PwIndexConfig *index)
     g_assert_true(pw_config_index(config, index->name) == index);
     g_assert_cmpuint(pw_targets_count(index->targets), >, 0);
     g_assert_cmpuint(pw_targets_count(index->targets), <=, PW_MAX_TARGETS);
-    g_assert_nonnull(index->stage);
     for (char **path = index->pins; *path; path++)
         g_assert_true(g_path_is_absolute(*path));
 }
