@@ -5,6 +5,7 @@ PINWHEEL_MODEL_SEEDS=500 tries more sequences. A failure prints the steps that l
 
 import os
 import random
+import shutil
 import sys
 from collections import defaultdict
 
@@ -345,6 +346,18 @@ class UnrulyModel(Model):
         )
         self.run(*args, changes=[index])
 
+    def import_a_copy(self):
+        index, other = self.random.sample(INDEXES, 2)
+        copy = self.mirror.folder.parent / "old"
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(self.mirror.root, copy)
+        offered = names(self.rows[other]) - self.blocked_in(self.rows[other])
+        if offered and self.run("import", index, copy / other, changes=[index])[0] == 0:
+            assert names(self.rows[index]) >= offered
+
+    def promote_by_pattern(self):
+        self.run("promote", "nightly/*", "test/*", changes=[TEST])
+
     def check(self, files, index, command):
         view = invariants.View(files, index)
         if view.rows != self.rows[index]:
@@ -370,6 +383,7 @@ class UnrulyModel(Model):
     def step(self):
         weights = {self.sync: 6, self.release: 5, self.repin: 3, self.change: 9, self.deny: 1}
         weights |= {self.yank_upstream: 3, self.constrain: 1, self.retarget: 1.5, self.block: 0.5}
+        weights |= {self.import_a_copy: 2, self.promote_by_pattern: 1}
         self.random.choices(list(weights), list(weights.values()))[0]()
 
 
