@@ -72,6 +72,13 @@ PwAccelerator pw_index_accelerator(const PwIndexConfig *index)
     return cuda.major ? cuda : index->accelerator;
 }
 
+bool pw_index_is_sibling(const PwIndexConfig *index, const PwIndexConfig *other)
+{
+    g_autofree char *parent = g_path_get_dirname(index->name);
+    g_autofree char *other_parent = g_path_get_dirname(other->name);
+    return g_str_equal(parent, other_parent);
+}
+
 void pw_index_config_free(PwIndexConfig *index)
 {
     g_free(index->name);

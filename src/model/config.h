@@ -65,6 +65,8 @@ typedef struct {
 void pw_index_config_free(PwIndexConfig *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwIndexConfig, pw_index_config_free)
 PwAccelerator pw_index_accelerator(const PwIndexConfig *index);
+/* Whether they are in one folder, as nightly/cu128 and nightly/cu130 are. */
+bool pw_index_is_sibling(const PwIndexConfig *index, const PwIndexConfig *other);
 
 typedef struct {
     char *name;

@@ -31,12 +31,9 @@ static bool find_updates(PwOutdated *outdated, const PwPlanning *planning, GErro
 
 static bool is_or_has_sibling(const GPtrArray *indexes, const PwIndexConfig *config)
 {
-    g_autofree char *parent = g_path_get_dirname(config->name);
-    PW_FOREACH(const PwIndexConfig, index, indexes) {
-        g_autofree char *other = g_path_get_dirname(index->name);
-        if (g_str_equal(parent, other))
+    PW_FOREACH(const PwIndexConfig, index, indexes)
+        if (pw_index_is_sibling(index, config))
             return true;
-    }
     return false;
 }
 

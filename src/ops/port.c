@@ -13,13 +13,10 @@ void pw_port_clear(PwPort *port)
 static const PwIndexConfig *find_sibling(const PwConfig *config, const PwIndexConfig *index,
                                          PwCuda cuda)
 {
-    g_autofree char *parent = g_path_get_dirname(index->name);
-    PW_FOREACH(const PwIndexConfig, other, config->indexes) {
-        g_autofree char *other_parent = g_path_get_dirname(other->name);
+    PW_FOREACH(const PwIndexConfig, other, config->indexes)
         if (other->cuda.major == cuda.major && other->cuda.minor == cuda.minor &&
-            g_str_equal(parent, other_parent))
+            pw_index_is_sibling(index, other))
             return other;
-    }
     return index;
 }
 
