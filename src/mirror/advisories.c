@@ -287,19 +287,6 @@ const PwDumpFacts *pw_advisory_source_facts(const PwMirror *mirror, gint64 *modi
     return pw_advisory_copy_facts(source->copy);
 }
 
-static void drop_code(PwProblems *problems, PwProblemCode code)
-{
-    unsigned kept = 0;
-    for (unsigned i = 0; i < problems->len; i++) {
-        PwProblem *problem = problems->pdata[i];
-        if (problem->code == code)
-            continue;
-        problems->pdata[i] = problems->pdata[kept];
-        problems->pdata[kept++] = problem;
-    }
-    g_ptr_array_set_size(&problems->untyped, (int)kept);
-}
-
 static void judge_again(PwMirror *mirror, PwIndexStatus *index)
 {
     const char *name = index->index->name;
@@ -309,7 +296,7 @@ static void judge_again(PwMirror *mirror, PwIndexStatus *index)
     g_autoptr(PwProblems) found = pw_problems_new();
     pw_check_vulnerable(&(PwCheck){.evidence = evidence, .next = index->index, .problems = found});
     pw_policy_apply(&evidence->config->policy, found);
-    drop_code(index->problems, PW_PROBLEM_VULNERABLE);
+    pw_problems_remove(index->problems, PW_PROBLEM_VULNERABLE);
     PW_FOREACH(const PwProblem, problem, found)
         if (problem->severity != PW_SEVERITY_ALLOWED)
             pw_problems_add_copy(index->problems, problem, name);
@@ -324,9 +311,9 @@ void pw_advisory_source_update_status(PwMirror *mirror, PwStatus *status)
         return;
     open_source(mirror, ASKS_NEVER);
     if (is_local)
-        drop_code(status->problems, PW_PROBLEM_UNREADABLE_ADVISORIES);
-    drop_code(status->problems, PW_PROBLEM_OLD_ADVISORIES);
-    drop_code(status->problems, PW_PROBLEM_BAD_ADVISORY);
+        pw_problems_remove(status->problems, PW_PROBLEM_UNREADABLE_ADVISORIES);
+    pw_problems_remove(status->problems, PW_PROBLEM_OLD_ADVISORIES);
+    pw_problems_remove(status->problems, PW_PROBLEM_BAD_ADVISORY);
     PW_FOREACH(PwIndexStatus, index, mirror->blocked->advisories ? status->indexes : NULL)
         judge_again(mirror, index);
 }

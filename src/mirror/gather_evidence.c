@@ -23,9 +23,7 @@ static PwEvidence *gather_ages(PwMirror *mirror, const char *index)
 
 void pw_gather_staleness(PwMirror *mirror, const PwIndex *index, PwProblems *open)
 {
-    for (unsigned i = open->len; i-- > 0;)
-        if (open->pdata[i]->code == PW_PROBLEM_STALE)
-            g_ptr_array_remove_index(&open->untyped, i);
+    pw_problems_remove(open, PW_PROBLEM_STALE);
     if (!pw_mirror_index_config(mirror, index->name)->max_age)
         return;
     g_autoptr(PwEvidence) evidence = gather_ages(mirror, index->name);

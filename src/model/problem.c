@@ -98,3 +98,17 @@ char *pw_problem_key(const char *index, const char *message)
 {
     return g_strconcat(index ? index : "", "\n", message, NULL);
 }
+
+void pw_problems_remove(PwProblems *problems, PwProblemCode code)
+{
+    unsigned kept = 0;
+    for (unsigned i = 0; i < problems->len; i++) {
+        PwProblem *problem = problems->pdata[i];
+        if (problem->code == code)
+            continue;
+        /* Those that go end up last, where shortening the array frees them. */
+        problems->pdata[i] = problems->pdata[kept];
+        problems->pdata[kept++] = problem;
+    }
+    g_ptr_array_set_size(&problems->untyped, (int)kept);
+}

@@ -49,3 +49,5 @@ void pw_problems_sort(PwProblems *problems);
 unsigned pw_problems_count(const PwProblems *problems, PwSeverity severity, const char *index);
 /* What makes two problems the same one. */
 char *pw_problem_key(const char *index, const char *message);
+/* Takes out every problem that has that code. */
+void pw_problems_remove(PwProblems *problems, PwProblemCode code);
