@@ -1,210 +1,329 @@
-/* jansson's tree of a whole page can take fifty times its size. So we walk the outer object and
- * the array of files ourselves, and give jansson one entry at a time. */
+/* A page is read as a stream, because a tree of it can take fifty times its size, and most of an
+ * idle sync's time. Only one entry is held at once. */
 #include "crawl/json_page.h"
 
-#include "base/json.h"
+#include <yajl/yajl_parse.h>
 
 #define LARGEST_ENTRY (1024 * 1024)
 #define MOST_ENTRIES 1000000
 #define EXACT_IN_A_DOUBLE 9e15
 
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(yajl_handle, yajl_free, NULL)
+
+/* The keys that we read, wherever they stand. */
+typedef enum {
+    FILENAME,
+    URL,
+    HASHES,
+    SIZE,
+    REQUIRES_PYTHON,
+    UPLOAD_TIME,
+    YANKED,
+    CORE_METADATA,
+    DIST_INFO_METADATA,
+    DATA_DIST_INFO_METADATA,
+    FILES,
+    PROJECTS,
+    NAME,
+    META,
+    API_VERSION,
+    PROJECT_STATUS,
+    PROJECT_STATUS_REASON,
+    STATUS,
+    REASON,
+    OTHER_KEY
+} Key;
+
+static const char *const key_names[OTHER_KEY] = {
+    [FILENAME] = "filename",
+    [URL] = "url",
+    [HASHES] = "hashes",
+    [SIZE] = "size",
+    [REQUIRES_PYTHON] = "requires-python",
+    [UPLOAD_TIME] = "upload-time",
+    [YANKED] = "yanked",
+    [CORE_METADATA] = "core-metadata",
+    [DIST_INFO_METADATA] = "dist-info-metadata",
+    [DATA_DIST_INFO_METADATA] = "data-dist-info-metadata",
+    [FILES] = "files",
+    [PROJECTS] = "projects",
+    [NAME] = "name",
+    [META] = "meta",
+    [API_VERSION] = "api-version",
+    [PROJECT_STATUS] = "project-status",
+    [PROJECT_STATUS_REASON] = "project-status-reason",
+    [STATUS] = "status",
+    [REASON] = "reason",
+};
+
+typedef enum {
+    ABSENT, /* or null */
+    IS_FALSE,
+    IS_TRUE,
+    NUMBER,
+    STRING,
+    OBJECT,
+    ARRAY
+} Kind;
+
+typedef struct {
+    Kind kind;
+    GString *text;   /* of a number or a string */
+    PwHashes hashes; /* of an object */
+} Field;
+
+/* An entry is an item of "files" or "projects", or the value of "meta" or "project-status". */
 typedef struct {
     PwListing *listing;
-    const char *start, *at, *end;
+    GError **error;
+    yajl_handle parser;
+    unsigned depth;       /* how many objects and arrays are open */
+    Key section;          /* the member of the page that we are in */
+    unsigned entry_depth; /* at which its entries stand; 0 if we skip it */
+    size_t entry_start;
     unsigned entries;
-    bool has_files;
+    Key key; /* the member of the entry that we are in */
+    Field fields[OTHER_KEY + 1];
+    GString *algorithm, *digest;
+    bool has_files, has_failed;
 } Reader;
 
-typedef bool (*ItemFunc)(Reader *reader, GError **error);
-
-static bool fail_syntax(const Reader *reader, GError **error)
+static const char *text_of(const Reader *reader, Key key)
 {
-    if (reader->at == reader->end)
-        return pw_fail(error, PW_ERROR_INVALID, "the page is cut short");
-    return pw_fail(error, PW_ERROR_INVALID, "the page is not the JSON of an index, at byte %td",
-                   reader->at - reader->start);
+    return reader->fields[key].kind == STRING ? reader->fields[key].text->str : NULL;
 }
 
-/* The next character that is no space, or EOF. */
-static int peek(Reader *reader)
+static double number_of(const Field *field, double otherwise)
 {
-    while (reader->at < reader->end && g_ascii_isspace(*reader->at))
-        reader->at++;
-    return reader->at < reader->end ? (unsigned char)*reader->at : EOF;
+    return field->kind == NUMBER ? g_ascii_strtod(field->text->str, NULL) : otherwise;
 }
 
-static bool take(Reader *reader, char wanted)
+static const char *yank_reason(const Field *yanked)
 {
-    bool found = peek(reader) == wanted;
-    reader->at += found;
-    return found;
+    if (yanked->kind == STRING && yanked->text->len)
+        return yanked->text->str;
+    return yanked->kind == IS_TRUE || number_of(yanked, 0) != 0 ? "" : NULL;
 }
 
-/* Moves to the punctuation after a value or a key. Only quotes and brackets are looked at. */
-static bool skip_value(Reader *reader, GError **error)
+static gint64 file_size(const Field *size)
 {
-    size_t depth = 0;
-    bool quoted = false, escaped = false;
-    for (; reader->at < reader->end; reader->at++) {
-        char c = *reader->at;
-        if (quoted) {
-            quoted = escaped || c != '"';
-            escaped = !escaped && c == '\\';
-        } else if (c == '"') {
-            quoted = true;
-        } else if (c == '{' || c == '[') {
-            depth++;
-        } else if (depth == 0 && (c == '}' || c == ']' || c == ',' || c == ':')) {
-            return true;
-        } else if (c == '}' || c == ']') {
-            depth--;
-        }
-    }
-    return fail_syntax(reader, error);
-}
-
-static json_t *load_value(Reader *reader, GError **error)
-{
-    const char *start = reader->at;
-    if (!skip_value(reader, error))
-        return NULL;
-    size_t size = (size_t)(reader->at - start);
-    if (size > LARGEST_ENTRY || ++reader->entries > MOST_ENTRIES) {
-        pw_fail(error, PW_ERROR_INVALID, "the page is past the limit of %d entries of 1 MiB each",
-                MOST_ENTRIES);
-        return NULL;
-    }
-    json_t *value = json_loadb(start, size, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    if (!value) {
-        reader->at = start;
-        fail_syntax(reader, error);
-    }
-    return value;
-}
-
-static bool read_items(Reader *reader, const char *brackets, ItemFunc read_item, GError **error)
-{
-    if (!take(reader, brackets[0]))
-        return fail_syntax(reader, error);
-    if (take(reader, brackets[1]))
-        return true;
-    do {
-        if (!read_item(reader, error))
-            return false;
-    } while (take(reader, ','));
-    return take(reader, brackets[1]) || fail_syntax(reader, error);
-}
-
-static void read_hashes(PwHashes *hashes, json_t *object)
-{
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        if (!json_is_null(json_object_iter_value(at)))
-            pw_hashes_add(hashes, json_object_iter_key(at),
-                          json_string_value(json_object_iter_value(at)));
-}
-
-static const char *yank_reason(const json_t *yanked)
-{
-    if (json_string_length(yanked) > 0)
-        return json_string_value(yanked);
-    return json_is_true(yanked) || json_number_value(yanked) != 0 ? "" : NULL;
-}
-
-static gint64 file_size(const json_t *size)
-{
-    double bytes = json_is_number(size) ? json_number_value(size) : -1;
+    double bytes = number_of(size, -1);
     return bytes >= 0 && bytes < EXACT_IN_A_DOUBLE ? (gint64)bytes : -1;
 }
 
-static json_t *metadata_offer(const json_t *entry)
+static const Field *metadata_offer(const Reader *reader)
 {
-    static const char *const names[] = {"core-metadata", "dist-info-metadata",
-                                        "data-dist-info-metadata"};
-    json_t *offer = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && (!offer || json_is_null(offer)); i++)
-        offer = json_object_get(entry, names[i]);
-    return offer;
+    Key key = CORE_METADATA;
+    while (key < DATA_DIST_INFO_METADATA && reader->fields[key].kind == ABSENT)
+        key++;
+    return &reader->fields[key];
 }
 
-static bool read_file(Reader *reader, GError **error)
+static bool add_file(const Reader *reader)
 {
-    g_autoptr(json_t) entry = load_value(reader, error);
-    if (!entry)
-        return false;
-    json_t *metadata = metadata_offer(entry);
+    const Field *metadata = metadata_offer(reader), *hashes = &reader->fields[HASHES];
     PwRawLink link = {
-        .filename = pw_json_get_text(entry, "filename"),
-        .href = pw_json_get_text(entry, "url"),
-        .requires_python = pw_json_get_text(entry, "requires-python"),
-        .upload_time = pw_json_get_text(entry, "upload-time"),
-        .yanked = yank_reason(json_object_get(entry, "yanked")),
-        .size = file_size(json_object_get(entry, "size")),
-        .offers_metadata = json_is_true(metadata) || json_is_object(metadata),
+        .filename = text_of(reader, FILENAME),
+        .href = text_of(reader, URL),
+        .requires_python = text_of(reader, REQUIRES_PYTHON),
+        .upload_time = text_of(reader, UPLOAD_TIME),
+        .yanked = yank_reason(&reader->fields[YANKED]),
+        .size = file_size(&reader->fields[SIZE]),
+        .offers_metadata = metadata->kind == IS_TRUE || metadata->kind == OBJECT,
+        .hashes = hashes->kind == OBJECT ? hashes->hashes : (PwHashes){0},
+        .metadata_hashes = metadata->kind == OBJECT ? metadata->hashes : (PwHashes){0},
     };
-    if (!link.href) {
-        pw_listing_warn(reader->listing, "refused an entry that has no url");
+    if (link.href)
+        return pw_listing_add(reader->listing, &link, reader->error);
+    pw_listing_warn(reader->listing, "refused an entry that has no url");
+    return true;
+}
+
+static bool add_entry(Reader *reader)
+{
+    PwListing *listing = reader->listing;
+    if (++reader->entries > MOST_ENTRIES ||
+        yajl_get_bytes_consumed(reader->parser) - reader->entry_start > LARGEST_ENTRY)
+        return pw_fail(reader->error, PW_ERROR_INVALID,
+                       "the page is past the limit of %d entries of 1 MiB each", MOST_ENTRIES);
+    switch (reader->section) {
+    case FILES:
+        return add_file(reader);
+    case PROJECTS:
+        pw_listing_add_project(listing, text_of(reader, NAME));
+        return true;
+    case META:
+        pw_listing_set_status(listing, text_of(reader, PROJECT_STATUS),
+                              text_of(reader, PROJECT_STATUS_REASON));
+        return pw_listing_check_version(listing, text_of(reader, API_VERSION), reader->error);
+    default:
+        pw_listing_set_status(listing, text_of(reader, STATUS), text_of(reader, REASON));
         return true;
     }
-    read_hashes(&link.hashes, json_object_get(entry, "hashes"));
-    read_hashes(&link.metadata_hashes, metadata);
-    return pw_listing_add(reader->listing, &link, error);
 }
 
-static bool read_project(Reader *reader, GError **error)
+static void start_section(Reader *reader, Kind kind)
 {
-    g_autoptr(json_t) entry = load_value(reader, error);
-    if (entry)
-        pw_listing_add_project(reader->listing, pw_json_get_text(entry, "name"));
-    return entry != NULL;
+    Key section = reader->section;
+    bool is_list =
+        kind == ARRAY &&
+        (section == FILES || (section == PROJECTS && pw_listing_wants_projects(reader->listing)));
+    reader->has_files |= is_list;
+    reader->entry_depth = is_list ? 2 : section == META || section == PROJECT_STATUS;
 }
 
-static bool read_meta(Reader *reader, GError **error)
+static void start_entry(Reader *reader, size_t size)
 {
-    g_autoptr(json_t) meta = load_value(reader, error);
-    pw_listing_set_status(reader->listing, pw_json_get_text(meta, "project-status"),
-                          pw_json_get_text(meta, "project-status-reason"));
-    return meta &&
-           pw_listing_check_version(reader->listing, pw_json_get_text(meta, "api-version"), error);
+    reader->entry_start = yajl_get_bytes_consumed(reader->parser) - size;
+    reader->key = OTHER_KEY;
+    for (Key key = 0; key < OTHER_KEY; key++)
+        reader->fields[key].kind = ABSENT;
 }
 
-static bool read_status(Reader *reader, GError **error)
+/* False if that is no text, as with "\u0000" or half a surrogate pair. */
+static bool set_text(GString *text, const char *data, size_t size)
 {
-    g_autoptr(json_t) status = load_value(reader, error);
-    pw_listing_set_status(reader->listing, pw_json_get_text(status, "status"),
-                          pw_json_get_text(status, "reason"));
-    return status != NULL;
+    g_string_append_len(g_string_truncate(text, 0), data, (gssize)size);
+    return g_utf8_validate_len(data, size, NULL);
 }
 
-static bool read_member(Reader *reader, GError **error)
+static bool start_value(Reader *reader, Kind kind, const char *data, size_t size)
 {
-    g_autoptr(json_t) key = load_value(reader, error);
-    if (!key)
-        return false;
-    if (!json_is_string(key) || !take(reader, ':'))
-        return fail_syntax(reader, error);
-    const char *name = json_string_value(key);
-    if (g_str_equal(name, "files") && peek(reader) == '[') {
-        reader->has_files = true;
-        return read_items(reader, "[]", read_file, error);
+    if (reader->depth == 0)
+        return kind == OBJECT;
+    if (reader->depth == 1)
+        start_section(reader, kind);
+    if (!reader->entry_depth || reader->depth < reader->entry_depth)
+        return true;
+    Field *field = &reader->fields[reader->key];
+    if (reader->depth == reader->entry_depth) {
+        start_entry(reader, size);
+    } else if (reader->key != OTHER_KEY && reader->depth == reader->entry_depth + 1) {
+        *field = (Field){.kind = kind, .text = field->text};
+        return set_text(field->text, data, size);
+    } else if (field->kind == OBJECT && reader->depth == reader->entry_depth + 2 && kind != ABSENT) {
+        if (!set_text(reader->digest, data, size))
+            return false;
+        pw_hashes_add(&field->hashes, reader->algorithm->str,
+                      kind == STRING ? reader->digest->str : NULL);
     }
-    if (g_str_equal(name, "projects") && pw_listing_wants_projects(reader->listing)) {
-        reader->has_files = true;
-        return read_items(reader, "[]", read_project, error);
-    }
-    if (g_str_equal(name, "meta"))
-        return read_meta(reader, error);
-    if (g_str_equal(name, "project-status"))
-        return read_status(reader, error);
-    return skip_value(reader, error);
+    return true;
+}
+
+static bool end_value(Reader *reader)
+{
+    if (reader->entry_depth && reader->depth == reader->entry_depth)
+        reader->has_failed = !add_entry(reader);
+    return !reader->has_failed;
+}
+
+static int on_scalar(Reader *reader, Kind kind, const void *data, size_t size)
+{
+    return start_value(reader, kind, data, size) && end_value(reader);
+}
+
+static int on_null(void *reader)
+{
+    return on_scalar(reader, ABSENT, "", 0);
+}
+
+static int on_boolean(void *reader, int value)
+{
+    return on_scalar(reader, value ? IS_TRUE : IS_FALSE, "", 0);
+}
+
+static int on_number(void *reader, const char *text, size_t size)
+{
+    return on_scalar(reader, NUMBER, text, size);
+}
+
+static int on_string(void *reader, const unsigned char *text, size_t size)
+{
+    return on_scalar(reader, STRING, text, size);
+}
+
+static int on_open(Reader *reader, Kind kind)
+{
+    bool is_sound = start_value(reader, kind, "", 0);
+    reader->depth++;
+    return is_sound;
+}
+
+static int on_object(void *reader)
+{
+    return on_open(reader, OBJECT);
+}
+
+static int on_array(void *reader)
+{
+    return on_open(reader, ARRAY);
+}
+
+static int on_close(void *data)
+{
+    Reader *reader = data;
+    reader->depth--;
+    return end_value(reader);
+}
+
+static Key find_key(const char *name, size_t size)
+{
+    Key key = 0;
+    while (key < OTHER_KEY &&
+           (strlen(key_names[key]) != size || memcmp(key_names[key], name, size) != 0))
+        key++;
+    return key;
+}
+
+static int on_key(void *data, const unsigned char *bytes, size_t size)
+{
+    Reader *reader = data;
+    const char *name = (const char *)bytes;
+    if (reader->depth == 1)
+        reader->section = find_key(name, size);
+    else if (reader->entry_depth && reader->depth == reader->entry_depth + 1)
+        reader->key = find_key(name, size);
+    else if (reader->entry_depth && reader->depth == reader->entry_depth + 2)
+        return set_text(reader->algorithm, name, size);
+    return true;
+}
+
+static bool parse(Reader *reader, const char *data, size_t size)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_close,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_close,
+    };
+    g_auto(yajl_handle) parser = reader->parser = yajl_alloc(&callbacks, NULL, reader);
+    /* set_text() checks the strings that we keep. */
+    yajl_config(parser, yajl_dont_validate_strings, 1);
+    if (yajl_parse(parser, (const unsigned char *)data, size) != yajl_status_ok)
+        return !reader->has_failed && pw_fail(reader->error, PW_ERROR_INVALID,
+                                              "the page is not the JSON of an index, at byte %zu",
+                                              yajl_get_bytes_consumed(parser));
+    if (yajl_complete_parse(parser) != yajl_status_ok)
+        return !reader->has_failed &&
+               pw_fail(reader->error, PW_ERROR_INVALID, "the page is cut short");
+    return reader->has_files || pw_fail(reader->error, PW_ERROR_INVALID,
+                                        "the page is not a package index: it has no list of files");
 }
 
 bool pw_json_page_read(PwListing *listing, const char *data, size_t size, GError **error)
 {
-    Reader reader = {.listing = listing, .start = data, .at = data, .end = data + size};
-    if (!read_items(&reader, "{}", read_member, error))
-        return false;
-    if (peek(&reader) != EOF)
-        return fail_syntax(&reader, error);
-    return reader.has_files || pw_fail(error, PW_ERROR_INVALID,
-                                       "the page is not a package index: it has no list of files");
+    g_autoptr(GString) algorithm = g_string_new(NULL);
+    g_autoptr(GString) digest = g_string_new(NULL);
+    Reader reader = {.listing = listing, .error = error, .algorithm = algorithm, .digest = digest};
+    for (Key key = 0; key < OTHER_KEY; key++)
+        reader.fields[key].text = g_string_new(NULL);
+    bool is_read = parse(&reader, data, size);
+    for (Key key = 0; key < OTHER_KEY; key++)
+        g_string_free(reader.fields[key].text, true);
+    return is_read;
 }
