@@ -2,6 +2,8 @@
 
 #include "base/fs.h"
 #include "base/stop.h"
+#include "base/text.h"
+#include "base/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +15,8 @@
 #define COPY_SIZE (16 * 1024 * 1024)
 /* syncfs is one wait instead of many, but it waits for other programs' writes too. */
 #define MOST_SINGLE_FLUSHES 48
+/* From here on, a second thread pays for itself. */
+#define MANY_STEPS 100
 
 typedef struct {
     char *source; /* NULL for a removal */
@@ -230,14 +234,42 @@ static bool take_step(const PwBatch *batch, const Step *step, GError **error)
     return true;
 }
 
+/* A directory costs the kernel as much as two renames. A step makes any that is not there yet. */
+static void make_directories(void *data)
+{
+    const GArray *steps = data;
+    g_autofree char *previous = NULL;
+    PW_FOREACH_VALUE(const Step, step, steps) {
+        g_autofree char *directory = g_path_get_dirname(step->path);
+        if (g_strcmp0(directory, previous) != 0)
+            pw_fs_make_dirs(directory, NULL);
+        pw_text_set(&previous, directory);
+    }
+}
+
+static bool removes_any(const PwBatch *batch)
+{
+    PW_FOREACH_VALUE(const Step, step, batch->steps)
+        if (!step->source)
+            return true;
+    return false;
+}
+
+static bool take_steps(const PwBatch *batch, GError **error)
+{
+    g_autoptr(PwWorkers) workers = pw_workers_new(NULL, NULL);
+    if (batch->steps->len >= MANY_STEPS && !removes_any(batch))
+        pw_workers_submit(workers, (PwTask){make_directories, .data = batch->steps});
+    PW_FOREACH_VALUE(const Step, step, batch->steps)
+        if (!take_step(batch, step, error))
+            return false;
+    return true;
+}
+
 bool pw_batch_commit(PwBatch *batch, GError **error)
 {
-    if (!flush_sources(batch, error))
-        return false;
-    for (unsigned i = 0; i < batch->steps->len; i++)
-        if (!take_step(batch, &g_array_index(batch->steps, Step, i), error))
-            return false;
-    if (!flush_directories(batch, error))
+    if (!flush_sources(batch, error) || !take_steps(batch, error) ||
+        !flush_directories(batch, error))
         return false;
     g_array_set_size(batch->steps, 0);
     return true;

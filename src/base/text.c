@@ -11,8 +11,17 @@ static bool is_hidden(gunichar c)
                          type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR);
 }
 
+bool pw_text_is_plain(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
 char *pw_text_printable(const char *text)
 {
+    if (pw_text_is_plain(text))
+        return g_strdup(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *shown = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
@@ -87,7 +96,7 @@ char *pw_text_list(const GPtrArray *items, unsigned most)
 {
     GString *list = g_string_new(NULL);
     for (unsigned i = 0; i < MIN(items->len, most); i++)
-        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)items->pdata[i]);
+        g_string_append(g_string_append(list, i ? ", " : ""), items->pdata[i]);
     if (items->len > most)
         g_string_append_printf(list, " and %u more", items->len - most);
     return g_string_free(list, false);

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+/* Whether it is all printable ASCII. */
+bool pw_text_is_plain(const char *text);
 /* Valid UTF-8 in which every control or direction character but the newline is an escape. */
 char *pw_text_printable(const char *text);
 /* The one of `known` (NULL-terminated) that is fewest edits from `word`; NULL if there is none. */

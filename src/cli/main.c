@@ -73,19 +73,6 @@ static int exit_code_for(const PwCli *cli, const GError *failure)
     return pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL) ? PW_EXIT_FAILED : PW_EXIT_OK;
 }
 
-static void clear_cli(PwCli *cli)
-{
-    g_clear_pointer(&cli->mirror, pw_mirror_free);
-    g_clear_pointer(&cli->destinations, g_ptr_array_unref);
-    g_clear_pointer(&cli->config, pw_config_free);
-    pw_problems_unref(cli->problems);
-    json_decref(cli->document);
-    g_string_free(cli->results, true);
-    g_string_free(cli->notes, true);
-    g_strfreev(cli->args);
-    pw_options_clear(&cli->options);
-}
-
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     /* Our times are UTC. With no TZ, glibc looks at /etc/localtime for each zip member. */
@@ -94,10 +81,12 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     pw_stop_catch_signals();
     PwProgressLine progress;
     pw_progress_init(&progress);
-    PwCli cli = {.problems = pw_problems_new(),
-                 .document = json_object(),
-                 .results = g_string_new(NULL),
-                 .notes = g_string_new(NULL)};
+    /* Never freed: for a large mirror, that would take a twentieth of an idle sync. */
+    static PwCli cli;
+    cli = (PwCli){.problems = pw_problems_new(),
+                  .document = json_object(),
+                  .results = g_string_new(NULL),
+                  .notes = g_string_new(NULL)};
 
     g_autoptr(GError) failure = NULL;
     if (pw_options_parse(&cli, argv, &failure) && cli.args && read_config(&cli, &failure)) {
@@ -112,6 +101,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         pw_config_apply_policy(cli.config, cli.problems);
     pw_progress_erase(&progress);
     int exit_code = pw_cli_print(&cli, exit_code_for(&cli, failure));
-    clear_cli(&cli);
+    if (cli.mirror)
+        pw_mirror_close(cli.mirror);
     return exit_code;
 }

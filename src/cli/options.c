@@ -50,21 +50,6 @@ static const Option all_options[] = {
     {"quiet", 'q', FLAG(quiet), "Print only errors, and warnings that the last run did not give"},
 };
 
-void pw_options_clear(PwOptions *options)
-{
-    g_free(options->config);
-    g_free(options->upstream);
-    g_free(options->format);
-    g_free(options->pins);
-    g_free(options->reason);
-    g_free(options->since);
-    g_strfreev(options->gpus);
-    g_free(options->driver);
-    g_free(options->glibc);
-    g_free(options->wait);
-    g_strfreev(options->deny);
-}
-
 static GArray *entries_for(PwOptions *options, const char *names)
 {
     g_auto(GStrv) wanted = g_strsplit(names, " ", -1);

@@ -57,6 +57,8 @@ typedef struct {
 /* A writer first brings the tree and the database in line with each other. */
 PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwProblems *problems,
                          GError **error);
+/* Ends its threads, closes the database and gives the lock back. Only freeing may follow. */
+void pw_mirror_close(PwMirror *mirror);
 void pw_mirror_free(PwMirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMirror, pw_mirror_free)
 

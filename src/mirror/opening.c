@@ -145,14 +145,22 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
     return g_steal_pointer(&mirror);
 }
 
-void pw_mirror_free(PwMirror *mirror)
+void pw_mirror_close(PwMirror *mirror)
 {
     g_clear_pointer(&mirror->tree_scan, pw_tree_scan_free);
     g_clear_pointer(&mirror->inspector, pw_inspector_free);
+    g_clear_pointer(&mirror->pool, pw_pool_free);
+    g_clear_pointer(&mirror->net, pw_net_free);
+    g_clear_pointer(&mirror->advisory_source, pw_advisory_source_free);
+    g_clear_pointer(&mirror->db, pw_db_close);
+    pw_fd_clear(&mirror->lock);
+}
+
+void pw_mirror_free(PwMirror *mirror)
+{
+    pw_mirror_close(mirror);
     g_clear_pointer(&mirror->root, pw_root_check_free);
     g_clear_pointer(&mirror->unknown, pw_problems_unref);
-    pw_pool_free(mirror->pool);
-    pw_net_free(mirror->net);
     pw_problems_unref(mirror->problems);
     g_ptr_array_unref(mirror->commits);
     g_ptr_array_unref(mirror->publications);
@@ -160,9 +168,6 @@ void pw_mirror_free(PwMirror *mirror)
     g_clear_pointer(&mirror->known_warnings, g_hash_table_unref);
     g_clear_pointer(&mirror->records, g_ptr_array_unref);
     pw_block_list_free(mirror->blocked);
-    g_clear_pointer(&mirror->advisory_source, pw_advisory_source_free);
-    g_clear_pointer(&mirror->db, pw_db_close);
     g_ptr_array_unref(mirror->stand_ins);
-    pw_fd_clear(&mirror->lock);
     g_free(mirror);
 }

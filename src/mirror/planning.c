@@ -103,6 +103,9 @@ static bool all_are_planned(PwMirror *mirror, const GPtrArray *plannings)
 
 static bool settle(PwFetcher *fetcher, const GPtrArray *plannings, GError **error)
 {
+    /* A search that started without the published projects' pages would only ask for them. */
+    if (fetcher->catalogue->misses && !pw_fetcher_fetch_wanted(fetcher, error))
+        return false;
     while (!all_are_planned(fetcher->mirror, plannings) || fetcher->catalogue->misses)
         if (!pw_fetcher_fetch_wanted(fetcher, error))
             return false;

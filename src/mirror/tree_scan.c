@@ -3,6 +3,11 @@
 #include "base/workers.h"
 #include "site/pages.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define NICENESS 10
+
 typedef struct {
     const PwTreeScan *tree_scan;
     PwIndex *index;
@@ -25,13 +30,26 @@ static void free_finding(void *data)
     g_free(finding);
 }
 
-static void scan_index(void *data)
+/* The planning waits for upstream's pages, and then leaves the other cores free for the scan. */
+static void give_way(void)
+{
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, (id_t)getpid()) + NICENESS);
+}
+
+static void scan_files(void *data)
 {
     Finding *finding = data;
+    give_way();
     g_autoptr(PwEntryArray) files = pw_index_entries(finding->index);
     PW_FOREACH(PwEntry, entry, files)
         if (!pw_pool_has(finding->tree_scan->pool, entry->file))
             pw_entry_array_add(finding->lost, entry);
+}
+
+static void scan_pages(void *data)
+{
+    Finding *finding = data;
+    give_way();
     g_autoptr(GPtrArray) faults = pw_pages_verify(finding->tree_scan->root, finding->index);
     finding->pages_are_current = faults->len == 0;
 }
@@ -47,7 +65,8 @@ PwTreeScan *pw_tree_scan_start(const char *root, const PwPool *pool, const GPtrA
         Finding *finding = g_new(Finding, 1);
         *finding = (Finding){tree_scan, pw_index_copy(record->index), .lost = pw_entry_array_new()};
         g_hash_table_insert(tree_scan->findings, finding->index->name, finding);
-        pw_workers_submit(tree_scan->workers, (PwTask){scan_index, .data = finding});
+        pw_workers_submit(tree_scan->workers, (PwTask){scan_files, .data = finding});
+        pw_workers_submit(tree_scan->workers, (PwTask){scan_pages, .data = finding});
     }
     return tree_scan;
 }

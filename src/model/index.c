@@ -26,6 +26,13 @@ PwIndex *pw_index_copy(const PwIndex *index)
     return copy;
 }
 
+/* `other` may be NULL. */
+static bool are_same_entries(const PwEntryArray *entries, const PwEntryArray *other)
+{
+    return other && other->len == entries->len &&
+           memcmp(other->pdata, entries->pdata, entries->len * sizeof *entries->pdata) == 0;
+}
+
 bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
 {
     if (index->snapshot != original->snapshot || g_strcmp0(index->hold, original->hold) != 0 ||
@@ -33,12 +40,9 @@ bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
         return false;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
-    for (void *project, *value; g_hash_table_iter_next(&iter, &project, &value);) {
-        const PwEntryArray *entries = value, *old = pw_index_project(original, project);
-        if (!old || old->len != entries->len ||
-            memcmp(old->pdata, entries->pdata, entries->len * sizeof *entries->pdata) != 0)
+    for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);)
+        if (!are_same_entries(entries, pw_index_project(original, project)))
             return false;
-    }
     return true;
 }
 
@@ -124,6 +128,8 @@ PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
         PwEntryMerge merge = {.lefts = entries, .rights = pw_index_project(other, project)};
+        if (are_same_entries(merge.lefts, merge.rights))
+            continue;
         while (pw_entry_merge_next(&merge))
             if (merge.left && (!merge.right ||
                                g_strcmp0(merge.left->file->sha256, merge.right->file->sha256) != 0))

@@ -39,7 +39,6 @@ char *pw_license_describe(const char *field, const GPtrArray *classifiers)
     /* Old setuptools writes this where the author gave nothing. */
     field = field && g_ascii_strcasecmp(field, "UNKNOWN") != 0 ? field : NULL;
     bool is_name = field && g_utf8_strlen(field, -1) <= LONGEST_NAME;
-    g_autofree char *classified =
-        is_name || !classifiers->len ? NULL : from_classifiers(classifiers);
+    g_autofree char *classified = is_name || !classifiers ? NULL : from_classifiers(classifiers);
     return classified || field ? shorten(classified ?: field) : NULL;
 }

@@ -3,6 +3,6 @@
 
 #include "base/error.h"
 
-/* `field` is the License header, or NULL, and `classifiers` holds the texts of Classifier. Gives
- * one line, or NULL if neither says anything. */
+/* `field` is the License header, and `classifiers` holds the texts of Classifier. Either may be
+ * NULL. Gives one line, or NULL if neither says anything. */
 char *pw_license_describe(const char *field, const GPtrArray *classifiers);

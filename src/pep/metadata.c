@@ -29,13 +29,13 @@ static const char *const field_names[FIELDS] = {
 };
 
 typedef struct {
-    GPtrArray *values[FIELDS];
+    GPtrArray *values[FIELDS]; /* NULL for a header that is not there */
 } Headers;
 
 static void clear_headers(Headers *headers)
 {
     for (Field field = 0; field < FIELDS; field++)
-        g_ptr_array_unref(headers->values[field]);
+        g_clear_pointer(&headers->values[field], g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Headers, clear_headers)
 
@@ -62,17 +62,20 @@ static char *unfold(const char *start, const char *end)
 static void keep_header(Headers *headers, const char *name, const char *colon, const char *end)
 {
     size_t length = (size_t)(colon - name);
-    for (Field field = 0; field < FIELDS; field++)
-        if (strlen(field_names[field]) == length &&
-            g_ascii_strncasecmp(name, field_names[field], length) == 0)
-            g_ptr_array_add(headers->values[field], unfold(colon + 1, end));
+    for (Field field = 0; field < FIELDS; field++) {
+        if (strlen(field_names[field]) != length ||
+            g_ascii_strncasecmp(name, field_names[field], length) != 0)
+            continue;
+        if (!headers->values[field])
+            headers->values[field] = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(headers->values[field], unfold(colon + 1, end));
+        return;
+    }
 }
 
 /* As in an e-mail, the body starts at the first line that is no header. */
 static void read_headers(Headers *headers, const char *at, const char *end)
 {
-    for (Field field = 0; field < FIELDS; field++)
-        headers->values[field] = g_ptr_array_new_with_free_func(g_free);
     while (at < end) {
         const char *name = at, *colon = at;
         while (colon < end && g_ascii_isgraph(*colon) && *colon != ':')
@@ -90,7 +93,7 @@ static void read_headers(Headers *headers, const char *at, const char *end)
 static const char *first(const Headers *headers, Field field)
 {
     const GPtrArray *values = headers->values[field];
-    const char *value = values->len > 0 ? values->pdata[0] : "";
+    const char *value = values ? values->pdata[0] : "";
     return *value ? value : NULL;
 }
 
@@ -109,10 +112,10 @@ static bool read_identity(PwMetadata *metadata, const Headers *headers, GError *
 
 static bool read_requirements(PwMetadata *metadata, const GPtrArray *values, GError **error)
 {
-    for (unsigned i = 0; i < values->len; i++) {
-        PwRequirement *requirement = pw_requirement_parse(values->pdata[i], error);
+    PW_FOREACH(const char, value, values) {
+        PwRequirement *requirement = pw_requirement_parse(value, error);
         if (!requirement) {
-            g_autofree char *excerpt = pw_scan_excerpt(values->pdata[i]);
+            g_autofree char *excerpt = pw_scan_excerpt(value);
             return pw_fail_prefix(error, "the metadata's Requires-Dist '%s'", excerpt);
         }
         g_ptr_array_add(metadata->requires, requirement);
@@ -123,7 +126,7 @@ static bool read_requirements(PwMetadata *metadata, const GPtrArray *values, GEr
 static GPtrArray *read_build_requires(const GPtrArray *values)
 {
     GPtrArray *requirements =
-        values->len ? g_ptr_array_new_with_free_func((GDestroyNotify)pw_requirement_unref) : NULL;
+        values ? g_ptr_array_new_with_free_func((GDestroyNotify)pw_requirement_unref) : NULL;
     PW_FOREACH(const char, value, values) {
         PwRequirement *requirement = pw_requirement_parse(value, NULL);
         if (requirement)
@@ -134,18 +137,17 @@ static GPtrArray *read_build_requires(const GPtrArray *values)
 
 static char **read_extras(const GPtrArray *values)
 {
-    GPtrArray *names = g_ptr_array_sized_new(values->len);
-    for (unsigned i = 0; i < values->len; i++)
-        if (*(const char *)values->pdata[i])
-            g_ptr_array_add(names, pw_name_normalize(values->pdata[i]));
+    GPtrArray *names = g_ptr_array_new();
+    PW_FOREACH(const char, value, values)
+        if (*value)
+            g_ptr_array_add(names, pw_name_normalize(value));
     return pw_text_sorted_set(names);
 }
 
 static bool is_static(const Headers *headers)
 {
-    const GPtrArray *dynamic = headers->values[DYNAMIC];
-    for (unsigned i = 0; i < dynamic->len; i++)
-        if (g_ascii_strcasecmp(dynamic->pdata[i], field_names[REQUIRES_DIST]) == 0)
+    PW_FOREACH(const char, dynamic, headers->values[DYNAMIC])
+        if (g_ascii_strcasecmp(dynamic, field_names[REQUIRES_DIST]) == 0)
             return false;
     const char *text = first(headers, METADATA_VERSION);
     g_autoptr(PwVersion) format = text ? pw_version_parse(text, NULL) : NULL;
@@ -206,7 +208,7 @@ PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
     if (!check_size(size, error))
         return NULL;
     const char *start = size > 0 ? data : "";
-    g_auto(Headers) headers;
+    g_auto(Headers) headers = {0};
     read_headers(&headers, start, start + size);
     g_autoptr(PwMetadata) metadata = metadata_new();
     if (!read_identity(metadata, &headers, error) ||

@@ -5,8 +5,6 @@
 #include "pool/blob.h"
 
 #define KEY_LENGTH 64
-/* From here on a thread of their own pays for the folders. */
-#define MANY_FILES 50
 
 typedef struct {
     PwPool *pool;
@@ -83,26 +81,6 @@ static gboolean note_admitted(void *path, void *value G_GNUC_UNUSED, void *data)
     return true;
 }
 
-static void make_folders(void *data)
-{
-    const GPtrArray *folders = data;
-    PW_FOREACH(char, folder, folders)
-        pw_fs_make_dirs(folder, NULL);
-}
-
-/* Beside the flush, on another worker. The commit makes any folder that this fails to. */
-static void make_folders_early(const PwPool *pool, const PwFileArray *files, GPtrArray *folders)
-{
-    for (unsigned i = 0; files->len > MANY_FILES && i < files->len; i++) {
-        if (!ready_blob(pool, files->pdata[i]))
-            continue;
-        g_autofree char *path = pw_pool_path(pool, files->pdata[i], NULL);
-        g_ptr_array_add(folders, g_path_get_dirname(path));
-    }
-    if (folders->len > 0)
-        pw_workers_submit(pool->workers, (PwTask){make_folders, .data = folders});
-}
-
 /* The pool may be a filesystem of its own, so its temporary files are inside it. */
 static PwBatch *new_batch(const PwPool *pool)
 {
@@ -115,13 +93,10 @@ bool pw_pool_admit(PwPool *pool, const PwFileArray *files, GError **error)
     g_autoptr(PwBatch) batch = new_batch(pool);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) movers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     Admission admission = {pool, batch, paths, movers};
-    make_folders_early(pool, files, folders);
     bool is_placed = true;
     for (unsigned i = 0; is_placed && i < files->len; i++)
         is_placed = add_file(&admission, files->pdata[i], error);
-    pw_workers_wait(pool->workers);
     if (!is_placed || !pw_flusher_wait(pool->flusher, error) || !pw_batch_commit(batch, error))
         return false;
     g_hash_table_foreach(movers, note_moved, NULL);

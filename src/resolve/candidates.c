@@ -114,14 +114,18 @@ static void add_candidate(const PwCandidates *known, PwProjectCandidates *availa
     /* An added wheel that took the place of upstream's is not upstream's with other bytes. */
     if (entry && entry->origin == PW_ORIGIN_LOCAL && known->context->config->replace)
         link = NULL;
-    *candidate = (PwCandidate){.entry = entry, .link = link, .project = available->project};
+    *candidate = (PwCandidate){.entry = entry,
+                               .link = link,
+                               .project = available->project,
+                               .position = available->candidates->len};
     if (!entry)
         candidate->linked_file = pw_link_file(link);
     candidate->file = entry ? entry->file : &candidate->linked_file;
     candidate->version = (entry ? entry->name : link->name)->version;
     candidate->yanked =
         (entry && (!link || link->is_loose) ? entry->yanked_upstream : link->yanked) ||
-        (entry ? entry->yanked_here : pw_context_yank_reason(known->context, link->name));
+        (available->has_own_yanks &&
+         (entry ? entry->yanked_here : pw_context_yank_reason(known->context, link->name)));
     candidate->yanked &= known->context->mode != PW_RESOLVE_IGNORING_YANKS;
     candidate->is_unsuitable = is_unsuitable(known->context, candidate->file);
     candidate->is_namesake = available->namesake && !entry && !is_vouched_for(link);
@@ -164,12 +168,22 @@ static PwLinkArray *screen_links(const PwResolveContext *context, PwProjectCandi
     return kept;
 }
 
+static bool has_own_yanks(const PwIndex *index, const char *project)
+{
+    PW_FOREACH(PwEntry, entry, index ? pw_index_project(index, project) : NULL)
+        if (entry->yanked_here)
+            return true;
+    return false;
+}
+
 static PwProjectCandidates *merge_candidates(PwCandidates *known, const char *project,
                                              const PwProject *upstream)
 {
     PwProjectCandidates *available = g_new(PwProjectCandidates, 1);
     *available = (PwProjectCandidates){g_string_chunk_insert(known->texts, project), upstream,
                                        .candidates = g_ptr_array_new_with_free_func(g_free)};
+    available->has_own_yanks = has_own_yanks(known->context->published, project) ||
+                               has_own_yanks(known->context->old_yanks, project);
     g_autoptr(PwLinkArray) links = upstream ? screen_links(known->context, available) : NULL;
     unsigned next = 0, count = links ? links->len : 0;
     PW_FOREACH(PwEntry, entry, pw_index_project(known->context->published, project)) {

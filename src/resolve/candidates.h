@@ -11,6 +11,7 @@ typedef struct {
     PwFile *file;   /* the entry's, else the link's; NULL for an alias that is not yet made */
     const char *project;
     const PwVersion *version;
+    unsigned position; /* among its project's candidates, unless it is an alias */
     bool yanked;
     bool is_unsuitable; /* it is built for another accelerator than the index's */
     bool is_namesake;   /* upstream's file of a private project; choosing it is an error */
@@ -24,6 +25,7 @@ struct PwProjectCandidates {
     const PwProject *upstream; /* NULL if it was not asked */
     GPtrArray *candidates;     /* PwCandidate, oldest first */
     bool has_unsuitable;
+    bool has_own_yanks;     /* the admin has yanked a file of it, now or before */
     const PwLink *namesake; /* the newest such file, or NULL */
 };
 

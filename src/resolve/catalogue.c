@@ -161,15 +161,16 @@ const PwProject *pw_catalogue_project_for(PwCatalogue *catalogue, const PwConfig
                                           const char *name)
 {
     g_autoptr(PwUpstreams) sources = pw_config_upstreams(mirror, config, name);
+    const PwProject *part =
+        sources->len == 1 ? pw_catalogue_project(catalogue, sources->pdata[0], name) : NULL;
+    if (sources->len == 1 && (!part || part->variants->len == 0))
+        return part;
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    const PwProject *part = NULL;
     PW_FOREACH(const PwUpstream, source, sources)
         if ((part = pw_catalogue_project(catalogue, source, name)))
             g_ptr_array_add(parts, (void *)part);
     if (parts->len < sources->len)
         return NULL;
-    if (part && parts->len == 1 && part->variants->len == 0)
-        return part;
     g_autofree char *key = g_strconcat(config->name, "/", name, NULL);
     if (!g_hash_table_contains(catalogue->merged, key))
         g_hash_table_insert(catalogue->merged, g_strdup(key),

@@ -72,6 +72,10 @@ unsigned pw_domain_value(const PwDomain *domain, const PwCandidate *candidate)
 {
     if (candidate->real)
         return FIRST_ALIAS + pw_candidates_position(candidate->real, candidate->version);
+    if (candidate->position < domain->own->candidates->len &&
+        file_at(domain->own, candidate->position) == candidate)
+        return FIRST_OWN + candidate->position;
+    /* The domain has the published files alone, or the candidate comes from those. */
     unsigned position = pw_candidates_position(domain->own, candidate->version);
     while (
         !g_str_equal(file_at(domain->own, position)->file->name->text, candidate->file->name->text))

@@ -5,10 +5,13 @@
 
 void pw_follow_want_pages(const PwResolveContext *context)
 {
-    g_autoptr(PwEntryArray) files = pw_index_entries(context->published);
-    PW_FOREACH(PwEntry, entry, files)
-        if (entry->origin == PW_ORIGIN_UPSTREAM)
-            pw_context_project(context, entry->name->project);
+    g_autoptr(GPtrArray) projects = pw_text_sorted_keys(context->published->projects);
+    PW_FOREACH(const char, project, projects)
+        PW_FOREACH(PwEntry, entry, pw_index_project(context->published, project))
+            if (entry->origin == PW_ORIGIN_UPSTREAM) {
+                pw_context_project(context, project);
+                break;
+            }
 }
 
 void pw_follow_want_hashes(const PwResolveContext *context)

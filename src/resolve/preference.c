@@ -114,6 +114,16 @@ static void rank_build(const PwResolveContext *context, Ranked *ranked)
     ranked->tier = pw_accelerator_suits(build, wanted) ? G_MAXUINT : ranked->label_rank;
 }
 
+/* The candidates come oldest first, and nearly always rank in just the other order. */
+static bool ranks_in_reverse(const GArray *ranking)
+{
+    for (unsigned i = 1; i < ranking->len; i++)
+        if (compare_ranked(&g_array_index(ranking, Ranked, i),
+                           &g_array_index(ranking, Ranked, i - 1)) >= 0)
+            return false;
+    return true;
+}
+
 PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool is_pinned)
 {
     if (candidates->len < 2)
@@ -147,8 +157,11 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
         rank_build(context, &ranked);
         g_array_append_val(ranking, ranked);
     }
-    g_array_sort(ranking, compare_ranked);
+    bool is_reversed = ranks_in_reverse(ranking);
+    if (!is_reversed)
+        g_array_sort(ranking, compare_ranked);
     for (unsigned i = 0; i < candidates->len; i++)
-        candidates->pdata[i] = g_array_index(ranking, Ranked, i).candidate;
+        candidates->pdata[is_reversed ? candidates->len - 1 - i : i] =
+            g_array_index(ranking, Ranked, i).candidate;
     return PW_READY;
 }

@@ -136,9 +136,15 @@ static void append_member(GString *json, const char *opening, const char *value,
 
 static void append_text_member(GString *json, const char *opening, const char *text)
 {
-    g_autoptr(json_t) value = text ? pw_json_text(text) : NULL;
-    if (value)
-        json_dump_callback(value, append_chunk, g_string_append(json, opening), JSON_ENCODE_ANY);
+    if (!text)
+        return;
+    g_string_append(json, opening);
+    if (pw_text_is_plain(text) && !strpbrk(text, "\"\\")) {
+        append_member(json, "\"", text, "\"");
+        return;
+    }
+    g_autoptr(json_t) value = pw_json_text(text);
+    json_dump_callback(value, append_chunk, json, JSON_ENCODE_ANY);
 }
 
 static void append_entry(GString *json, const char *index_to_root, PwEntry *entry)
