@@ -354,3 +354,23 @@ def test_a_purge_also_deletes_the_path_that_a_file_was_imported_from(mirror):
     mirror.run("purge", "evil==1")
     assert list(mirror.root.rglob("evil-1-*.whl")) == [namesake]
     assert len(list(mirror.root.rglob("evil-2-*.whl"))) == 2
+
+
+def test_a_channel_is_imported_in_one_transaction(mirror, tmp_path, keep):
+    """The second index's download is interrupted, so the first must not be published either."""
+    remote = keep(Upstream())
+    remote.add("b", "1", payload=8 * MB)
+    remote.fail(WHEELS, stall(0.9), times=1)
+    mirror.indexes["nightly/cpu"] = {}
+    first, second = mirror.indexes
+    write_index(tmp_path / "old" / first, [wheel("a", "1")])
+    (tmp_path / "old" / second).mkdir()
+    link = f"{remote.origin}/files/{wheel('b', '1').filename}"
+    (tmp_path / "old" / second / "index.html").write_text(f'<a href="{link}">b</a>')
+    process = mirror.start("import", "nightly/*", tmp_path / "old/nightly/*")
+    assert remote.stalled.wait(60)
+    process.kill()
+    process.communicate(timeout=60)
+    assert not (mirror.root / first).exists() and not (mirror.root / second).exists()
+    mirror.run("import", "nightly/*", tmp_path / "old/nightly/*")
+    assert (mirror.releases(first), mirror.releases(second)) == ({"a==1"}, {"b==1"})

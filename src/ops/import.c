@@ -14,13 +14,22 @@
 typedef struct {
     PwMirror *mirror;
     const PwImport *import;
-    PwFetcher *fetcher;
-    PwCommit *commit;
+    PwFetcher *fetcher; /* only while it is proposed */
+    PwLinkArray *listed, *good;
+    PwCommit *commit; /* NULL if the index stays as it is */
 } Job;
 
-/* A dry run learns what it can from the metadata alone. */
-static bool fetch_files(const Job *job, const PwLinkArray *links, GError **error)
+static void clear_job(void *data)
 {
+    Job *job = data;
+    g_clear_pointer(&job->good, pw_link_array_unref);
+    g_clear_pointer(&job->listed, pw_link_array_unref);
+}
+
+/* A dry run learns what it can from the metadata alone. */
+static bool fetch_files(const Job *job, GError **error)
+{
+    const PwLinkArray *links = job->listed;
     if (pw_mirror_writes(job->mirror))
         pw_fetcher_download(job->fetcher, links);
     PW_FOREACH(PwLink, link, pw_mirror_writes(job->mirror) ? NULL : links) {
@@ -32,15 +41,14 @@ static bool fetch_files(const Job *job, const PwLinkArray *links, GError **error
 }
 
 /* Returns the links that can be imported. A file that no installer could use is only left out. */
-static PwLinkArray *report_failures(const Job *job, const PwLinkArray *links,
-                                    const GPtrArray *skipped)
+static PwLinkArray *report_failures(const Job *job, const GPtrArray *skipped)
 {
     PwProposal *proposal = job->commit->proposal;
     const char *index = proposal->current->name;
     g_autoptr(PwProblems) left_out = pw_problems_new();
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     PwLinkArray *good = pw_link_array_borrowing();
-    PW_FOREACH(PwLink, link, links) {
+    PW_FOREACH(PwLink, link, job->listed) {
         const GError *error = link->error;
         if (!error) {
             pw_link_array_append(good, link);
@@ -109,17 +117,17 @@ static void put_entry(PwProposal *proposal, const PwLink *link, const PwProject 
     pw_index_put(proposal->edited, entry);
 }
 
-static bool propose_entries(const Job *job, const PwLinkArray *links, GError **error)
+static bool propose_entries(const Job *job, GError **error)
 {
     PwProposal *proposal = job->commit->proposal;
     PwResolveContext context =
         pw_fetcher_context(job->fetcher, job->import->index, proposal->current);
-    PW_FOREACH(const PwLink, link, links)
+    PW_FOREACH(const PwLink, link, job->good)
         pw_context_project(&context, link->name->project);
     if (!pw_fetcher_fetch_wanted(job->fetcher, error))
         return false;
     const GError *failure = NULL;
-    PW_FOREACH(const PwLink, link, links) {
+    PW_FOREACH(const PwLink, link, job->good) {
         const PwProject *upstream = pw_context_project(&context, link->name->project);
         if (upstream->error && !pw_error_is(upstream->error, PW_ERROR_NOT_FOUND) &&
             upstream->source && upstream->source->url)
@@ -149,11 +157,11 @@ static void allow_takeover(const Job *job)
     }
 }
 
-static bool share_files(const Job *job, const PwLinkArray *links, GError **error)
+static bool share_files(const Job *job, GError **error)
 {
     const PwIndex *index = job->commit->record->index;
     g_autoptr(PwLinkArray) taken = pw_link_array_borrowing();
-    PW_FOREACH(PwLink, link, links) {
+    PW_FOREACH(PwLink, link, job->good) {
         PwEntry *entry = pw_index_find(index, link->name);
         if (entry && g_str_equal(entry->file->sha256, link->sha256))
             pw_link_array_append(taken, link);
@@ -167,40 +175,33 @@ static bool share_files(const Job *job, const PwLinkArray *links, GError **error
 }
 
 /* A file that only we have failed on, as with a full disk, must not drop off a page that works. */
-static bool would_drop_good_file(const Job *job, const PwLinkArray *links)
+static bool would_drop_good_file(const Job *job)
 {
-    PW_FOREACH(const PwLink, link, job->import->is_in_place ? links : NULL)
+    PW_FOREACH(const PwLink, link, job->import->is_in_place ? job->listed : NULL)
         if (link->error && !pw_in_place_is_bad_file(job->mirror->pool, link))
             return true;
     return false;
 }
 
-static bool give_up(const Job *job, const char *reason)
+static void give_up(Job *job, const char *reason)
 {
     const PwProposal *proposal = job->commit->proposal;
     const char *name = proposal->current->name;
     pw_problems_add_all(job->mirror->problems, proposal->problems, name);
     pw_problems_add(job->mirror->problems, PW_PROBLEM_REFUSED, name, NULL, "%s stays as it is: %s",
                     name, reason);
-    g_ptr_array_remove(job->mirror->commits, job->commit);
-    return true;
+    g_ptr_array_remove(job->mirror->commits, g_steal_pointer(&job->commit));
 }
 
-static bool commit_files(const Job *job, const PwLinkArray *links, GError **error)
+static void judge(Job *job)
 {
-    PwMirror *mirror = job->mirror;
     const PwProposal *proposal = job->commit->proposal;
     if (job->import->is_in_place)
         allow_takeover(job);
-    pw_commit_judge(mirror, job->commit);
+    pw_commit_judge(job->mirror, job->commit);
     /* An empty index must not take the place of the old one. */
     if (proposal->is_refused || !g_hash_table_size(proposal->next->projects))
-        return give_up(job, "no file could be imported");
-    if (!pw_mirror_writes(mirror))
-        return pw_commit_all(mirror, error);
-    return (!job->import->is_in_place ||
-            pw_takeover_save_pages(mirror->config, proposal->next, error)) &&
-           pw_commit_all(mirror, error) && share_files(job, links, error);
+        give_up(job, "no file could be imported");
 }
 
 static bool has_place(PwMirror *mirror, const PwImport *import, const PwIndexRecord *record)
@@ -216,44 +217,68 @@ static bool has_place(PwMirror *mirror, const PwImport *import, const PwIndexRec
     return false;
 }
 
-static bool import_index(PwFetcher *fetcher, const PwImport *import, GError **error)
+static bool propose_index(Job *job, GError **error)
 {
-    PwMirror *mirror = fetcher->mirror;
-    const char *name = import->index->name;
+    PwMirror *mirror = job->mirror;
+    const char *name = job->import->index->name;
     PwIndexRecord *record = pw_mirror_record(mirror, name);
-    if (!has_place(mirror, import, record))
+    if (!has_place(mirror, job->import, record))
         return true;
+    g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
+    job->fetcher = fetcher;
+    if (!fetcher)
+        return false;
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) failure = NULL;
-    g_autoptr(PwLinkArray) links =
-        pw_old_index_read(fetcher, import, mirror->problems, skipped, &failure);
+    job->listed = pw_old_index_read(job->fetcher, job->import, mirror->problems, skipped, &failure);
     if (!pw_stop_check(error))
         return false;
-    if (!links) {
+    if (!job->listed) {
         pw_problems_add(mirror->problems, pw_problem_code_of_error(failure), name, NULL,
                         "cannot import %s: %s", name, failure->message);
         return true;
     }
-    Job job = {mirror, import, fetcher, .commit = NULL};
-    if (!fetch_files(&job, links, error))
+    if (!fetch_files(job, error))
         return false;
-    job.commit = pw_commit_propose(mirror, record, PW_PROPOSAL_IMPORT, NULL);
-    g_autoptr(PwLinkArray) good = report_failures(&job, links, skipped);
-    if (would_drop_good_file(&job, links))
-        return give_up(&job, "its pages would lose a file that may be good");
-    return propose_entries(&job, good, error) && commit_files(&job, good, error);
+    job->commit = pw_commit_propose(mirror, record, PW_PROPOSAL_IMPORT, NULL);
+    job->good = report_failures(job, skipped);
+    if (would_drop_good_file(job))
+        give_up(job, "its pages would lose a file that may be good");
+    else if (propose_entries(job, error))
+        judge(job);
+    else
+        return false;
+    return true;
+}
+
+static bool commit_jobs(PwMirror *mirror, const GArray *jobs, GError **error)
+{
+    if (!pw_mirror_writes(mirror))
+        return pw_commit_all(mirror, error);
+    PW_FOREACH_VALUE(const Job, job, jobs)
+        if (job->commit && job->import->is_in_place &&
+            !pw_takeover_save_pages(mirror->config, job->commit->proposal->next, error))
+            return false;
+    if (!pw_commit_all(mirror, error))
+        return false;
+    PW_FOREACH_VALUE(const Job, job, jobs)
+        if (job->commit && !share_files(job, error))
+            return false;
+    return true;
 }
 
 bool pw_import(PwMirror *mirror, const GArray *imports, GError **error)
 {
     g_autofree char *staging = pw_mirror_state_path(mirror->config, STAGING);
     pw_in_place_begin(mirror->pool, staging);
-    PW_FOREACH_VALUE(const PwImport, import, imports) {
-        /* One for each index, since a fetcher remembers links, and these go with their index. */
-        g_autoptr(PwFetcher) fetcher = pw_fetcher_new(mirror, mirror->opening.offline, error);
-        if (!fetcher || !import_index(fetcher, import, error))
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(Job));
+    g_array_set_clear_func(jobs, clear_job);
+    PW_FOREACH_VALUE(const PwImport, import, imports)
+        g_array_append_val(jobs, ((Job){mirror, import, .fetcher = NULL}));
+    PW_FOREACH_VALUE(Job, job, jobs)
+        if (!propose_index(job, error))
             return false;
-    }
-    return !pw_mirror_writes(mirror) || pw_mirror_has_errors(mirror, NULL) ||
-           pw_fs_remove_tree(staging, error);
+    return commit_jobs(mirror, jobs, error) &&
+           (!pw_mirror_writes(mirror) || pw_mirror_has_errors(mirror, NULL) ||
+            pw_fs_remove_tree(staging, error));
 }

@@ -3,5 +3,5 @@
 
 #include "mirror/old_index.h"
 
-/* `imports` are PwImport. Each is committed before the next begins. */
+/* `imports` are PwImport. All are committed in one transaction. */
 bool pw_import(PwMirror *mirror, const GArray *imports, GError **error);
