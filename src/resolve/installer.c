@@ -17,16 +17,18 @@ typedef struct {
     guint64 keys[6]; /* the first that differs decides, and the higher wins */
 } Merit;
 
-/* A wheel that is too new for the machine comes last, so that every release has a best one. */
+/* A wheel that is too new for the machine comes last, so that every release has a best one. A wheel
+ * that is left out comes before it, and makes the search try another release, as the machine must.
+ */
 static Merit merit_of(const PwInstaller *installer, const PwTargetEval *eval,
                       const PwCandidate *candidate)
 {
     const PwFilename *name = candidate->file->name;
     PwTagFit fit = fit_of(eval, candidate);
     return (Merit){
-        {!installer->left_out || !g_hash_table_contains(installer->left_out, candidate->file),
-         pw_filename_is_wheel(name), fit.oldest_system <= installer->system, fit.interpreter,
-         MIN(fit.newest_system, installer->system),
+        {fit.oldest_system <= installer->system,
+         !installer->left_out || !g_hash_table_contains(installer->left_out, candidate->file),
+         pw_filename_is_wheel(name), fit.interpreter, MIN(fit.newest_system, installer->system),
          name->build ? 1 + g_ascii_strtoull(name->build, NULL, 10) : 0}};
 }
 
