@@ -41,7 +41,10 @@ SELECT i.name AS index_name, f.project, f.version, f.filename, f.sha256, f.size,
        e.origin, f.upload_time,
        CASE WHEN e.origin = 'upstream' AND f.upstream_url IS NOT NULL
             THEN f.upstream_stamp IS NULL END AS upstream_gave_sha256,
-       m.license, e.project_status
+       m.license,
+       substr(e.project_status, 1, instr(e.project_status || ':', ':') - 1) AS project_status,
+       nullif(substr(e.project_status, instr(e.project_status || ':', ':') + 2), '')
+           AS project_status_reason
 FROM entries e
 JOIN indexes i ON i.id = e.index_id
 JOIN files f ON f.id = e.file_id

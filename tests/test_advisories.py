@@ -247,6 +247,11 @@ def cut_short(path):
     path.write_bytes(path.read_bytes()[:-30])
 
 
+WITHDRAWN_FROM_NPM = {
+    "id": "GHSA-1",
+    "withdrawn": "2025-01-01T00:00:00Z",
+    "affected": [{"package": {"ecosystem": "npm", "name": "a"}}],
+}
 SPOILERS = {
     "missing": lambda path: path.unlink(),
     "cut": cut_short,
@@ -254,6 +259,7 @@ SPOILERS = {
     "error page": lambda path: path.write_text("<html>Sign in</html>"),
     "no records": lambda path: osv.write_zip(path, files={"README": ""}),
     "only malformed": lambda path: osv.write_zip(path, files={"a.json": "{"}),
+    "another ecosystem": lambda path: osv.write_zip(path, WITHDRAWN_FROM_NPM),
 }
 
 

@@ -19,7 +19,7 @@ def pins(mirror, name=PINS):
 def reasons(document):
     """For each pin that left something, the reason for each version."""
     return {
-        pin["project"]: {newer["version"]: newer["reason"] for newer in pin["newer"]}
+        pin["project"]: {newer["version"]: newer["obstacle"] for newer in pin["newer"]}
         for pin in document["left"]
     }
 
@@ -64,7 +64,7 @@ def test_each_kind_of_release_that_does_not_fit_is_left_with_its_reason(mirror, 
     assert not upstream.asked(r"\.whl$") and not mirror.root.exists()
 
     (pin,) = mirror.json("outdated")["outdated"]
-    assert {newer["version"]: newer["reason"] for newer in pin["newer"]} == {
+    assert {newer["version"]: newer["obstacle"] for newer in pin["newer"]} == {
         "8": "problem",
         "7": "cooldown",
         "4.5": "targets",
@@ -152,7 +152,7 @@ def test_labels_and_dependencies_must_suit_the_cuda(mirror, upstream):
         mirror.pin(f"torch=={before}", "triton==1+git1a", "app==1", index="cu128")
         found = mirror.json("bump", "cu128")
         assert pins(mirror, "pins/cu128.txt") == [f"torch=={after}", "triton==2+git0b", "app==2"]
-        assert set(reasons(found)["torch"].values()) == {"accelerator"}
+        assert reasons(found)["torch"] == {"3+cu126": "accelerator", "4+cu130": "accelerator"}
         assert "wrong-accelerator" in found["left"][1]["newer"][0]["message"]
 
 
@@ -212,7 +212,8 @@ def test_a_pattern_bumps_each_index(mirror, upstream):
     stock(upstream, "a", "1", "2")
     for index in ("nightly/x", "nightly/y", "stable"):
         mirror.pin("a==1", index=index)
-    assert mirror.json("bump", "nightly/*")["files"] == ["pins/nightly-x.txt", "pins/nightly-y.txt"]
+    changed = mirror.json("bump", "nightly/*")["pin_files"]
+    assert changed == ["pins/nightly-x.txt", "pins/nightly-y.txt"]
     assert pins(mirror, "pins/stable.txt") == ["a==1"]
 
 
@@ -331,6 +332,9 @@ def test_outdated_shows_only_the_drift_that_the_index_has_a_part_in(mirror, upst
     mirror.pin("nvidia-nccl-cu12==2.27.7", index="nightly/cu128")
     mirror.pin("numpy==2", index="nightly/cpu")
     assert "nccl" in mirror.run("outdated", INDEX).stdout
+    assert mirror.json("outdated", "nightly/cpu")["drift"] == []
+    upstream.add("numpy", "2.0", tag="py3-none-win_amd64")
+    mirror.pin("numpy==2", index="nightly/cpu", platforms="win_amd64")
     assert mirror.json("outdated", "nightly/cpu")["drift"] == []
     mirror.pin("numpy==1", index="nightly/cpu")
     (group,) = mirror.json("outdated", "nightly/cpu")["drift"]

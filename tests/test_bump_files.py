@@ -105,7 +105,7 @@ def test_a_version_from_a_variable_is_left(mirror, upstream):
     for text, value in (("a==${V}\n", "1.0"), ("a==1.${V}\n", "0"), ("${V}\n", "a==1.0")):
         path = save(mirror, text)
         (left,) = mirror.json("bump", INDEX, env={"V": value})["left"]
-        assert left["newer"][0]["reason"] == "uneditable" and path.read_text() == text
+        assert left["newer"][0]["obstacle"] == "uneditable" and path.read_text() == text
 
 
 PYPROJECT = """[project]

@@ -1,5 +1,6 @@
 """`list --format pylock` and `list --pins`."""
 
+import pytest
 import tomllib
 from harness.clients import pip_install, uv_install
 from harness.mirror import INDEX
@@ -59,3 +60,14 @@ def test_a_pylock_needs_the_public_url(mirror, upstream):
     mirror.sync()
     done = export(mirror, code=2)
     assert "set public_url" in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("newer", ["2", "2rc1"])
+def test_a_lock_of_the_whole_index_follows_the_pins_markers(mirror, upstream, newer):
+    upstream.add("a", "1")
+    upstream.add("a", newer)
+    mirror.settings.update(pythons="3.11, 3.12", public_url="http://mirror.example")
+    mirror.pin("a==1; python_version < '3.12'", f"a=={newer}; python_version >= '3.12'")
+    mirror.sync()
+    markers = {version: marker for _, version, marker in packages(export(mirror).stdout)}
+    assert "3.11" in markers["1"] and "3.12" in markers[newer]

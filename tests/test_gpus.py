@@ -176,7 +176,9 @@ def test_kernels_among_the_data_count_beside_a_fatbin_section(mirror, upstream):
         ("app", "1.0", lambda: members("app", "sm_90", "libcudart-9335f6a2.so.12")),
         ("app", "1.0", lambda: {"a.so": library("a.so", gpu=fatbin("compute_90", ptx=8))}),
         ("app", "1.0+cu128", dict),
+        ("app", "1.0+cu126torch2.7", dict),
         ("app-cu12", "1.0", dict),
+        ("cupy-cuda12x", "1.0", dict),
         (
             "app",
             "1.0",

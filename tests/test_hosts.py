@@ -64,7 +64,10 @@ def test_a_403_despite_credentials_is_a_refusal(mirror, bucket):
     ("answer", "code"),
     [(status(401), 0), (status(200, HTML, b"<h1>No such package</h1>"), 0), (status(500), 1)],
 )
-def test_a_refusal_of_our_own_look_up_fails_no_pin(mirror, upstream, answer, code):
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_a_refusal_of_our_own_look_up_fails_no_pin(mirror, upstream, answer, code, is_merged):
+    mirror.write("vendor/README")
+    mirror.extra = "[upstream vendor]\nurl = vendor\nprojects = *\nmerge = yes\n" * is_merged
     upstream.add("nvidia-nccl-cu13", "2.27.7")
     upstream.add("nvidia-nccl-cu13", "2.28.9")
     upstream.fail("cuda-toolkit", answer)

@@ -219,7 +219,8 @@ def test_a_folder_that_cannot_be_used_stops_no_other_index(mirror, folder):
     mirror.write("file")
     mirror.indexes["other"] = {"incoming": "file"}
     wheel("torch", "1").save(folder)
-    assert codes(mirror.json("sync", code=1)) == ["failed"]
+    assert codes(mirror.json("sync", code=1)) == ["incoming-failed"]
+    assert set(codes(mirror.json("status", code=1))) == {"incoming-failed"}
     assert mirror.releases() == {"torch==1"}
 
 
@@ -227,3 +228,11 @@ def test_a_folder_that_cannot_be_used_stops_no_other_index(mirror, folder):
 def test_the_folder_serves_one_index_and_nothing_else(mirror, path):
     mirror.indexes["other"] = {"incoming": path}
     assert "incoming: " in mirror.sync(code=2).stderr
+
+
+def test_the_folder_is_no_upstream_and_is_not_published(mirror, folder):
+    mirror.extra = "[upstream local]\nurl = in\nprojects = a\n"
+    assert "is an upstream too" in mirror.sync(code=2).stderr
+    mirror.indexes[INDEX]["incoming"] = "www/in"
+    mirror.extra = "[publish site]\nto = www\n"
+    assert "holds an incoming folder" in mirror.sync(code=2).stderr

@@ -137,6 +137,18 @@ def test_what_other_platforms_cannot_have_is_a_warning(mirror, upstream):
     assert (problem["code"], problem["subject"]) == ("not-universal", "absent")
 
 
+def test_constraints_and_renames_hold_for_other_platforms(mirror, upstream):
+    upstream.add("app", "1.0", ["color; os_name == 'nt'", "old; os_name == 'nt'"])
+    for project, version in ("color", "1"), ("color", "2"), ("new", "1"):
+        upstream.add(project, version)
+    mirror.write("pins/bounds.txt", "color<2")
+    mirror.pin("-c bounds.txt", "app", universal="yes")
+    mirror.extra = "[renames]\nold = new\n"
+    (index,) = mirror.json("sync")["indexes"]
+    assert mirror.releases() == {"app==1.0", "color==1", "old==1", "new==1"}
+    assert [(one["requested"], one["resolved"]) for one in index["renames"]] == [("old", "new")]
+
+
 def test_the_environments_on_an_indexs_page_let_uv_lock(mirror, upstream, served, tmp_path):
     fill_for_other_platforms(upstream)
     mirror.pin("app")

@@ -336,6 +336,7 @@ def test_poetrys_own_tables(mirror, upstream):
         a = "^1.2"
         b = { version = "~1.2", extras = ["x"] }
         local = { path = "../local" }
+        vendored = { file = "vendor/vendored-1-py3-none-any.whl" }
         win = { version = "*", platform = "win32" }
         [tool.poetry.group.dev.dependencies]
         c = "^0.1"
@@ -343,3 +344,16 @@ def test_poetrys_own_tables(mirror, upstream):
     use(mirror, "pyproject.toml", text)
     assert problems(mirror) == []
     assert mirror.releases() == {"a==1.3.0", "b==1.2.3", "c==0.1.5", "d==1.2.3", "d==2.0", "e==1"}
+
+
+def test_a_source_for_one_extra_leaves_the_others_to_the_index(mirror, upstream):
+    upstream.add("a", "1")
+    upstream.add("b", "1")
+    text = """[project]
+        optional-dependencies = { CPU = ["a", "b"], gpu = ["a"] }
+        [tool.uv.sources]
+        a = [{ path = "../a", extra = "cpu" }, { index = "cu130", extra = "gpu" }]
+        b = { path = "../b", extra = "cpu" }"""
+    use(mirror, "pyproject.toml", text)
+    assert problems(mirror) == []
+    assert mirror.releases() == {"a==1"}

@@ -180,6 +180,8 @@ def walk(manual, scopes, path, value):
         yield found
         if shape := manual[found[0]][found[1]]:
             scopes = [*scopes, (shape, path)]
+    if path == ".matches[]":
+        scopes = [*scopes, (scopes[1][0], path)]
     if isinstance(value, dict):
         for key, item in value.items():
             yield from walk(manual, scopes, f"{path}.{key}", item)
@@ -223,6 +225,7 @@ def documents(mirror, upstream, tmp_path):
         ("check", INDEX),
         ("why", INDEX, "nvidia-cublas"),
         ("diff", "nightly/cu128", INDEX),
+        ("diff", "nightly/*", "nightly/*"),
         ("outdated",),
         ("bump", "old", "--dry-run"),
         ("port", "nightly/cu128", "13.0"),

@@ -47,6 +47,8 @@ def test_purge_deletes_its_files_everywhere_and_no_others(stocked, upstream):
 
     document = stocked.json("purge", "Evil == 1.1", "--reason", "steals keys")
     assert (document["deleted"], document["urls"]) == (rehearsal["deleted"], rehearsal["urls"])
+    assert document["bytes"] == sum(file["size"] for file in document["deleted"]) > 0
+    assert (document["reason"], document["undo"]) == ("steals keys", False)
     assert names_in(stocked.root) == names_in(drive) == before - doomed
     for index in (INDEX, "frozen", "gone"):
         assert stocked.releases(index) == {"old==2"}

@@ -1,4 +1,4 @@
-/* Text files from schema/, www/ and config/ that the build compiles into the program. */
+/* Text files that the build compiles into the program. */
 #pragma once
 
 typedef struct {

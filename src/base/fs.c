@@ -157,6 +157,12 @@ char *pw_fs_real_path(const char *path)
     return g_canonicalize_filename(joined, "/");
 }
 
+bool pw_fs_path_is_within(const char *path, const char *folder)
+{
+    size_t length = strlen(folder) - g_str_has_suffix(folder, "/");
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
 char *pw_fs_relative_path(const char *from, const char *to)
 {
     g_autofree char *real_from = pw_fs_real_path(from);

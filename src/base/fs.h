@@ -36,3 +36,5 @@ bool pw_fs_create_as_owner_of(const char *folder, GError **error);
 char *pw_fs_real_path(const char *path);
 /* The way from the folder `from` to `to`, such as "../state", between their real paths. */
 char *pw_fs_relative_path(const char *from, const char *to);
+/* Whether `path` is `folder` or below it, by their texts alone. */
+bool pw_fs_path_is_within(const char *path, const char *folder);

@@ -26,7 +26,7 @@ void pw_parallel_for(unsigned count, PwTurnFunc work, void *data)
     Loop loop = {.count = count, .work = work, .data = data};
     g_autoptr(PwWorkers) workers = pw_workers_new(NULL, NULL);
     /* A task runs beside other work, from which it should take no more cores. */
-    unsigned cores = pw_workers_include_caller() ? 1 : g_get_num_processors();
+    unsigned cores = pw_is_worker_thread() ? 1 : g_get_num_processors();
     for (unsigned i = 1; i < MIN(count / TURNS_PER_THREAD, cores); i++)
         pw_workers_submit(workers, (PwTask){take_turns, .data = &loop});
     take_turns(&loop);

@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM ask the run to stop at its next safe point. A second signal kills it. */
+/* SIGINT and SIGTERM ask the run to stop at its next safe point. The same signal again kills it. */
 #pragma once
 
 #include "base/error.h"

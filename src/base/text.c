@@ -11,6 +11,12 @@ static bool is_hidden(gunichar c)
                          type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR);
 }
 
+size_t pw_text_bom_size(const char *text, size_t size)
+{
+    size_t mark = strlen("\uFEFF");
+    return size >= mark && memcmp(text, "\uFEFF", mark) == 0 ? mark : 0;
+}
+
 bool pw_text_is_plain(const char *text)
 {
     while (*text >= ' ' && *text <= '~')

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+/* The size of the byte order mark of UTF-8 that the text starts with, or 0. */
+size_t pw_text_bom_size(const char *text, size_t size);
 /* Whether it is all printable ASCII. */
 bool pw_text_is_plain(const char *text);
 /* Valid UTF-8 in which every control or direction character but the newline is an escape. */

@@ -137,7 +137,7 @@ bool pw_workers_are_idle(PwWorkers *workers)
     return are_idle;
 }
 
-bool pw_workers_include_caller(void)
+bool pw_is_worker_thread(void)
 {
     return is_worker;
 }

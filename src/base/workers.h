@@ -33,4 +33,4 @@ void pw_workers_collect(PwWorkers *workers, bool wait);
 void pw_workers_wait(PwWorkers *workers);
 bool pw_workers_are_idle(PwWorkers *workers);
 /* Whether this is a task calling. */
-bool pw_workers_include_caller(void);
+bool pw_is_worker_thread(void);

@@ -66,9 +66,10 @@ static json_t *write_left(GString *summary, const PwMove *move)
     PW_FOREACH(const PwNewer, newer, move->newer) {
         if (newer == move->chosen)
             break;
-        json_array_append_new(releases, json_pack("{ss ss so}", "version", newer->spelling,
-                                                  "reason", pw_obstacle_name(newer->obstacle),
-                                                  "message", pw_json_text(newer->why)));
+        json_array_append_new(releases,
+                              json_pack("{ss ss so}", "version", pw_version_text(newer->version),
+                                        "obstacle", pw_obstacle_name(newer->obstacle), "message",
+                                        pw_json_text(newer->why)));
         if (shown & 1U << newer->obstacle)
             continue;
         shown |= 1U << newer->obstacle;
@@ -76,9 +77,10 @@ static json_t *write_left(GString *summary, const PwMove *move)
         g_string_replace(why, "\n", "\n    - ", 0);
         g_string_append_printf(summary, "  - %s: %s\n", newer->spelling, why->str);
     }
-    return json_pack("{ss so ss so}", "project", project_of(move), "place",
-                     pw_json_text(move->pin->place), "version", version_after(move), "newer",
-                     releases);
+    g_autoptr(GPtrArray) all = names_of(move->indexes, NULL);
+    return json_pack("{ss so ss so so}", "project", project_of(move), "place",
+                     pw_json_text(move->pin->place), "version", version_after(move), "indexes",
+                     pw_document_texts(all), "newer", releases);
 }
 
 static void write_summary(PwCli *cli, const GPtrArray *indexes, const PwMoves *moves,
@@ -145,7 +147,7 @@ bool pw_command_bump(PwCli *cli, GError **error)
     g_autoptr(GString) summary = g_string_new(NULL);
     write_summary(cli, indexes, bump.moves, summary);
     write_locks(cli, bump.moves, summary);
-    json_object_set_new(cli->document, "files", pw_document_texts(bump.files));
+    json_object_set_new(cli->document, "pin_files", pw_document_texts(bump.files));
     json_object_set_new(cli->document, "summary", pw_json_text(summary->str));
     json_object_set_new(cli->document, "diff", pw_json_text(bump.diff->str));
     g_string_append(request.dry_run ? cli->notes : cli->results, summary->str);

@@ -127,7 +127,7 @@ static void write_host_requirements(PwCli *cli, const PwMachineReport *report)
                     library->entry->name->text, library->reason);
 }
 
-static void write_results(PwCli *cli, const PwMachineReport *report)
+static void write_results(PwCli *cli, const char *index, const PwMachineReport *report)
 {
     if (report->rows->len > 0)
         write_table(cli, report);
@@ -136,7 +136,7 @@ static void write_results(PwCli *cli, const PwMachineReport *report)
     PW_FOREACH(const PwGpuRow, row, report->rows)
         write_weaker_libraries(cli, row, report->gpus);
     write_host_requirements(cli, report);
-    unsigned errors = pw_problems_count(cli->problems, PW_SEVERITY_ERROR, NULL);
+    unsigned errors = pw_problems_count(cli->problems, PW_SEVERITY_ERROR, index);
     g_string_append_c(cli->results, '\n');
     pw_cli_line(cli, "Judged %u install set%s: %u problem%s.%s", report->set_count,
                 pw_text_plural(report->set_count), errors, pw_text_plural(errors),
@@ -157,6 +157,6 @@ bool pw_command_check(PwCli *cli, GError **error)
     if (!report)
         return false;
     fill_document(cli, index, report);
-    write_results(cli, report);
+    write_results(cli, index->name, report);
     return true;
 }

@@ -49,7 +49,7 @@ static json_t *write_update(PwTable *table, const PwUpdate *update)
         json_array_append_new(
             releases,
             json_pack("{ss so ss? so}", "version", pw_version_text(newer->version), "lacks",
-                      pw_document_targets(update->config->targets, newer->lacking), "reason",
+                      pw_document_targets(update->config->targets, newer->lacking), "obstacle",
                       pw_obstacle_name(newer->obstacle), "message", pw_json_text(newer->why)));
     json_t *object = update_document(update);
     json_object_set_new(object, "newer", releases);

@@ -45,9 +45,14 @@ bool pw_command_purge(PwCli *cli, GError **error)
                     options->dry_run ? "would lift" : "lifted", purged.requirement);
     else
         write_purge(cli, &purged, urls);
-    json_object_update_new(cli->document, json_pack("{ss so so}", "requirement", purged.requirement,
-                                                    "deleted", pw_document_files(purged.deleted),
-                                                    "urls", pw_document_texts(urls)));
+    json_int_t bytes = 0;
+    PW_FOREACH(PwFile, file, purged.deleted)
+        bytes += MAX(file->size, 0);
+    json_object_update_new(cli->document,
+                           json_pack("{ss so sb sI so so}", "requirement", purged.requirement,
+                                     "reason", pw_json_text(reason), "undo", options->undo, "bytes",
+                                     bytes, "deleted", pw_document_files(purged.deleted), "urls",
+                                     pw_document_texts(urls)));
     return true;
 }
 

@@ -138,9 +138,11 @@ static void write_incoming(PwCli *cli, const PwIndexStatus *status, json_t *fact
     g_autoptr(PwDroppedFiles) files = folder ? pw_incoming_list(folder, NULL, &error) : NULL;
     json_t *names = json_array();
     json_object_set_new(facts, "incoming", names);
+    /* Whoever asks may lack a permission that the sync has. */
     if (error)
-        pw_problems_add(cli->problems, PW_PROBLEM_WAITING, status->index->name, NULL,
-                        "%s\nso the wheels that wait there are not shown", error->message);
+        pw_problems_add(cli->problems, PW_PROBLEM_INCOMING_FAILED, status->index->name, NULL,
+                        "%s\nso the wheels that wait there are not shown", error->message)
+            ->severity = PW_SEVERITY_WARNING;
     if (files && files->len) {
         g_string_append_c(cli->results, '\n');
         pw_cli_line(cli, "Waiting for %s in %s:", status->index->name, folder);

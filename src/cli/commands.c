@@ -27,7 +27,7 @@ const PwCommand pw_commands[] = {
      .pattern = PW_PATTERN_PAIRS},
 
     {"outdated", "[INDEX...]", "deny upstream offline", PW_NEEDS_TO_READ, pw_command_outdated,
-     "Show newer releases for each pin, within its CUDA", .example = "'nightly/*'",
+     "Show newer releases of each pin and each dependency", .example = "'nightly/*'",
      .heading = "Update the pins"},
     {"bump", "INDEX [REQUIREMENT...]", "dry-run deny upstream offline", PW_NEEDS_TO_READ,
      pw_command_bump, "Move == pins to the newest releases that fit",
@@ -71,7 +71,7 @@ const PwCommand pw_commands[] = {
      .example = "evil==1.2 --reason 'steals keys'"},
 
     {"verify", "", "deny repair upstream", PW_NEEDS_TO_CHECK, pw_command_verify,
-     "Check the pool, the pages and the database against each other", .example = "--repair",
+     "Check the pool, pages, database and destinations against each other", .example = "--repair",
      .heading = "Look after the mirror"},
     {"gc", "", "dry-run older-than unknown", PW_NEEDS_TO_WRITE, pw_command_gc,
      "Delete files that no index has used for a while", .example = "--older-than 14 --dry-run"},

@@ -21,14 +21,19 @@ struct PwCrawler {
     GHashTable *sources; /* PwUpstream to Source */
 };
 
+/* A query may hold a secret. */
+static char *shown_url(const char *url)
+{
+    return url ? g_strndup(url, strcspn(url, "?")) : g_strdup("(no URL)");
+}
+
 static Source *source_new(const PwUpstream *upstream)
 {
     Source *source = g_new0(Source, 1);
     source->upstream = upstream;
     source->url = upstream->url ? pw_href_upstream_url(upstream->url) : NULL;
     source->is_one_page = source->url && pw_upstream_is_one_page(source->url);
-    g_autofree char *shown =
-        source->url ? g_strndup(source->url, strcspn(source->url, "?")) : g_strdup("(no URL)");
+    g_autofree char *shown = shown_url(source->url);
     source->label =
         upstream->name ? g_strdup_printf("%s (%s)", upstream->name, shown) : g_strdup(shown);
     if (!upstream->url || !*upstream->url)
@@ -178,7 +183,7 @@ GPtrArray *pw_crawler_read_all(PwCrawler *crawler, const PwUpstream *upstream,
                                const PwPageFinder *finder)
 {
     g_autofree char *url = pw_href_upstream_url(upstream->url);
-    g_autofree char *label = url ? g_strndup(url, strcspn(url, "?")) : g_strdup("(no URL)");
+    g_autofree char *label = shown_url(url);
     GPtrArray *projects = g_ptr_array_new_with_free_func((GDestroyNotify)pw_project_free);
     PwProject *top = pw_project_new_for_import(&(PwProjectKey){upstream, NULL}, label);
     if (!url)

@@ -6,7 +6,7 @@
 
 typedef struct PwCrawler PwCrawler;
 
-/* With `offline`, remote pages come from the cache alone. */
+/* `cache` may be NULL. With `offline`, remote pages come from the cache alone. */
 PwCrawler *pw_crawler_new(PwNet *net, const PwPageCache *cache, bool offline);
 void pw_crawler_free(PwCrawler *crawler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwCrawler, pw_crawler_free)

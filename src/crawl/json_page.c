@@ -19,6 +19,7 @@ typedef enum {
     REQUIRES_PYTHON,
     UPLOAD_TIME,
     YANKED,
+    /* The three names for the metadata, the preferred one first. */
     CORE_METADATA,
     DIST_INFO_METADATA,
     DATA_DIST_INFO_METADATA,
@@ -82,10 +83,10 @@ typedef struct {
     unsigned entry_depth; /* at which its entries stand; 0 if we skip it */
     size_t entry_start;
     unsigned entries;
-    Key key; /* the member of the entry that we are in */
-    Field fields[OTHER_KEY + 1];
+    Key key;                     /* the member of the entry that we are in */
+    Field fields[OTHER_KEY + 1]; /* that of OTHER_KEY stays ABSENT */
     GString *algorithm, *digest;
-    bool has_files, has_failed;
+    bool has_list, has_failed;
 } Reader;
 
 static const char *text_of(const Reader *reader, Key key)
@@ -168,8 +169,8 @@ static void start_section(Reader *reader, Kind kind)
     bool is_list =
         kind == ARRAY &&
         (section == FILES || (section == PROJECTS && pw_listing_wants_projects(reader->listing)));
-    reader->has_files |= is_list;
-    reader->entry_depth = is_list ? 2 : section == META || section == PROJECT_STATUS;
+    reader->has_list |= is_list;
+    reader->entry_depth = is_list ? 2 : (section == META || section == PROJECT_STATUS) ? 1 : 0;
 }
 
 static void start_entry(Reader *reader, size_t size)
@@ -180,7 +181,7 @@ static void start_entry(Reader *reader, size_t size)
         reader->fields[key].kind = ABSENT;
 }
 
-/* False if that is no text, as with "\u0000" or half a surrogate pair. */
+/* False if that is no text, as with "\u0000" or a lone low surrogate. */
 static bool set_text(GString *text, const char *data, size_t size)
 {
     g_string_append_len(g_string_truncate(text, 0), data, (gssize)size);
@@ -201,7 +202,8 @@ static bool start_value(Reader *reader, Kind kind, const char *data, size_t size
     } else if (reader->key != OTHER_KEY && reader->depth == reader->entry_depth + 1) {
         *field = (Field){.kind = kind, .text = field->text};
         return set_text(field->text, data, size);
-    } else if (field->kind == OBJECT && reader->depth == reader->entry_depth + 2 && kind != ABSENT) {
+    } else if (field->kind == OBJECT && reader->depth == reader->entry_depth + 2 &&
+               kind != ABSENT) {
         if (!set_text(reader->digest, data, size))
             return false;
         pw_hashes_add(&field->hashes, reader->algorithm->str,
@@ -283,7 +285,8 @@ static int on_key(void *data, const unsigned char *bytes, size_t size)
         reader->section = find_key(name, size);
     else if (reader->entry_depth && reader->depth == reader->entry_depth + 1)
         reader->key = find_key(name, size);
-    else if (reader->entry_depth && reader->depth == reader->entry_depth + 2)
+    else if (reader->entry_depth && reader->depth == reader->entry_depth + 2 &&
+             reader->fields[reader->key].kind == OBJECT)
         return set_text(reader->algorithm, name, size);
     return true;
 }
@@ -311,8 +314,8 @@ static bool parse(Reader *reader, const char *data, size_t size)
     if (yajl_complete_parse(parser) != yajl_status_ok)
         return !reader->has_failed &&
                pw_fail(reader->error, PW_ERROR_INVALID, "the page is cut short");
-    return reader->has_files || pw_fail(reader->error, PW_ERROR_INVALID,
-                                        "the page is not a package index: it has no list of files");
+    return reader->has_list || pw_fail(reader->error, PW_ERROR_INVALID,
+                                       "the page is not a package index: it has no list of files");
 }
 
 bool pw_json_page_read(PwListing *listing, const char *data, size_t size, GError **error)

@@ -21,7 +21,7 @@ static char *search(const char *path, const char *folder, const char *root)
     char *found = NULL;
     for (char *slash; !(found = file_at(top, path)) && (slash = strrchr(top, '/'));)
         *slash = '\0';
-    bool is_in_root = g_str_has_prefix(folder, root);
+    bool is_in_root = pw_fs_path_is_within(folder, root);
     for (const char *rest = path; !found && (rest = strchr(rest + 1, '/'));)
         found = file_at(folder, rest) ?: is_in_root ? file_at(root, rest) : NULL;
     return found;

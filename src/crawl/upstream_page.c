@@ -1,9 +1,8 @@
 #include "crawl/upstream_page.h"
 
+#include "base/text.h"
 #include "crawl/html_page.h"
 #include "crawl/json_page.h"
-
-#define UTF8_BOM "\xef\xbb\xbf"
 
 bool pw_upstream_page_is_json(const char *content_type)
 {
@@ -15,11 +14,9 @@ bool pw_upstream_page_is_json(const char *content_type)
 bool pw_upstream_page_read(PwProject *project, const char *data, size_t size,
                            const char *content_type, const char *url, GError **error)
 {
-    size_t bom = strlen(UTF8_BOM);
-    if (size >= bom && memcmp(data, UTF8_BOM, bom) == 0) {
-        data += bom;
-        size -= bom;
-    }
+    size_t bom = pw_text_bom_size(data, size);
+    data += bom;
+    size -= bom;
     if (size == 0)
         return pw_fail(error, PW_ERROR_INVALID, "the page is empty, so it may be cut short");
     g_autoptr(PwListing) listing = pw_listing_new(project, url, error);
@@ -28,7 +25,13 @@ bool pw_upstream_page_read(PwProject *project, const char *data, size_t size,
     bool parsed = pw_upstream_page_is_json(content_type)
                       ? pw_json_page_read(listing, data, size, error)
                       : pw_html_page_read(listing, data, size, error);
-    return parsed && pw_listing_finish(listing, error);
+    if (parsed && pw_listing_finish(listing, error))
+        return true;
+    if (project->subpages)
+        g_ptr_array_set_size(project->subpages, 0);
+    if (project->skipped)
+        g_ptr_array_set_size(project->skipped, 0);
+    return false;
 }
 
 GBytes *pw_upstream_page_as_utf8(GBytes *page, const char *content_type)

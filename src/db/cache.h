@@ -1,5 +1,6 @@
 /* STATE/cache.db: upstream pages and metadata. Nothing here can fail a run: what cannot be read or
- * stored is fetched again. */
+ * stored is fetched again. It also has the time at which each file was first seen; if that is lost,
+ * the file counts as first seen now. */
 #pragma once
 
 #include "model/project.h"

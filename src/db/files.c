@@ -157,3 +157,13 @@ bool pw_db_has_files(PwDb *db)
 {
     return pw_sql_number(db->sql, "SELECT EXISTS (SELECT 1 FROM files)", "");
 }
+
+PwFile *pw_db_read_bare_file(PwDb *db, const PwRows *rows)
+{
+    g_autoptr(PwFilename) name = pw_filename_parse(pw_rows_text(rows, 0) ?: "", NULL);
+    PwFile file = {name, (char *)pw_rows_text(rows, 1), .size = pw_rows_number(rows, 2)};
+    if (name && pw_sha256_is_valid(file.sha256))
+        return pw_file_copy(&file);
+    pw_db_note_damage(db, "the record of a file cannot be read");
+    return NULL;
+}

@@ -15,6 +15,8 @@ enum {
 };
 
 #define PROBLEM_COLUMNS "index_name, code, severity, subject, message"
+/* A run's problems lack the columns from RELEASE on. */
+#define NO_DETAILS ", NULL, NULL, NULL, NULL"
 
 static PwSeverity read_severity(const char *text)
 {
@@ -57,7 +59,7 @@ void pw_db_store_run_problems(PwDb *db, gint64 run, const PwProblems *problems)
 void pw_db_load_run_problems(PwDb *db, gint64 run, PwProblems *problems)
 {
     const char *sql =
-        "SELECT " PROBLEM_COLUMNS ", NULL, NULL, NULL, NULL FROM problems p WHERE run_id = ?1"
+        "SELECT " PROBLEM_COLUMNS NO_DETAILS " FROM problems p WHERE run_id = ?1"
         " AND NOT EXISTS (SELECT 1 FROM indexes WHERE name = index_name AND last_sync = ?1)"
         " AND NOT EXISTS (SELECT 1 FROM open_problems o"
         "  WHERE o.index_name IS p.index_name AND o.message = p.message)";
@@ -66,7 +68,7 @@ void pw_db_load_run_problems(PwDb *db, gint64 run, PwProblems *problems)
 
 void pw_db_load_run_errors(PwDb *db, gint64 run, PwProblems *problems)
 {
-    const char *sql = "SELECT " PROBLEM_COLUMNS ", NULL, NULL, NULL FROM problems"
+    const char *sql = "SELECT " PROBLEM_COLUMNS NO_DETAILS " FROM problems"
                       " WHERE run_id = ?1 AND severity = 'error'";
     read_problems(pw_sql_query(db->sql, sql, "l", run), problems);
 }

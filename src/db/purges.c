@@ -40,12 +40,9 @@ void pw_db_load_matching_files(PwDb *db, const PwRequirement *requirement, PwFil
                                        " UNION ALL SELECT filename, sha256, size FROM found_files",
                                        "t", requirement->project);
     while (pw_rows_next(&rows)) {
-        g_autoptr(PwFilename) name = pw_filename_parse(pw_rows_text(&rows, 0) ?: "", NULL);
-        PwFile file = {name, (char *)pw_rows_text(&rows, 1), .size = pw_rows_number(&rows, 2)};
-        if (!name || !pw_sha256_is_valid(file.sha256))
-            pw_db_note_damage(db, "the record of a file cannot be read");
-        else if (pw_filename_matches(name, requirement))
-            pw_file_array_append(files, pw_file_copy(&file));
+        g_autoptr(PwFile) file = pw_db_read_bare_file(db, &rows);
+        if (file && pw_filename_matches(file->name, requirement))
+            pw_file_array_append(files, g_steal_pointer(&file));
     }
 }
 

@@ -56,13 +56,9 @@ void pw_db_load_expired(PwDb *db, gint64 run, PwFileArray *expired, PwFileArray 
         " WHERE NOT EXISTS (SELECT 1 FROM files WHERE filename = g.filename AND sha256 = g.sha256)",
         "l", run);
     while (pw_rows_next(&rows)) {
-        g_autoptr(PwFilename) name = pw_filename_parse(pw_rows_text(&rows, 0) ?: "", NULL);
-        PwFile file = {name, (char *)pw_rows_text(&rows, 1), .size = pw_rows_number(&rows, 2)};
-        if (name && pw_sha256_is_valid(file.sha256))
-            pw_file_array_append(pw_rows_number(&rows, 3) ? deleted_before : expired,
-                                 pw_file_copy(&file));
-        else
-            pw_db_note_damage(db, "the record of a file cannot be read");
+        PwFile *file = pw_db_read_bare_file(db, &rows);
+        if (file)
+            pw_file_array_append(pw_rows_number(&rows, 3) ? deleted_before : expired, file);
     }
 }
 

@@ -146,8 +146,7 @@ static PwTargetSet try_wheel(Trial *trial, PwChooser *chooser, PwEntry *wheel, P
     PwTargetSet failing = PW_NO_TARGETS;
     g_autoptr(PwPin) pin = pw_target_set_any(targets) ? pw_pin_for_file(wheel->file, NULL) : NULL;
     PW_FOREACH_TARGET_GROUP(eval, targets, PW_LATEST_PATCH) {
-        if (!pw_target_eval_tags_fit(eval, wheel->file) ||
-            pw_target_eval_python_misfit(eval, wheel->file))
+        if (!pw_target_eval_runs(eval, wheel->file))
             continue;
         g_autoptr(PwSolution) solution = pw_solve_alone(chooser, pin);
         if (solution->status == PW_SOLVED) {

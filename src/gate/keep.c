@@ -14,8 +14,8 @@ static void keep_newest(const PwEvidence *evidence, const PwEntryArray *entries,
     for (unsigned end = entries->len, start = end; end > 0; end = start) {
         const PwVersion *version = entries->pdata[end - 1]->name->version;
         bool is_yanked = true, is_recent = false;
-        while (start > 0 && pw_version_compare_through(entries->pdata[start - 1]->name->version,
-                                                       version, PW_VERSION_DEV) == 0) {
+        while (start > 0 &&
+               pw_version_compare_public(entries->pdata[start - 1]->name->version, version) == 0) {
             PwEntry *entry = entries->pdata[--start];
             is_yanked &= pw_entry_yanked(entry) != NULL;
             is_recent |= evidence->now - pw_age_arrival(evidence, entry) <= keep.seconds;

@@ -128,7 +128,7 @@ static bool precedes(const PwVersion *older, const PwVersion *newer)
     const char *labels[] = {pw_version_local(older) ?: "", pw_version_local(newer) ?: ""};
     bool is_other_cuda = g_str_has_prefix(labels[0], "cu") && g_str_has_prefix(labels[1], "cu") &&
                          strncmp(labels[0], labels[1], strcspn(labels[0], ".")) != 0;
-    return !is_other_cuda && pw_version_compare_through(older, newer, PW_VERSION_DEV) < 0;
+    return !is_other_cuda && pw_version_compare_public(older, newer) < 0;
 }
 
 /* The wheel for the same processor of the release before, which `keep` may be dropping just now. */

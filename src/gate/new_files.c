@@ -89,7 +89,8 @@ void pw_check_has_target(const PwCheck *check)
     const PwTargets *targets = check->config->targets;
     g_autoptr(PwTargetEval) eval = pw_target_eval_new(targets);
     PW_FOREACH(PwEntry, entry, check->fresh) {
-        if (entry->origin != PW_ORIGIN_LOCAL || pw_target_eval_runs_anywhere(eval, entry->file))
+        if (entry->origin != PW_ORIGIN_LOCAL ||
+            pw_target_set_any(pw_target_eval_where_runs(eval, entry->file)))
             continue;
         g_autofree char *all = pw_targets_describe(targets, pw_targets_all(targets));
         pw_check_report(check, PW_PROBLEM_NO_TARGET, entry,

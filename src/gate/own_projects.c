@@ -147,8 +147,7 @@ void pw_check_first_promotion(const PwCheck *check)
         Release previous = {0};
         for (Release earlier = {.entries = pw_index_project(source, project)};
              next_release(&scan, &earlier) &&
-             pw_version_compare_through(name_of(&earlier)->version, name_of(&first)->version,
-                                        PW_VERSION_DEV) < 0;)
+             pw_version_compare_public(name_of(&earlier)->version, name_of(&first)->version) < 0;)
             previous = earlier;
         if (previous.entries && !pw_target_set_covers(first.targets, previous.targets))
             report(check, &first, &previous, source->name);

@@ -177,6 +177,22 @@ static bool check_incoming(const PwConfig *config, const PwIndexConfig *index,
     return true;
 }
 
+/* A sync would delete the upstream's wheels. */
+static bool check_incoming_is_no_upstream(const PwConfig *config, const char *file, GError **error)
+{
+    PW_FOREACH(const PwUpstream, upstream, config->upstreams) {
+        g_autofree char *folder = g_filename_from_uri(upstream->url, NULL, NULL);
+        PW_FOREACH(const PwIndexConfig, index, folder ? config->indexes : NULL)
+            if (index->incoming && pw_location_is_within(index->incoming, folder) &&
+                pw_location_is_within(folder, index->incoming))
+                return pw_fail(error, PW_ERROR_USAGE,
+                               "%s: the incoming folder of %s is an upstream too, and a sync would "
+                               "empty it; choose another",
+                               file, index->name);
+    }
+    return true;
+}
+
 static bool read_index(Reader *reader, const PwIniSection *section, GError **error)
 {
     if (!pw_location_check_index_name(section->name, error))
@@ -215,6 +231,9 @@ static const char *overlap(const PwConfig *config, const char *folder)
         return "is inside root, which is what gets copied";
     if (pw_location_is_within(config->root, folder))
         return "holds root, which is what gets copied";
+    PW_FOREACH(const PwIndexConfig, index, config->indexes)
+        if (index->incoming && pw_location_is_within(index->incoming, folder))
+            return "holds an incoming folder, which must not be served";
     return pw_location_is_within(config->state, folder) ? "holds state, which must not be served"
                                                         : NULL;
 }
@@ -334,7 +353,7 @@ static bool read_sections(Reader *reader, const GPtrArray *sections, const char 
         if (!reader->config->root && !read_default_mirror(reader, file, error))
             return false;
     }
-    return true;
+    return check_incoming_is_no_upstream(reader->config, file, error);
 }
 
 /* With its links followed, so that a ".." in the config leads where it does in a shell. */

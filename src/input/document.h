@@ -8,8 +8,8 @@
 
 typedef struct {
     PwPinList *list;            /* that it is read into */
-    const PwConfig *mirror;     /* for url_hosts; with NULL, no URL is allowed */
-    const PwIndexConfig *index; /* for its targets; with NULL, a lock gives all its entries */
+    const PwConfig *mirror;     /* for url_hosts */
+    const PwIndexConfig *index; /* for its targets */
     json_t *root;
     GHashTable *lines;
     GError *error; /* once it is set, the whole file gives no pins */

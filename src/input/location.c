@@ -1,5 +1,6 @@
 #include "input/location.h"
 
+#include "base/fs.h"
 #include "base/text.h"
 #include "model/config.h"
 #include "model/layout.h"
@@ -64,7 +65,7 @@ static char *with_lower_case_scheme(const char *text)
     return url;
 }
 
-static bool is_file_url(const char *text)
+bool pw_location_is_file_url(const char *text)
 {
     return g_ascii_strncasecmp(text, "file:", strlen("file:")) == 0;
 }
@@ -73,7 +74,7 @@ static char *folder_url(const char *text, const char *directory, GError **error)
 {
     g_autofree char *host = NULL;
     g_autofree char *written =
-        is_file_url(text) ? g_filename_from_uri(text, &host, NULL) : g_strdup(text);
+        pw_location_is_file_url(text) ? g_filename_from_uri(text, &host, NULL) : g_strdup(text);
     if (!written || (host && !g_str_equal(host, "localhost"))) {
         pw_fail(error, PW_ERROR_USAGE,
                 "this is no valid file URL; write file:///absolute/path, or just the path");
@@ -88,7 +89,7 @@ static const char *const index_schemes[] = {"https", "http", "file", NULL};
 char *pw_location_upstream(const char *text, const char *directory, GError **error)
 {
     bool has_scheme = text[strcspn(text, ":/")] == ':';
-    if (!has_scheme || is_file_url(text))
+    if (!has_scheme || pw_location_is_file_url(text))
         return folder_url(text, directory, error);
     g_autoptr(GUri) url = parse_remote(text, index_schemes, error);
     return url ? with_lower_case_scheme(text) : NULL;
@@ -97,7 +98,8 @@ char *pw_location_upstream(const char *text, const char *directory, GError **err
 char *pw_location_path_or_url(const char *text, const char *directory, GError **error)
 {
     g_autofree char *url = pw_location_upstream(text, directory, error);
-    return url && is_file_url(url) ? g_filename_from_uri(url, NULL, error) : g_steal_pointer(&url);
+    return url && pw_location_is_file_url(url) ? g_filename_from_uri(url, NULL, error)
+                                               : g_steal_pointer(&url);
 }
 
 char *pw_location_proxy(const char *text, const char *directory G_GNUC_UNUSED, GError **error)
@@ -121,8 +123,8 @@ static char *remote_public_url(const char *text, GError **error)
 
 char *pw_location_public_url(const char *text, const char *directory, GError **error)
 {
-    char *url =
-        is_file_url(text) ? folder_url(text, directory, error) : remote_public_url(text, error);
+    char *url = pw_location_is_file_url(text) ? folder_url(text, directory, error)
+                                              : remote_public_url(text, error);
     for (size_t length = url ? strlen(url) : 0; length > 0 && url[length - 1] == '/'; length--)
         url[length - 1] = '\0';
     return url;
@@ -142,27 +144,11 @@ char *pw_location_destination(const char *text, const char *directory, GError **
     return g_strdup(text);
 }
 
-/* Follows the links in as much of the path as exists. The result ends in "/". */
-static char *resolve(const char *path)
-{
-    g_autofree char *resolved = g_strdup("/");
-    while (*path) {
-        const char *end = path + 1 + strcspn(path + 1, "/");
-        g_autofree char *next = g_strdup_printf("%s%.*s", resolved, (int)(end - path), path);
-        char real[PATH_MAX];
-        if (!realpath(next, real))
-            break;
-        pw_text_set(&resolved, real);
-        path = end;
-    }
-    return g_build_filename(resolved, path, "/", NULL);
-}
-
 bool pw_location_is_within(const char *path, const char *folder)
 {
-    g_autofree char *inner = resolve(path);
-    g_autofree char *outer = resolve(folder);
-    return g_str_has_prefix(inner, outer);
+    g_autofree char *inner = pw_fs_real_path(path);
+    g_autofree char *outer = pw_fs_real_path(folder);
+    return pw_fs_path_is_within(inner, outer);
 }
 
 /* What is wrong with one folder of an index's name, or NULL. */

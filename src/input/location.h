@@ -15,3 +15,5 @@ char *pw_location_destination(const char *text, const char *directory, GError **
  * absolute, and neither need exist. */
 bool pw_location_is_within(const char *path, const char *folder);
 bool pw_location_check_index_name(const char *name, GError **error);
+/* In any letter case. */
+bool pw_location_is_file_url(const char *text);

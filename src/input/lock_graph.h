@@ -13,7 +13,7 @@ typedef enum {
     PW_LOCK_VCS,
 } PwLockKind;
 
-/* Its texts are the document's. */
+/* It owns `project` and `selector`. Its other texts are the document's. */
 typedef struct PwLockEntry PwLockEntry;
 struct PwLockEntry {
     const json_t *table; /* for its line */
@@ -52,9 +52,10 @@ typedef struct {
     GHashTable *by_project; /* to a GPtrArray of PwLockEntry */
     GHashTable *markers;    /* text to PwLockMarker */
     GPtrArray *conflicts;   /* GPtrArray of selectors that exclude each other; NULL outside uv */
-    GPtrArray *selections;  /* for each that takes all it can, a GPtrArray of its PwLockEntry */
-    char *requires_python;  /* as a marker, or NULL */
-    bool lacks_roots;       /* the format does not say what the project itself needs */
+    /* For each largest set of compatible extras and groups, a GPtrArray of its PwLockEntry. */
+    GPtrArray *selections;
+    char *requires_python; /* as a marker, or NULL */
+    bool lacks_roots;      /* the format does not say what the project itself needs */
     GStringChunk *texts;
 } PwLockGraph;
 

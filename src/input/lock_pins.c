@@ -152,15 +152,12 @@ static void add_pin(PwLockGraph *graph, PwLockEntry *entry)
     pin->place = pw_document_place(document, entry->table);
     pin->is_locked = true;
     add_files(document, entry, pin);
-    PwTargetSet reached =
-        index && graph->lacks_roots ? guess_targets(graph, entry, pin) : entry->reached;
-    PwTargetSet targets =
-        index ? pw_target_set_intersect(reached, pw_targets_all(index->targets)) : reached;
-    bool is_wanted = !index || pw_target_set_any(targets);
+    PwTargetSet reached = graph->lacks_roots ? guess_targets(graph, entry, pin) : entry->reached;
+    PwTargetSet targets = pw_target_set_intersect(reached, pw_targets_all(index->targets));
+    bool is_wanted = pw_target_set_any(targets);
     if (!can_be_mirrored(document, entry, pin, is_wanted))
         return;
-    if (index)
-        pin->marker = is_wanted ? pw_targets_marker(index->targets, targets) : g_strdup(ELSEWHERE);
+    pin->marker = is_wanted ? pw_targets_marker(index->targets, targets) : g_strdup(ELSEWHERE);
     pin->requirement = make_requirement(document, entry, pin, pin->marker);
     if (pin->requirement && (is_wanted || pw_target_set_any(reached))) {
         entry->pin = g_steal_pointer(&pin);
@@ -183,9 +180,9 @@ void pw_lock_graph_make_pins(PwLockGraph *graph)
 {
     PwDocument *document = graph->document;
     const PwIndexConfig *index = document->index;
-    if (index && !document->error)
+    if (!document->error)
         pw_lock_graph_walk(graph);
-    if (index && !pw_target_set_overlaps(graph->root->reached, pw_targets_all(index->targets)))
+    if (!pw_target_set_overlaps(graph->root->reached, pw_targets_all(index->targets)))
         pw_document_fail(document, document->root,
                          "this lock is for Pythons or platforms that %s does not serve\n"
                          "compare what it requires with the index's `pythons` and `platforms`",

@@ -1,5 +1,6 @@
 /* Pipfile.lock: JSON, with a section for each category. It gives hashes, but no filenames. */
 #include "input/lock_graph.h"
+#include "input/pin_requirement.h"
 
 /* A Pipfile may give a marker's variable as a key: sys_platform = "== 'win32'". */
 static char *read_marker(PwDocument *document, json_t *table)
@@ -25,9 +26,7 @@ static PwLockKind read_kind(const json_t *table, const char *location)
             return PW_LOCK_VCS;
     if (!location || g_str_has_prefix(location, "http:") || g_str_has_prefix(location, "https:"))
         return PW_LOCK_MIRRORED;
-    return g_str_has_suffix(location, ".whl") || g_str_has_suffix(location, ".tar.gz")
-               ? PW_LOCK_LOCAL_FILE
-               : PW_LOCK_NO_FILES;
+    return pw_pin_names_archive(location) ? PW_LOCK_LOCAL_FILE : PW_LOCK_NO_FILES;
 }
 
 static void read_package(PwLockGraph *graph, const char *name, json_t *table)

@@ -1,6 +1,7 @@
 /* poetry.lock and pdm.lock. Both list filenames and hashes. Their newer formats have a marker on
  * each package, and their older ones only on the dependencies. */
 #include "input/lock_graph.h"
+#include "input/pin_requirement.h"
 #include "input/version_range.h"
 
 /* `url` is that of a package that has one file and comes from no index, or NULL. */
@@ -141,9 +142,7 @@ static void read_pdm_package(PwLockGraph *graph, const json_t *table)
     else if (json_object_get(table, "git") || json_object_get(table, "revision"))
         entry->kind = PW_LOCK_VCS;
     else if (path)
-        entry->kind = g_str_has_suffix(path, ".whl") || g_str_has_suffix(path, ".tar.gz")
-                          ? PW_LOCK_LOCAL_FILE
-                          : PW_LOCK_NO_FILES;
+        entry->kind = pw_pin_names_archive(path) ? PW_LOCK_LOCAL_FILE : PW_LOCK_NO_FILES;
     g_autofree char *key = g_strconcat(entry->project, " ", entry->version, NULL);
     read_files(document, entry, find_files(document, table, key), url);
     if (!graph->lacks_roots)

@@ -3,17 +3,14 @@
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/stop.h"
+#include "base/zip.h"
 #include "input/osv_record.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-#include <zip.h>
 
 #define LARGEST_RECORD (8 * 1024 * 1024)
 #define LARGEST_TOTAL ((guint64)4 * 1024 * 1024 * 1024)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 
 void pw_osv_dump_free(PwOsvDump *dump)
 {
@@ -108,9 +105,8 @@ PwOsvDump *pw_osv_dump_read_zip(GBytes *bytes, GError **error)
 {
     zip_source_t *source =
         zip_source_buffer_create(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
-    g_autoptr(zip_t) zip = source ? zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
+    g_autoptr(zip_t) zip = pw_zip_open(source, NULL);
     if (!zip) {
-        zip_source_free(source);
         pw_fail(error, PW_ERROR_INVALID, "it is no zip, or only a part of one");
         return NULL;
     }

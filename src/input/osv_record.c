@@ -1,13 +1,13 @@
 #include "input/osv_record.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "input/json_trim.h"
 #include "pep/name.h"
 
 #define LONGEST_ID 100
 #define LONGEST_SUMMARY 160 /* in characters */
 #define SUMMARY_KEY "\"summary\""
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static bool fail_field(GError **error, const char *field)
 {
@@ -138,9 +138,7 @@ static bool read_record(const json_t *record, const char *file, PwAdvisoryArray 
     const json_t *all = json_object_get(record, "affected");
     if (!is_id(pw_json_get_text(record, "id")))
         return fail_field(error, "id");
-    *is_python = pw_json_get_text(record, "withdrawn") != NULL;
-    if (*is_python)
-        return true;
+    bool is_withdrawn = pw_json_get_text(record, "withdrawn") != NULL;
     if (!is_optional_array(all))
         return fail_field(error, "affected");
     if (!is_optional_array(json_object_get(record, "aliases")))
@@ -154,7 +152,7 @@ static bool read_record(const json_t *record, const char *file, PwAdvisoryArray 
         if (!package || g_ascii_strcasecmp(ecosystem, "PyPI") != 0)
             continue;
         *is_python = true;
-        if (!read_affected(record, affected, file, found, error))
+        if (!is_withdrawn && !read_affected(record, affected, file, found, error))
             return false;
     }
     return true;
@@ -174,8 +172,7 @@ static json_t *parse(const char *text, size_t size)
 bool pw_osv_record_read(const char *text, size_t size, const char *file, PwAdvisoryArray *found,
                         bool *is_python, GError **error)
 {
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    size_t start = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    size_t start = pw_text_bom_size(text, size);
     g_autoptr(json_t) record = parse(text + start, size - start);
     if (!record)
         return pw_fail(error, PW_ERROR_INVALID, "it is not JSON in UTF-8");

@@ -4,7 +4,7 @@
 #include "pep/scan.h"
 
 /* A filename such as a-1-py3-none-any.whl is a valid name too, but pip takes it for a file. */
-static bool is_archive(const char *text)
+bool pw_pin_names_archive(const char *text)
 {
     static const char *const suffixes[] = {".whl", ".zip",     ".tar.gz", ".tgz",
                                            ".tar", ".tar.bz2", ".tar.xz"};
@@ -18,7 +18,7 @@ static bool is_archive(const char *text)
 static bool check_not_located(const char *text, GError **error)
 {
     char first_sign = text[strcspn(text, ";@/\\")];
-    bool located = *text == '.' || (first_sign && first_sign != ';') || is_archive(text);
+    bool located = *text == '.' || (first_sign && first_sign != ';') || pw_pin_names_archive(text);
     return !located ||
            pw_fail(error, PW_ERROR_INVALID,
                    "a URL or a path cannot be mirrored\n"

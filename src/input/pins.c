@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "input/block_pattern.h"
 #include "input/lines.h"
+#include "input/location.h"
 #include "input/pin_formats.h"
 #include "input/pin_options.h"
 #include "input/pin_requirement.h"
@@ -63,7 +64,7 @@ static void keep_text(const Source *source, const char *text, const char *commen
 
 static char *included_path(const Source *source, const char *target, GError **error)
 {
-    g_autofree char *local = g_ascii_strncasecmp(target, "file:", strlen("file:")) == 0
+    g_autofree char *local = pw_location_is_file_url(target)
                                  ? g_filename_from_uri(target, NULL, NULL)
                                  : g_strdup(target);
     if (!local || strstr(local, "://")) {
@@ -104,7 +105,7 @@ static bool include(const Source *parent, const char *target, bool constrains, G
 
 static bool is_local(const char *target)
 {
-    return !strchr(target, ':') || g_ascii_strncasecmp(target, "file:", strlen("file:")) == 0;
+    return !strchr(target, ':') || pw_location_is_file_url(target);
 }
 
 static bool apply_option(const Part *part, const PwPinOption *option, GError **error)
@@ -352,20 +353,10 @@ static PwPinList *warn_if_empty(PwPinList *list)
     return list;
 }
 
-PwPinList *pw_pins_read_with(PwPinsLoad *load, const char *path, const char *directory)
-{
-    return read_list((Reader){.load = load, .directory = directory}, path, pw_pin_format_of(path));
-}
-
 PwPinList *pw_pins_read_block_list(const char *path, const char *directory)
 {
     return read_list((Reader){.load = pw_fs_read, .directory = directory, .is_block_list = true},
                      path, NULL);
-}
-
-PwPinList *pw_pins_read(const char *path, const char *directory)
-{
-    return warn_if_empty(pw_pins_read_with(pw_fs_read, path, directory));
 }
 
 PwPinList *pw_pins_read_for(PwPinsLoad *load, const char *path, const PwConfig *mirror,

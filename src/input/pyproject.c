@@ -40,11 +40,12 @@ static void add_pin(const Reader *reader, const json_t *where, const char *text,
     }
 }
 
-/* uv and Poetry have the same keys for what comes from no index. */
+/* uv's and Poetry's keys for what comes from no index. */
 static bool is_direct(const json_t *source)
 {
     return json_object_get(source, "url") || json_object_get(source, "git") ||
-           json_object_get(source, "path") || json_object_get(source, "workspace");
+           json_object_get(source, "path") || json_object_get(source, "file") ||
+           json_object_get(source, "workspace");
 }
 
 /* False if it gives no pin. */
@@ -75,7 +76,18 @@ static void add_from_source(const Reader *reader, const json_t *where,
     add_pin(reader, where, text, marker, is_constraint);
 }
 
-static void add_requirement(const Reader *reader, const json_t *item, bool is_constraint)
+/* uv can limit a source to one extra or group. */
+static bool applies_in(const json_t *source, const char *group)
+{
+    const char *only = pw_json_get_text(source, "extra") ?: pw_json_get_text(source, "group");
+    g_autofree char *limit = pw_name_normalize(only ?: "");
+    g_autofree char *name = pw_name_normalize(group);
+    return !only || g_str_equal(limit, name);
+}
+
+/* `group` is the extra or the group that has the item, or "". */
+static void add_requirement(const Reader *reader, const json_t *item, const char *group,
+                            bool is_constraint)
 {
     const char *text = json_string_value(item);
     if (g_str_has_prefix(text, "-e ") && !strstr(text, "git+"))
@@ -91,32 +103,31 @@ static void add_requirement(const Reader *reader, const json_t *item, bool is_co
         return;
     json_t *sources =
         is_constraint ? NULL : g_hash_table_lookup(reader->sources, requirement->project);
-    const PwTargets *targets = reader->document->index ? reader->document->index->targets : NULL;
+    const PwTargets *targets = reader->document->index->targets;
     PwTargetSet replaced = PW_NO_TARGETS; /* where it comes from no index */
     bool is_replaced = false;
     for (size_t i = 0; sources && i < MAX(json_array_size(sources), 1); i++) {
         const json_t *source = json_array_get(sources, i) ?: sources;
-        if (!is_direct(source))
+        if (!is_direct(source) || !applies_in(source, group))
             continue;
         add_from_source(reader, item, requirement, source, NULL, false);
         g_autoptr(PwMarker) marker =
             pw_marker_parse(pw_json_get_text(source, "marker") ?: "", NULL);
-        if (marker && targets)
+        if (marker)
             replaced = pw_target_set_union(replaced, pw_targets_where(targets, marker, NULL));
         is_replaced |= !marker;
     }
     g_autofree char *rest =
-        targets ? pw_targets_marker(targets, pw_target_set_minus(pw_targets_all(targets), replaced))
-                : NULL;
+        pw_targets_marker(targets, pw_target_set_minus(pw_targets_all(targets), replaced));
     if (!is_replaced && (!rest || *rest))
         add_from_source(reader, item, requirement, NULL, rest, is_constraint);
 }
 
-static void add_array(const Reader *reader, const json_t *table, const char *key,
+static void add_array(const Reader *reader, const json_t *table, const char *key, const char *group,
                       bool is_constraint)
 {
     PW_FOREACH_ITEM(item, pw_document_array(reader->document, table, key, JSON_STRING))
-        add_requirement(reader, item, is_constraint);
+        add_requirement(reader, item, group, is_constraint);
 }
 
 /* An `include-group` adds nothing, since all the groups are read. */
@@ -129,7 +140,7 @@ static void add_groups(const Reader *reader, const json_t *table, const char *ke
             pw_document_fail(reader->document, groups, "'%.100s' must be an array", name);
         PW_FOREACH_ITEM(item, group)
             if (json_is_string(item))
-                add_requirement(reader, item, false);
+                add_requirement(reader, item, name, false);
             else if (!json_object_get(item, "include-group"))
                 pw_document_fail(reader->document, group, "each item of '%.100s' must be a string",
                                  name);
@@ -217,7 +228,7 @@ static char *read_python(PwDocument *document, const json_t *project, const json
     g_autofree char *text =
         pw_python_range_read(document, project, "requires-python")
             ?: pw_python_range_read(document, json_object_get(poetry, "dependencies"), "python");
-    g_autoptr(PwMarker) marker = text && document->index ? pw_marker_parse(text, NULL) : NULL;
+    g_autoptr(PwMarker) marker = text ? pw_marker_parse(text, NULL) : NULL;
     if (!marker)
         return NULL;
     const PwTargets *targets = document->index->targets;
@@ -245,11 +256,11 @@ void pw_pyproject_read(PwDocument *document)
     read_sources(&reader, pw_document_table(document, uv, "sources"));
     check_not_dynamic(document, project, poetry);
 
-    add_array(&reader, project, "dependencies", false);
+    add_array(&reader, project, "dependencies", "", false);
     add_groups(&reader, project, "optional-dependencies");
     add_groups(&reader, document->root, "dependency-groups");
-    add_array(&reader, uv, "dev-dependencies", false);
-    add_array(&reader, uv, "constraint-dependencies", true);
+    add_array(&reader, uv, "dev-dependencies", "dev", false);
+    add_array(&reader, uv, "constraint-dependencies", "", true);
     add_groups(&reader, pw_document_table(document, tool, "pdm"), "dev-dependencies");
     add_poetry(&reader, poetry, project);
 }

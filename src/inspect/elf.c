@@ -240,10 +240,10 @@ static void take_listed_code(PwLibrary *library, const GArray *found, const GElf
 }
 
 /* cuFFT and cuBLAS keep kernels among their plain data too, and load those themselves. */
-static void take_all_code(PwLibrary *library, const GArray *found, const GElf_Shdr *unused)
+static void take_all_code(PwLibrary *library, const GArray *found, const GElf_Shdr *excluded)
 {
     PW_FOREACH_VALUE(const PwGpuCode, code, found) {
-        if (is_in_section(code, unused))
+        if (is_in_section(code, excluded))
             continue;
         pw_architectures_add(library->architectures, code->architecture);
         library->gpu_code_size += code->size;

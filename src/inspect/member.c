@@ -28,15 +28,6 @@ struct PwMemberReader {
     guint8 input[INPUT_SIZE], window[PW_LEAST_VIEW + WINDOW_SIZE];
 };
 
-bool pw_zip_fail(GError **error, zip_error_t *cause)
-{
-    int code = zip_error_code_zip(cause);
-    bool is_ours =
-        code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_NOENT || code == ZIP_ER_MEMORY;
-    return pw_fail(error, is_ours ? PW_ERROR_FAILED : PW_ERROR_INVALID, "%s",
-                   zip_error_strerror(cause));
-}
-
 PwMemberReader *pw_member_reader_open(zip_t *zip, const zip_stat_t *member, GError **error)
 {
     if (member->comp_method != ZIP_CM_STORE && member->comp_method != ZIP_CM_DEFLATE) {

@@ -1,9 +1,8 @@
 /* Reads a member of a zip file at any offset, in a few megabytes of memory. */
 #pragma once
 
+#include "base/zip.h"
 #include "inspect/bytes.h"
-
-#include <zip.h>
 
 typedef struct PwMemberReader PwMemberReader;
 
@@ -13,5 +12,3 @@ void pw_member_reader_close(PwMemberReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMemberReader, pw_member_reader_close)
 
 PwByteSource pw_member_reader_source(PwMemberReader *reader);
-/* Fails with PW_ERROR_INVALID, unless the trouble is with our own disk or memory. */
-bool pw_zip_fail(GError **error, zip_error_t *cause);

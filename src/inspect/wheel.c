@@ -1,13 +1,9 @@
 #include "inspect/wheel.h"
 
-#include "base/fs.h"
 #include "inspect/elf.h"
 #include "inspect/member.h"
 
-#define SMALL_ZIP_SIZE ((gint64)128 * 1024)
 #define LARGE_GPU_CODE ((guint64)16 << 20)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 
 /* "x.so", "x.so.1.2", but not "x.so.txt" or "x.so.1.debug". */
 static bool is_named_as_library(const char *path)
@@ -108,29 +104,9 @@ static void find_architectures(PwWheelFacts *facts)
             pw_architectures_add_all(facts->architectures, library->architectures);
 }
 
-/* From `bytes`, unless they are NULL. */
-static zip_t *open_zip(const char *path, GBytes *bytes, GError **error)
-{
-    zip_error_t cause;
-    zip_error_init(&cause);
-    zip_source_t *source = bytes ? zip_source_buffer_create(g_bytes_get_data(bytes, NULL),
-                                                            g_bytes_get_size(bytes), 0, &cause)
-                                 : zip_source_file_create(path, 0, -1, &cause);
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &cause) : NULL;
-    if (!zip) {
-        pw_zip_fail(error, &cause);
-        zip_source_free(source);
-    }
-    zip_error_fini(&cause);
-    return zip;
-}
-
 static bool read_members(PwWheelFacts *facts, const char *path, GError **error)
 {
-    /* libzip seeks and reads many times, which costs more than one read of a small file. */
-    g_autoptr(GBytes) small =
-        pw_fs_size(path) <= SMALL_ZIP_SIZE ? pw_fs_read(path, SMALL_ZIP_SIZE, NULL) : NULL;
-    g_autoptr(zip_t) zip = open_zip(path, small, error);
+    g_autoptr(zip_t) zip = pw_zip_open_file(path, error);
     if (!zip)
         return false;
     guint64 total = 0;

@@ -48,7 +48,7 @@ static void let_wait(Intake *intake, const PwDroppedFile *file, const char *reas
 /* A folder that cannot be used is an error of its index, and the others go on. */
 static void report_failure(PwMirror *mirror, const Intake *intake, GError **failure)
 {
-    pw_problems_add(mirror->problems, PW_PROBLEM_FAILED, intake->config->name, NULL, "%s",
+    pw_problems_add(mirror->problems, PW_PROBLEM_INCOMING_FAILED, intake->config->name, NULL, "%s",
                     (*failure)->message);
     g_clear_error(failure);
 }

@@ -161,8 +161,7 @@ static unsigned position_of(const PwMove *move, const PwVersion *version)
     unsigned position = move->skipped;
     while (position < move->newer->len &&
            (move->newer->pdata[position]->obstacle ||
-            pw_version_compare_through(move->newer->pdata[position]->version, version,
-                                       PW_VERSION_DEV) > 0))
+            pw_version_compare_public(move->newer->pdata[position]->version, version) > 0))
         position++;
     return position;
 }

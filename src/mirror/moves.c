@@ -223,9 +223,8 @@ static void respect_other_pin(const PwMoves *moves, PwMove *move, const PwPin *o
     const PwSpecifier *specifier = other->requirement->specifier;
     const PwVersion *exact = pw_specifier_exact(specifier);
     const PwMove *its_move = g_hash_table_lookup(moves->by_pin, other);
-    bool agrees =
-        exact ? pw_version_compare_through(exact, pw_move_current(move), PW_VERSION_DEV) == 0
-              : pw_specifier_contains(specifier, pw_move_current(move));
+    bool agrees = exact ? pw_version_compare_public(exact, pw_move_current(move)) == 0
+                        : pw_specifier_contains(specifier, pw_move_current(move));
     if (agrees && its_move) {
         join_groups(moves, its_move->group, move->group);
         return;

@@ -42,8 +42,8 @@ static const char *scan_version(const char *text, PwAccelerator *accelerator)
     }
     accelerator->major = read_number(text, major_digits);
     accelerator->has_minor = minor_digits > 0;
-    accelerator->minor =
-        read_number(minor, major_digits == 1 ? MIN(minor_digits, 1) : minor_digits);
+    bool may_have_patch = major_digits == 1 && minor[-1] != '.';
+    accelerator->minor = read_number(minor, may_have_patch ? MIN(minor_digits, 1) : minor_digits);
     const char *end = minor + minor_digits;
     return end + (!minor_digits && *end == 'x' && !g_ascii_isalnum(end[1]));
 }

@@ -103,7 +103,7 @@ static void free_record(void *record)
 /* Advisories know no local labels: 2.1+cu121 has the flaws of 2.1. NULL is the lowest. */
 static int compare_public(const PwVersion *a, const PwVersion *b)
 {
-    return a && b ? pw_version_compare_through(a, b, PW_VERSION_DEV) : (a != NULL) - (b != NULL);
+    return a && b ? pw_version_compare_public(a, b) : (a != NULL) - (b != NULL);
 }
 
 /* In each range, the latest event that the version has passed decides. */

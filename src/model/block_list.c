@@ -94,8 +94,8 @@ static const PwBan *find_malware(const PwBlockList *blocked, const char *project
     return g_hash_table_lookup(blocked->malware, release);
 }
 
-/* The outside world's word is about its own files, and must not hit a namesake of ours: that is
- * just how an attack by dependency confusion ends. So it spares an alias and an `own` project. A
+/* Advisories and quarantines are about upstream's files. They spare an alias and an `own` project,
+ * so that a malicious namesake cannot take ours down. A
  * quarantine spares every added wheel too. */
 static const PwBan *find_ban(const PwBlockList *blocked, const Subject *subject)
 {

@@ -141,6 +141,14 @@ PwEntry *pw_entry_array_find_version(const PwEntryArray *entries, const char *pr
     return NULL;
 }
 
+unsigned pw_entry_array_release_start(const PwEntryArray *entries, const PwFilename *name,
+                                      unsigned position)
+{
+    while (position > 0 && pw_filename_same_release(entries->pdata[position - 1]->name, name))
+        position--;
+    return position;
+}
+
 unsigned pw_entry_array_release_end(const PwEntryArray *entries, unsigned start)
 {
     unsigned end = start + 1;
@@ -154,8 +162,8 @@ unsigned pw_entry_array_public_version_end(const PwEntryArray *entries, unsigned
 {
     const PwVersion *version = entries->pdata[start]->name->version;
     unsigned end = start + 1;
-    while (end < entries->len && pw_version_compare_through(entries->pdata[end]->name->version,
-                                                            version, PW_VERSION_DEV) == 0)
+    while (end < entries->len &&
+           pw_version_compare_public(entries->pdata[end]->name->version, version) == 0)
         end++;
     return end;
 }

@@ -54,6 +54,9 @@ PwEntry *pw_entry_array_find(const PwEntryArray *entries, const PwFilename *name
 /* An entry of that release, by the texts of its names; NULL also for a NULL array or project. */
 PwEntry *pw_entry_array_find_version(const PwEntryArray *entries, const char *project,
                                      const char *version);
+/* In a sorted array, goes back from `position` over the entries of the release of `name`. */
+unsigned pw_entry_array_release_start(const PwEntryArray *entries, const PwFilename *name,
+                                      unsigned position);
 /* In a sorted array, the position after the last entry of the release at `start`. */
 unsigned pw_entry_array_release_end(const PwEntryArray *entries, unsigned start);
 /* Likewise within one project, but 2.9 and 2.9+cpu count as one. */

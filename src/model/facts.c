@@ -1,7 +1,6 @@
 #include "model/facts.h"
 
-#include "model/config.h"
-#include "model/naming.h"
+#include "model/accelerator.h"
 
 #define SYMBOL_ID_BITS 49
 
@@ -135,12 +134,8 @@ size_t pw_wheel_facts_weight(const PwWheelFacts *facts)
 
 unsigned pw_wheel_cuda_major(const PwFilename *name, unsigned from_facts)
 {
-    const char *label = pw_version_local(name->version) ?: "";
-    g_autofree char *first_part = g_strndup(label, strcspn(label, "."));
-    PwCuda labelled = {0};
-    if (g_str_has_prefix(label, "cu"))
-        pw_cuda_parse(first_part, &labelled, NULL);
-    unsigned from_name = labelled.major ?: pw_naming_cuda_major(name->project);
+    PwAccelerator built = pw_accelerator_of_file(name, NULL);
+    unsigned from_name = built.kind == PW_ACCELERATOR_CUDA ? built.major : 0;
     return MAX(from_name, from_facts);
 }
 

@@ -171,8 +171,7 @@ const char *pw_index_yank_for(const PwIndex *index, const PwFilename *name)
     unsigned position;
     if (pw_entry_array_locate(entries, name, &position))
         return entries->pdata[position]->yanked_here;
-    while (position > 0 && pw_filename_same_release(entries->pdata[position - 1]->name, name))
-        position--;
+    position = pw_entry_array_release_start(entries, name, position);
     const char *reason = NULL;
     for (; entries && position < entries->len &&
            pw_filename_same_release(entries->pdata[position]->name, name);

@@ -14,7 +14,8 @@ typedef struct {
     gint64 size;      /* -1 until known */
     /* NULL if upstream gave a SHA-256. Else what it gave to tell versions of the bytes apart:
      * "md5=HEX" or another digest, "mtime=TIME,size=BYTES" for a file on disk,
-     * "page=METADATA_SHA256,UPLOAD_TIME" if the page gives either, or "". */
+     * "page=METADATA_SHA256,UPLOAD_TIME" if the page gives either, "page=,SHA256_OF_URL" for the
+     * URL of a pin or a lock, or "". */
     char *validator;
     char *requires_python; /* the page's, else the metadata's; or NULL */
     char *upload_time;     /* ISO 8601 in UTC, or NULL */

@@ -1,6 +1,7 @@
 #include "model/pin.h"
 
 #include "base/digest.h"
+#include "base/groups.h"
 #include "base/text.h"
 
 PwPin *pw_pin_new(const PwRequirement *requirement, const char *place)
@@ -144,4 +145,12 @@ bool pw_hashes_allow(char *const *hashes, PwFile *file)
         g_strdelimit(g_strdup(file->validator ? file->validator : ""), "=", ':');
     return g_strv_contains((const char *const *)hashes, sha256) ||
            g_strv_contains((const char *const *)hashes, other);
+}
+
+GHashTable *pw_pins_by_project(const GPtrArray *pins)
+{
+    GHashTable *groups = pw_groups_new();
+    PW_FOREACH(PwPin, pin, pins)
+        pw_groups_add(groups, pin->requirement->project, pin);
+    return groups;
 }

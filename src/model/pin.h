@@ -69,3 +69,5 @@ char *pw_pin_lists_digest(const GPtrArray *lists);
 
 /* Whether --hash lets the file through. `hashes` may be NULL. */
 bool pw_hashes_allow(char *const *hashes, PwFile *file);
+/* A project to the GPtrArray of its PwPin among `pins`. */
+GHashTable *pw_pins_by_project(const GPtrArray *pins);

@@ -66,7 +66,7 @@ static Ruling ruling_on(const PwPolicy *policy, const char *word)
     return has_word(policy->deny, word) ? DENIED : has_word(policy->allow, word) ? ALLOWED : UNSAID;
 }
 
-/* The command line stands above the config, but for a subject that the config names. */
+/* --deny overrides the config, except that a bare CODE yields to the config's CODE:PROJECT. */
 static Ruling find_ruling(const PwPolicy *policy, const char *code, const GPtrArray *specifics)
 {
     char *const *run_deny = (policy->mirror ? policy->mirror : policy)->run_deny;

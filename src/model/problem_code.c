@@ -4,7 +4,8 @@
 
 typedef enum {
     WARNING,
-    ERROR, /* but `allow` may name it */
+    NOTICE, /* a warning that some commands make an error, so `allow` may not name it */
+    ERROR,  /* but `allow` may name it */
     FAULT,
 } Kind;
 
@@ -57,6 +58,7 @@ static const struct {
     [PW_PROBLEM_STALE] = {"stale", ERROR},
     [PW_PROBLEM_WAITING] = {"waiting", WARNING},
     [PW_PROBLEM_NOT_TAKEN] = {"not-taken", WARNING},
+    [PW_PROBLEM_INCOMING_FAILED] = {"incoming-failed", FAULT},
     [PW_PROBLEM_STILL_NEEDED] = {"still-needed", FAULT},
     [PW_PROBLEM_REFUSED] = {"refused", FAULT},
     [PW_PROBLEM_YANKED_UPSTREAM] = {"yanked-upstream", FAULT},
@@ -82,12 +84,12 @@ static const struct {
     [PW_PROBLEM_PAGE_WITHHELD] = {"page-withheld", WARNING},
     [PW_PROBLEM_DAMAGED_FILE] = {"damaged-file", FAULT},
     [PW_PROBLEM_DAMAGED_PAGE] = {"damaged-page", FAULT},
-    [PW_PROBLEM_DAMAGED_DATABASE] = {"damaged-database", WARNING},
-    [PW_PROBLEM_REBUILT_DATABASE] = {"rebuilt-database", WARNING},
+    [PW_PROBLEM_DAMAGED_DATABASE] = {"damaged-database", NOTICE},
+    [PW_PROBLEM_REBUILT_DATABASE] = {"rebuilt-database", NOTICE},
     [PW_PROBLEM_OTHER_MIRROR] = {"other-mirror", FAULT},
     [PW_PROBLEM_ROOT_BEHIND] = {"root-behind", FAULT},
     [PW_PROBLEM_UNKNOWN_FILE] = {"unknown-file", WARNING},
-    [PW_PROBLEM_NOTHING_DELETED] = {"nothing-deleted", WARNING},
+    [PW_PROBLEM_NOTHING_DELETED] = {"nothing-deleted", NOTICE},
     [PW_PROBLEM_PUBLISH_FAILED] = {"publish-failed", FAULT},
     [PW_PROBLEM_DESTINATION_AHEAD] = {"destination-ahead", FAULT},
     [PW_PROBLEM_DESTINATION_BEHIND] = {"destination-behind", FAULT},
@@ -109,12 +111,13 @@ const char *pw_problem_code_name(PwProblemCode code)
 
 PwSeverity pw_problem_code_severity(PwProblemCode code)
 {
-    return codes[code].kind == WARNING ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR;
+    Kind kind = codes[code].kind;
+    return kind == WARNING || kind == NOTICE ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR;
 }
 
 bool pw_problem_code_can_be_allowed(PwProblemCode code)
 {
-    return codes[code].kind != FAULT;
+    return codes[code].kind == WARNING || codes[code].kind == ERROR;
 }
 
 bool pw_problem_code_parse(const char *name, PwProblemCode *code, GError **error)

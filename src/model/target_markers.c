@@ -2,7 +2,8 @@
 
 #define LAST_PATCH 99
 
-/* Unless it names a patch release such as 3.9.2, the first and the last show all that it can do. */
+/* Unless the marker names a patch release such as 3.9.2, the first and the last patch are enough.
+ */
 static unsigned patch_step(const PwMarker *marker)
 {
     for (const char *dot = strchr(pw_marker_text(marker), '.'); dot; dot = strchr(dot + 1, '.')) {

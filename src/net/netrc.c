@@ -1,8 +1,9 @@
 #include "net/netrc.h"
 
+#include "base/text.h"
+
 #include <stdbool.h>
 
-#define UTF8_BOM "\xef\xbb\xbf"
 #define SPACES " \t\r\n"
 
 static void free_entry(void *data)
@@ -67,7 +68,7 @@ GPtrArray *pw_netrc_parse(const char *text)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(free_entry);
     PwNetrcEntry *entry = NULL;
-    const char *at = text + (g_str_has_prefix(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+    const char *at = text + pw_text_bom_size(text, strlen(text));
     for (char *word; (word = next_word(&at)); g_free(word)) {
         g_autofree char *host = is(word, "machine") ? next_word(&at) : NULL;
         if (host || is(word, "default"))

@@ -15,11 +15,12 @@ typedef struct {
     GHashTable *faults; /* pool path to what is wrong with it */
 } Check;
 
-static void report(Check *check, PwProblemCode code, const char *index, const char *fault)
+static void report(Check *check, PwProblemCode code, const char *index, const char *project,
+                   const char *fault)
 {
     bool repair = check->mirror->opening.repair;
     check->verified->faults++;
-    pw_problems_add(check->mirror->problems, code, index, NULL, "%s%s", fault,
+    pw_problems_add(check->mirror->problems, code, index, project, "%s%s", fault,
                     repair ? "" : "\n`pinwheel verify --repair` repairs it")
         ->severity = repair ? PW_SEVERITY_WARNING : PW_SEVERITY_ERROR;
 }
@@ -58,13 +59,13 @@ static PwEntryArray *check_index(Check *check, const PwIndex *index, unsigned *p
         g_autofree char *path = pw_file_pool_path(entry->file);
         const char *fault = g_hash_table_lookup(check->faults, path);
         if (fault) {
-            report(check, PW_PROBLEM_DAMAGED_FILE, index->name, fault);
+            report(check, PW_PROBLEM_DAMAGED_FILE, index->name, entry->name->project, fault);
             pw_entry_array_add(damaged, entry);
         }
     }
     g_autoptr(GPtrArray) pages = pw_pages_verify(check->mirror->config->root, index);
     PW_FOREACH(const char, fault, pages)
-        report(check, PW_PROBLEM_DAMAGED_PAGE, index->name, fault);
+        report(check, PW_PROBLEM_DAMAGED_PAGE, index->name, NULL, fault);
     *page_faults += pages->len;
     return damaged;
 }
@@ -89,7 +90,7 @@ bool pw_verify(PwMirror *mirror, PwVerified *verified, GError **error)
         !hash_pool(&check, error))
         return false;
     if (mirror->was_rebuilt && !repair)
-        report(&check, PW_PROBLEM_REBUILT_DATABASE, NULL,
+        report(&check, PW_PROBLEM_REBUILT_DATABASE, NULL, NULL,
                "the database does not match the published tree");
     unsigned page_faults = 0;
     PW_FOREACH(PwIndexRecord, record, mirror->records) {

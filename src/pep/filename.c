@@ -25,7 +25,7 @@ void pw_filename_unref(PwFilename *filename)
         g_atomic_rc_box_release_full(filename, clear_filename);
 }
 
-/* Each function below returns what is wrong, or NULL. */
+/* Each read_*() function returns what is wrong, or NULL. */
 
 static const char *read_release(PwFilename *filename, const char *name, const char *version)
 {

@@ -140,3 +140,12 @@ char *pw_requirement_format(const PwRequirement *requirement)
     }
     return g_string_free(text, false);
 }
+
+PwRequirement *pw_requirement_new(const char *project, const char *extras, const char *specifier,
+                                  const PwMarker *marker)
+{
+    g_autofree char *text =
+        g_strdup_printf("%s[%s]%s%s%s", project, extras, specifier, marker ? "; " : "",
+                        marker ? pw_marker_text(marker) : "");
+    return pw_requirement_parse(text, NULL);
+}

@@ -21,3 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRequirement, pw_requirement_unref)
 
 /* The whole requirement in normal form, which parses back to the same. */
 char *pw_requirement_format(const PwRequirement *requirement);
+/* `extras` are joined by commas, and `marker` may be NULL. NULL if the parts are not valid. */
+PwRequirement *pw_requirement_new(const char *project, const char *extras, const char *specifier,
+                                  const PwMarker *marker);

@@ -327,3 +327,8 @@ const char *pw_version_local(const PwVersion *version)
 {
     return version->has[PW_VERSION_LOCAL] ? strchr(version->text, '+') + 1 : NULL;
 }
+
+int pw_version_compare_public(const PwVersion *a, const PwVersion *b)
+{
+    return pw_version_compare_through(a, b, PW_VERSION_DEV);
+}

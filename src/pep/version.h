@@ -35,6 +35,8 @@ typedef enum {
 bool pw_version_has(const PwVersion *version, PwVersionSegment segment);
 /* Compares the segments up to and including `last`. */
 int pw_version_compare_through(const PwVersion *a, const PwVersion *b, PwVersionSegment last);
+/* Ignores local labels, so 2.9 equals 2.9+cpu. */
+int pw_version_compare_public(const PwVersion *a, const PwVersion *b);
 /* How many numbers the release was written with. */
 size_t pw_version_length(const PwVersion *version);
 /* Whether the epochs and the first `count` numbers of the releases are equal. */

@@ -1,9 +1,8 @@
 /* What a wheel or an sdist says about itself. Content that pip would refuse is PW_ERROR_INVALID. */
 #pragma once
 
+#include "base/zip.h"
 #include "model/link.h"
-
-#include <zip.h>
 
 /* Starts as zeros. */
 typedef struct {
@@ -20,9 +19,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwContents, pw_contents_clear)
 /* `name` only tells a wheel from an sdist. */
 bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *path,
                       GError **error);
-/* Takes `source`. Only one that `has_all` of the file is searched for a defect. */
-bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, bool has_all,
-                            GError **error);
+/* Only a zip that `has_all` of the file is searched for a defect. */
+bool pw_contents_read_wheel(PwContents *contents, zip_t *zip, bool has_all, GError **error);
 bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **error);
 bool pw_contents_parse(PwContents *contents, GBytes *text, GError **error);
 

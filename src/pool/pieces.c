@@ -99,8 +99,8 @@ bool pw_pieces_read_wheel(PwPieces *pieces, gint64 size, PwContents *contents, P
     pieces->size = size;
     pieces->position = 0;
     pieces->wanted = (PwExtent){0};
-    zip_source_t *source = zip_source_function_create(serve, pieces, NULL);
-    bool is_read = source && pw_contents_read_wheel(contents, source, false, NULL);
+    g_autoptr(zip_t) zip = pw_zip_open(zip_source_function_create(serve, pieces, NULL), NULL);
+    bool is_read = zip && pw_contents_read_wheel(contents, zip, false, NULL);
     *wanted = pieces->wanted;
     return is_read && wanted->end == 0;
 }

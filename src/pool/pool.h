@@ -1,5 +1,6 @@
 /* The files under ROOT/packages, and the staging area under STATE where they wait, whole or in
- * part, until they are admitted. Only pw_pool_admit() and the deletions touch ROOT. */
+ * part, until they are admitted. Only pw_pool_admit(), the deletions and pool/in_place.h write in
+ * ROOT. */
 #pragma once
 
 #include "model/entry.h"

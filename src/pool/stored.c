@@ -16,8 +16,7 @@ char *pw_pool_path_in_place(const PwPool *pool, const char *url)
     char real[PATH_MAX], root[PATH_MAX];
     if (!path || !realpath(path, real) || !realpath(pool->config->root, root))
         return NULL;
-    bool is_inside = g_str_has_prefix(real, root) && real[strlen(root)] == '/';
-    return is_inside && pw_fs_size(real) >= 0 ? g_strdup(real) : NULL;
+    return pw_fs_path_is_within(real, root) && pw_fs_size(real) >= 0 ? g_strdup(real) : NULL;
 }
 
 char *pw_pool_path(const PwPool *pool, PwFile *file, const char *suffix)

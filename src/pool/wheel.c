@@ -1,34 +1,20 @@
-#include "base/fs.h"
 #include "base/stop.h"
 #include "pool/contents.h"
 
-#define SMALL_ZIP_SIZE ((gint64)128 * 1024)
 #define DIST_INFO ".dist-info"
 #define READ_SIZE (64 * 1024)
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
-
-/* Trouble with our own disk must not pass for a bad wheel. */
-static bool fail_zip(GError **error, zip_error_t *cause, const char *what)
+static bool fail_zip(GError **error, zip_error_t *cause, const char *member)
 {
-    int code = zip_error_code_zip(cause);
-    bool is_ours =
-        code == ZIP_ER_OPEN || code == ZIP_ER_READ || code == ZIP_ER_NOENT || code == ZIP_ER_MEMORY;
-    return pw_fail(error, is_ours ? PW_ERROR_FAILED : PW_ERROR_INVALID, "cannot read %.200s: %s",
-                   what, zip_error_strerror(cause));
+    pw_zip_fail(error, cause);
+    return pw_fail_prefix(error, "cannot read %.200s", member);
 }
 
-static zip_t *open_zip(zip_source_t *source, GError **error)
+static zip_t *open_wheel(const char *path, GError **error)
 {
-    zip_error_t cause;
-    zip_error_init(&cause);
-    zip_t *zip = zip_open_from_source(source, ZIP_RDONLY, &cause);
-    if (!zip) {
-        fail_zip(error, &cause, "it as a zip file");
-        zip_source_free(source);
-    }
-    zip_error_fini(&cause);
+    zip_t *zip = pw_zip_open_file(path, error);
+    if (!zip)
+        pw_fail_prefix(error, "cannot read it as a zip file");
     return zip;
 }
 
@@ -141,12 +127,10 @@ static bool check_installable(zip_t *zip, const Found *found, GError **error)
     return check_wheel_version(zip, found->wheel, error);
 }
 
-bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, bool has_all,
-                            GError **error)
+bool pw_contents_read_wheel(PwContents *contents, zip_t *zip, bool has_all, GError **error)
 {
-    g_autoptr(zip_t) zip = open_zip(source, error);
     Found found = {.metadata = -1, .wheel = -1};
-    if (!zip || !find_dist_info(zip, &contents->dist_info, &found, error))
+    if (!find_dist_info(zip, &contents->dist_info, &found, error))
         return false;
     if (found.metadata < 0 || found.wheel < 0)
         return pw_fail(error, PW_ERROR_INVALID, "it has no %.200s/%s", contents->dist_info,
@@ -162,10 +146,7 @@ bool pw_contents_read_wheel(PwContents *contents, zip_source_t *source, bool has
 
 bool pw_wheel_check_intact(const char *path, bool checks_members, GError **error)
 {
-    zip_source_t *source = zip_source_file_create(path, 0, -1, NULL);
-    if (!source)
-        return pw_fail_errno(error, "cannot read %s", path);
-    g_autoptr(zip_t) zip = open_zip(source, error);
+    g_autoptr(zip_t) zip = open_wheel(path, error);
     for (zip_int64_t i = 0; zip && checks_members && i < zip_get_num_entries(zip, 0); i++)
         if (!read_member(zip, i, NULL, error))
             return false;
@@ -177,12 +158,6 @@ bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *
 {
     if (!name->tags)
         return pw_contents_read_sdist(contents, path, error);
-    /* libzip seeks and reads many times, which costs more than one read of a small file. */
-    g_autoptr(GBytes) small =
-        pw_fs_size(path) <= SMALL_ZIP_SIZE ? pw_fs_read(path, SMALL_ZIP_SIZE, NULL) : NULL;
-    zip_source_t *source = small ? zip_source_buffer_create(g_bytes_get_data(small, NULL),
-                                                            g_bytes_get_size(small), 0, NULL)
-                                 : zip_source_file_create(path, 0, -1, NULL);
-    return source ? pw_contents_read_wheel(contents, source, true, error)
-                  : pw_fail_errno(error, "cannot read %s", path);
+    g_autoptr(zip_t) zip = open_wheel(path, error);
+    return zip && pw_contents_read_wheel(contents, zip, true, error);
 }

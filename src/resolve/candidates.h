@@ -43,7 +43,7 @@ typedef struct {
     PwProblems *warnings;
     GHashTable *warned;         /* their messages, as a set */
     const char *failure;        /* why the last PW_FAILED */
-    PwProblemCode failure_code; /* PW_PROBLEM_UNREACHABLE if every pin meets the same failure */
+    PwProblemCode failure_code; /* PW_PROBLEM_UNREACHABLE if the upstream is down */
     const char *shadowed;       /* the private project, if that is the failure */
 } PwCandidates;
 

@@ -146,6 +146,10 @@ static PwProject *merge_projects(const GPtrArray *parts, const PwIndexConfig *co
         return merged;
     }
     merged->error = merge_errors(parts);
+    merged->is_refused = merged->error && !pw_error_is(merged->error, PW_ERROR_NOT_FOUND);
+    PW_FOREACH(const PwProject, part, parts)
+        if (part->error && !pw_error_is(part->error, PW_ERROR_NOT_FOUND))
+            merged->is_refused &= part->is_refused;
     g_autoptr(PwLinkArray) all = pw_link_array_borrowing();
     PW_FOREACH(const PwProject, part, merged->error ? NULL : parts) {
         g_ptr_array_extend(&all->untyped, &part->links->untyped, NULL, NULL);

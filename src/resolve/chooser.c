@@ -223,8 +223,7 @@ static PwReadiness choose_from(PwChooser *chooser, const Demand *demand,
          i < all->len; i++) {
         PwCandidate *candidate = all->pdata[i];
         /* Only a version's local builds follow it among the matches of "==". */
-        if (demand->exact &&
-            pw_version_compare_through(candidate->version, demand->exact, PW_VERSION_DEV) > 0)
+        if (demand->exact && pw_version_compare_public(candidate->version, demand->exact) > 0)
             break;
         if (candidate->is_unsuitable && !takes_unsuitable &&
             pw_candidate_origin(candidate) != PW_ORIGIN_LOCAL)

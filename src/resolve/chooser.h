@@ -48,7 +48,7 @@ typedef struct {
     /* The file that came furthest among those that were ruled out, and what stopped it. */
     PwRejection rejection;
     const PwCandidate *rejected;
-    const char *detail; /* the Requires-Python, or the place in the block list */
+    const char *detail; /* the Requires-Python, the place in the block list, or the id of a flaw */
 } PwChoices;
 
 void pw_choices_clear(PwChoices *choices);

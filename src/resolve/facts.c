@@ -188,8 +188,8 @@ const GPtrArray *pw_facts_of_file(PwFacts *facts, PwProjectVariable *project,
         file->values = values_like(&project->domain, candidate, facts->by_release ? NULL : release);
         g_hash_table_insert(facts->requirements, (void *)candidate, file);
         project->tried++;
-        facts->walked += project->tried == 2;
-        facts->walked_files += project->tried > 2 ? 1 : 2 * (project->tried - 1);
+        facts->retried_projects += project->tried == 2;
+        facts->retried_files += project->tried > 2 ? 1 : 2 * (project->tried - 1);
     }
     if (*extra && !file->by_extra)
         file->by_extra =

@@ -13,7 +13,7 @@ typedef struct {
     GHashTable *extras;   /* name to a PwVariable that is 0 unless it is asked for; or NULL */
     GPtrArray *facts;     /* PwFact that require it */
     unsigned tried;       /* how many of its files have had their requirements stated */
-    void *state;          /* the trail's */
+    void *slot;           /* its PwSlot, or NULL */
 } PwProjectVariable;
 
 /* One requirement: of a pin, of a constraint, or of some files of one release. */
@@ -34,12 +34,13 @@ typedef struct {
     GHashTable *constraints;
     bool by_release; /* one file stands for its release, even if its siblings need other things */
     PwPubGrub *pubgrub;
-    GHashTable *only;              /* project to the PwFile that a pin asks for */
-    GHashTable *projects;          /* name to PwProjectVariable */
-    GHashTable *requirements;      /* PwCandidate to its facts */
-    unsigned walked, walked_files; /* the projects with several files tried, and those files */
-    GPtrArray *all;                /* PwFact */
-    bool is_lock;                  /* the pins are all that is needed */
+    GHashTable *only;         /* project to the PwFile that a pin asks for */
+    GHashTable *projects;     /* name to PwProjectVariable */
+    GHashTable *requirements; /* PwCandidate to its facts */
+    /* The projects with several files tried, and those files. */
+    unsigned retried_projects, retried_files;
+    GPtrArray *all; /* PwFact */
+    bool is_lock;   /* the pins are all that is needed */
 } PwFacts;
 
 /* `constraints` maps a project to a GPtrArray of PwPin. */

@@ -18,7 +18,7 @@ typedef struct {
     PwChooser *chooser;
     GHashTable *constraints;
     const PwSolution *solution;
-    GHashTable *bounds; /* of that solution: project to the PwRequirement on it */
+    GHashTable *bounds; /* of that solution: project to a GPtrArray of the PwDependency on it */
 } Check;
 
 PwHeldBack *pw_held_back_new(const PwListResult *result)

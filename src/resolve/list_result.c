@@ -1,7 +1,5 @@
 #include "resolve/list_result.h"
 
-#include "base/groups.h"
-
 static void clear_pin(void *data)
 {
     g_array_unref(((PwPinResult *)data)->solutions);
@@ -14,14 +12,6 @@ static void clear_conflict(void *data)
     g_hash_table_unref(((PwConflict *)data)->pins);
 }
 
-static GHashTable *group_by_project(const GPtrArray *pins)
-{
-    GHashTable *groups = pw_groups_new();
-    PW_FOREACH(PwPin, pin, pins)
-        pw_groups_add(groups, pin->requirement->project, pin);
-    return groups;
-}
-
 PwListResult *pw_list_result_new(const PwPinList *list)
 {
     PwListResult *result = g_new(PwListResult, 1);
@@ -31,7 +21,7 @@ PwListResult *pw_list_result_new(const PwPinList *list)
         .conflicts = g_array_new(false, false, sizeof(PwConflict)),
         .solutions = g_ptr_array_new_with_free_func((GDestroyNotify)pw_solution_free),
         .file_pins = g_ptr_array_new_with_free_func((GDestroyNotify)pw_pin_free),
-        .constraints = group_by_project(list->constraints),
+        .constraints = pw_pins_by_project(list->constraints),
         .left_out = g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(result->pins, clear_pin);
     g_array_set_clear_func(result->conflicts, clear_conflict);

@@ -98,14 +98,14 @@ static bool is_settled(const PwSolution *solution)
 }
 
 /* Such a release may owe its place to another pin, and be refused without that one. */
-static bool is_by_exception(const PwPick *pick)
+static bool is_yanked_or_fallback(const PwPick *pick)
 {
     return pick->candidate->yanked || pick->stands_in;
 }
 
-static bool is_exceptional(const PwPick *pick)
+static bool may_differ_alone(const PwPick *pick)
 {
-    return is_by_exception(pick) || pw_pick_has_unlike_wheels(pick);
+    return is_yanked_or_fallback(pick) || pw_pick_has_unlike_wheels(pick);
 }
 
 static bool any_pick(const PwSolution *solution, bool (*test)(const PwPick *))
@@ -158,7 +158,8 @@ static const PwSolution *accept(Pass *pass, const PinStates *states)
     add_siblings(states, variants.siblings);
     joint->conflict = states->len > 1 ? variants.conflict : NULL;
     /* Whoever cannot install the pins together may still install one. */
-    bool (*is_doubtful)(const PwPick *) = variants.has_gaps ? is_exceptional : is_by_exception;
+    bool (*is_doubtful)(const PwPick *) =
+        variants.fails_for_some ? may_differ_alone : is_yanked_or_fallback;
     PW_FOREACH(const PwSolution, solution, variants.solutions) {
         bool has_doubts = states->len > 1 && any_pick(solution, is_doubtful);
         for (unsigned i = 0; i < states->len; i++) {
@@ -218,7 +219,7 @@ static GPtrArray *make_layers(const GPtrArray *families)
 static bool find_solvable(Pass *pass, const PinStates *states)
 {
     const PwSolution *solution = attempt(pass, states)->solution;
-    if (states->len == 1 || (is_settled(solution) && !any_pick(solution, is_by_exception))) {
+    if (states->len == 1 || (is_settled(solution) && !any_pick(solution, is_yanked_or_fallback))) {
         PW_FOREACH(PinState, state, states)
             state->is_solvable = solution->status == PW_SOLVED;
         return solution->status != PW_UNSOLVED_PENDING;
@@ -409,8 +410,7 @@ static bool applies(PwChooser *chooser, PwPinResult *result)
     const PwPin *pin = result->pin;
     if (pin->only)
         return !pw_target_eval_is_among(chooser->eval, pin->excluded) &&
-               pw_target_eval_tags_fit(chooser->eval, pin->only) &&
-               !pw_target_eval_python_misfit(chooser->eval, pin->only);
+               pw_target_eval_runs(chooser->eval, pin->only);
     PwMarkerResult marker = pw_target_eval_marker(chooser->eval, pin->requirement->marker, "");
     if (marker == PW_MARKER_UNDEFINED) {
         PwExplanation explanation = {

@@ -1,6 +1,5 @@
 #include "resolve/lock.h"
 
-#include "base/groups.h"
 #include "base/text.h"
 #include "resolve/solver.h"
 
@@ -10,9 +9,18 @@ typedef struct {
     GHashTable *left_out; /* the texts of requirements */
 } Locking;
 
+/* They go first, since with them the version that the pins choose depends on the target. */
+static void add_marked_pins(GPtrArray *pins, const PwPlan *pinned)
+{
+    PW_FOREACH_VALUE(const PwOutcome, outcome, pinned->outcomes)
+        if (!outcome->failed && outcome->pin->requirement->marker)
+            g_ptr_array_add(pins, pw_pin_new(outcome->pin->requirement, outcome->pin->place));
+}
+
 /* One with no version for each project. */
 static void add_pins(GPtrArray *pins, const PwIndex *index, const PwIndex *pinned, bool are_pinned)
 {
+    g_autoptr(GHashTable) earlier = pw_pins_by_project(pins);
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(index->projects);
     PW_FOREACH(char, project, projects) {
         const PwEntryArray *chosen = pw_index_project(pinned, project);
@@ -21,7 +29,8 @@ static void add_pins(GPtrArray *pins, const PwIndex *index, const PwIndex *pinne
         /* Only an exact version gets a yanked release or a pre-release, if the pins chose one. */
         PwEntry *newest = chosen ? chosen->pdata[chosen->len - 1] : NULL;
         bool is_exact =
-            newest && (pw_entry_yanked(newest) || pw_version_is_prerelease(newest->name->version));
+            newest && !g_hash_table_contains(earlier, project) &&
+            (pw_entry_yanked(newest) || pw_version_is_prerelease(newest->name->version));
         g_autofree char *text = g_strjoin(
             "==", project, is_exact ? pw_version_text(newest->name->version) : NULL, NULL);
         g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
@@ -95,12 +104,10 @@ static void merge_releases(GArray *locked)
 static GArray *lock(const PwResolveContext *context, const PwPinList *list, PwProblems *problems)
 {
     g_autoptr(PwChooser) chooser = pw_chooser_new(context, NULL);
-    g_autoptr(GHashTable) constraints = pw_groups_new();
+    g_autoptr(GHashTable) constraints = pw_pins_by_project(list->constraints);
     g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
     Locking locking = {chooser, constraints, left_out};
     chooser->prereleases = list->prereleases;
-    PW_FOREACH(PwPin, constraint, list->constraints)
-        pw_groups_add(constraints, constraint->requirement->project, constraint);
 
     GArray *locked = g_array_new(false, false, sizeof(PwLocked));
     PW_FOREACH_TARGET_GROUP(chooser->eval, pw_targets_all(context->config->targets),
@@ -120,6 +127,7 @@ GArray *pw_lock_index(const PwIndexConfig *config, const PwIndex *index, const P
 {
     PwResolveContext context = {PW_RESOLVE_AS_PIP, config, index, .preferred = pinned->files};
     g_autoptr(PwPinList) list = pw_pin_list_new(index->name);
+    add_marked_pins(list->pins, pinned);
     add_pins(list->pins, index, pinned->files, true);
     add_pins(list->pins, index, pinned->files, false);
     return lock(&context, list, problems);

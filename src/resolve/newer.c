@@ -19,11 +19,6 @@ typedef struct {
     PwCandidate **first, **end;
 } Release;
 
-static int compare_public(const PwVersion *a, const PwVersion *b)
-{
-    return pw_version_compare_through(a, b, PW_VERSION_DEV);
-}
-
 const char *pw_obstacle_name(PwObstacle obstacle)
 {
     static const char *const names[] = {
@@ -64,7 +59,7 @@ bool pw_newer_is_update(const PwNewer *newer)
 PwNewer *pw_newer_array_find(const PwNewerArray *releases, const PwVersion *version)
 {
     PW_FOREACH(PwNewer, newer, releases)
-        if (compare_public(newer->version, version) == 0)
+        if (pw_version_compare_public(newer->version, version) == 0)
             return newer;
     return NULL;
 }
@@ -73,10 +68,7 @@ static PwRequirement *respecify(const PwRequirement *like, const char *project,
                                 const char *specifier)
 {
     g_autofree char *extras = g_strjoinv(",", like->extras);
-    g_autofree char *text =
-        g_strdup_printf("%s[%s]%s%s%s", project, extras, specifier, like->marker ? "; " : "",
-                        like->marker ? pw_marker_text(like->marker) : "");
-    return pw_requirement_parse(text, NULL);
+    return pw_requirement_new(project, extras, specifier, like->marker);
 }
 
 PwRequirement *pw_newer_requirement(const PwNewer *newer, const PwRequirement *requirement)
@@ -137,7 +129,7 @@ void pw_newer_finder_free(PwNewerFinder *finder)
 static Release release_before(const Search *search, PwCandidate **end)
 {
     PwCandidate **oldest = (PwCandidate **)search->available->candidates->pdata, **first = end;
-    while (first > oldest && compare_public(first[-1]->version, end[-1]->version) == 0)
+    while (first > oldest && pw_version_compare_public(first[-1]->version, end[-1]->version) == 0)
         first--;
     return (Release){first, end};
 }
@@ -147,8 +139,7 @@ static PwTargetSet targets_served(const Search *search, PwFile *file)
     PwTargetEval *eval = search->finder->chooser->eval;
     PwTargetSet served = PW_NO_TARGETS;
     PW_FOREACH_TARGET_GROUP(eval, search->query->wanted, PW_LATEST_PATCH)
-        if (pw_filename_is_wheel(file->name) && pw_target_eval_tags_fit(eval, file) &&
-            !pw_target_eval_python_misfit(eval, file))
+        if (pw_filename_is_wheel(file->name) && pw_target_eval_runs(eval, file))
             served = pw_target_set_union(served, eval->alike);
     return served;
 }
@@ -328,7 +319,7 @@ static PwTargetSet targets_needed(const Search *search)
         return search->query->covered;
     PwTargetSet served = PW_NO_TARGETS;
     PW_FOREACH(const PwCandidate, candidate, search->available->candidates)
-        if (compare_public(candidate->version, search->query->current) == 0)
+        if (pw_version_compare_public(candidate->version, search->query->current) == 0)
             served = pw_target_set_union(served, targets_served(search, candidate->file));
     return pw_target_set_intersect(served, search->query->covered);
 }
@@ -377,7 +368,7 @@ PwNewerArray *pw_newer_find(const PwNewerFinder *finder, const PwNewerQuery *que
 
     PwCandidate **oldest = (PwCandidate **)search.available->candidates->pdata;
     PwCandidate **end = oldest + search.available->candidates->len;
-    while (end > oldest && compare_public(end[-1]->version, query->current) > 0) {
+    while (end > oldest && pw_version_compare_public(end[-1]->version, query->current) > 0) {
         Release release = release_before(&search, end);
         if (!(*release.first)->is_namesake)
             pw_newer_array_append(found, judge_release(&search, release));

@@ -179,8 +179,9 @@ static char *drift_key(const PwUpdate *update)
 
 static bool same_public_version(const char *a, const char *b)
 {
-    size_t length = strcspn(a, "+");
-    return length == strcspn(b, "+") && strncmp(a, b, length) == 0;
+    g_autoptr(PwVersion) left = pw_version_parse(a, NULL);
+    g_autoptr(PwVersion) right = pw_version_parse(b, NULL);
+    return pw_version_compare_public(left, right) == 0;
 }
 
 static bool pins_version(const GPtrArray *group, const PwIndexConfig *config, const char *version)

@@ -8,7 +8,6 @@
 
 typedef struct {
     PwPlan *plan;
-    PwChooser *chooser;
     const PwResolveContext *context;
     GHashTable *outages; /* an upstream's failure to the places of the pins that it stopped */
 } Report;
@@ -72,10 +71,11 @@ static void report_failure(Report *report, PwOutcome *outcome, const PwPinFailur
         problem->targets = pw_targets_format(config->targets, failure->targets);
 }
 
-static void report_pin(Report *report, const PwPinResult *result)
+static void report_pin(Report *report, const PwPinList *list, const PwPinResult *result)
 {
     bool is_nowhere = pw_target_set_any(result->lacking) && !pw_target_set_any(result->met);
     PwOutcome outcome = {.pin = result->pin,
+                         .list = list,
                          .wanted = result->wanted,
                          .lacking = result->lacking,
                          .failed = is_nowhere};
@@ -95,7 +95,7 @@ static void report_pin(Report *report, const PwPinResult *result)
 static void report_list(Report *report, const PwListResult *result)
 {
     PW_FOREACH_VALUE(const PwPinResult, pin, result->pins)
-        report_pin(report, pin);
+        report_pin(report, result->list, pin);
     PW_FOREACH_VALUE(const PwConflict, conflict, result->conflicts) {
         const PwPinFailure *failure = &conflict->failure;
         const PwExplanation *explanation = &failure->explanation;
@@ -112,18 +112,18 @@ static void report_list(Report *report, const PwListResult *result)
     }
 }
 
-void pw_pin_errors_report(PwPlan *plan, PwChooser *chooser, const GPtrArray *results)
+void pw_pin_errors_report(PwPlan *plan, const PwResolveContext *context, const GPtrArray *results)
 {
     g_autoptr(GHashTable) outages = pw_groups_new();
-    Report report = {plan, chooser, chooser->known->context, outages};
+    Report report = {plan, context, outages};
     for (unsigned i = 0; i < results->len; i++)
         report_list(&report, results->pdata[i]);
 
     g_autoptr(GPtrArray) failures = pw_text_sorted_keys(outages);
     PW_FOREACH(const char, failure, failures) {
         g_autofree char *places = pw_text_list(g_hash_table_lookup(outages, failure), MOST_LISTED);
-        pw_problems_add(plan->problems, PW_PROBLEM_UNREACHABLE, report.context->config->name, NULL,
+        pw_problems_add(plan->problems, PW_PROBLEM_UNREACHABLE, context->config->name, NULL,
                         "%s\nnot done: %s\n%s keeps what it has", failure, places,
-                        report.context->config->name);
+                        context->config->name);
     }
 }

@@ -5,4 +5,4 @@
 #include "resolve/plan.h"
 
 /* Adds an outcome for each pin of the results (PwListResult), and their problems, to the plan. */
-void pw_pin_errors_report(PwPlan *plan, PwChooser *chooser, const GPtrArray *results);
+void pw_pin_errors_report(PwPlan *plan, const PwResolveContext *context, const GPtrArray *results);

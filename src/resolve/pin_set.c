@@ -15,13 +15,13 @@ typedef struct {
     PwInstaller installer;
     const PwSolution *solution; /* NULL until then */
     unsigned left_out;          /* how many wheels were left out by then */
-} Client;
+} InstallerSearch;
 
 typedef struct {
     const PwPinSetSolver *solver;
     const GPtrArray *pins;
     PwVariants found;
-    GArray *clients, *siblings;
+    GArray *searches, *siblings;
     GHashTable *followed; /* PwFile whose own requirements have had a search */
     bool uv_differs;
 } Variants;
@@ -54,7 +54,8 @@ static bool has_upstream(const PwPinSetSolver *solver)
 const PwSolution *pw_pin_set_solve(const PwPinSetSolver *solver, const GPtrArray *pins)
 {
     const PwSolution *solution = solve_as(solver, pins, NULL);
-    if (solution->status != PW_UNSOLVED_CONFLICT || !solution->passed_over || !has_upstream(solver))
+    if (solution->status != PW_UNSOLVED_CONFLICT || !solution->had_conditional_left ||
+        !has_upstream(solver))
         return solution;
     const PwSolution *of_uv = solve_as(solver, pins, &(PwInstaller){.is_uv = true});
     return of_uv->status == PW_UNSOLVED_CONFLICT ? solution : of_uv;
@@ -66,7 +67,7 @@ bool pw_pin_set_has_two_versions(const GPtrArray *pins)
     PW_FOREACH(const PwPin, pin, pins) {
         const PwVersion *exact = pw_specifier_exact(pin->requirement->specifier);
         const PwVersion *other = g_hash_table_lookup(versions, pin->requirement->project);
-        if (exact && other && pw_version_compare_through(other, exact, PW_VERSION_DEV) != 0)
+        if (exact && other && pw_version_compare_public(other, exact) != 0)
             return true;
         if (exact)
             g_hash_table_insert(versions, pin->requirement->project, (void *)exact);
@@ -105,12 +106,12 @@ bool pw_pick_has_unlike_wheels(const PwPick *pick)
 
 static void add_installer(Variants *variants, PwInstaller installer)
 {
-    PW_FOREACH_VALUE(const Client, known, variants->clients)
+    PW_FOREACH_VALUE(const InstallerSearch, known, variants->searches)
         if (known->installer.is_uv == installer.is_uv &&
             known->installer.system == installer.system &&
             known->installer.takes_best_wheel == installer.takes_best_wheel)
             return;
-    g_array_append_val(variants->clients, ((Client){.installer = installer}));
+    g_array_append_val(variants->searches, ((InstallerSearch){.installer = installer}));
 }
 
 /* Each system at which another wheel of the release becomes usable is a kind of machine. */
@@ -185,39 +186,40 @@ static void follow_sibling(Variants *variants, Sibling sibling)
 static void add_uv(Variants *variants)
 {
     add_installer(variants, (PwInstaller){.is_uv = true});
-    for (unsigned i = 0; i < variants->clients->len; i++) {
-        PwInstaller installer = g_array_index(variants->clients, Client, i).installer;
+    for (unsigned i = 0; i < variants->searches->len; i++) {
+        PwInstaller installer = g_array_index(variants->searches, InstallerSearch, i).installer;
         installer.is_uv = true;
         add_installer(variants, installer);
     }
 }
 
-static bool has_failed(const Client *client)
+static bool has_failed(const InstallerSearch *search)
 {
-    return client->solution->status != PW_SOLVED && client->solution->status != PW_UNSOLVED_PENDING;
+    return search->solution->status != PW_SOLVED && search->solution->status != PW_UNSOLVED_PENDING;
 }
 
 /* One that has had no search, or that failed when the index still had a wheel that it now lacks. */
-static Client *next_client(Variants *variants)
+static InstallerSearch *next_search(Variants *variants)
 {
     if (variants->uv_differs)
         add_uv(variants);
-    PW_FOREACH_VALUE(Client, client, variants->clients)
-        if (!client->solution || (has_failed(client) && client->installer.takes_best_wheel &&
-                                  client->left_out < g_hash_table_size(variants->solver->left_out)))
-            return client;
+    PW_FOREACH_VALUE(InstallerSearch, search, variants->searches)
+        if (!search->solution || (has_failed(search) && search->installer.takes_best_wheel &&
+                                  search->left_out < g_hash_table_size(variants->solver->left_out)))
+            return search;
     return NULL;
 }
 
-static void serve(Variants *variants, Client *client)
+static void run_installer_search(Variants *variants, InstallerSearch *search)
 {
-    PwInstaller installer = client->installer;
+    PwInstaller installer = search->installer;
     installer.is_uv |= variants->solver->chooser->known->context->mode == PW_RESOLVE_AS_UV;
     installer.left_out = variants->solver->left_out;
     const PwSolution *solution = solve_as(variants->solver, variants->pins, &installer);
-    client->solution = solution;
-    client->left_out = g_hash_table_size(installer.left_out);
-    variants->uv_differs |= solution->status == PW_UNSOLVED_CONFLICT && solution->passed_over;
+    search->solution = solution;
+    search->left_out = g_hash_table_size(installer.left_out);
+    variants->uv_differs |=
+        solution->status == PW_UNSOLVED_CONFLICT && solution->had_conditional_left;
     if (solution->status == PW_SOLVED) {
         g_ptr_array_add(variants->found.solutions, (void *)solution);
         look_through(variants, solution, NULL);
@@ -233,26 +235,26 @@ void pw_variants_clear(PwVariants *variants)
 PwVariants pw_pin_set_variants(const PwPinSetSolver *solver, const GPtrArray *pins,
                                const PwSolution *solution)
 {
-    g_autoptr(GArray) clients = g_array_new(false, false, sizeof(Client));
+    g_autoptr(GArray) searches = g_array_new(false, false, sizeof(InstallerSearch));
     g_autoptr(GArray) siblings = g_array_new(false, false, sizeof(Sibling));
     g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
     PwVariants found = {.solutions = g_ptr_array_new(),
                         .siblings = g_array_new(false, false, sizeof(PwSiblingSolution))};
-    Variants variants = {solver, pins, found, clients, siblings, followed, false};
+    Variants variants = {solver, pins, found, searches, siblings, followed, false};
     g_ptr_array_add(found.solutions, (void *)solution);
     look_through(&variants, solution, NULL);
-    for (unsigned next = 0; next_client(&variants) || next < siblings->len;) {
-        for (Client *client; (client = next_client(&variants));)
-            serve(&variants, client);
+    for (unsigned next = 0; next_search(&variants) || next < siblings->len;) {
+        for (InstallerSearch *search; (search = next_search(&variants));)
+            run_installer_search(&variants, search);
         for (; next < siblings->len; next++)
             if (g_hash_table_add(followed, (void *)g_array_index(siblings, Sibling, next).file))
                 follow_sibling(&variants, g_array_index(siblings, Sibling, next));
     }
-    PW_FOREACH_VALUE(const Client, client, clients) {
-        found.has_gaps |= has_failed(client);
-        if (has_failed(client) && !client->installer.is_uv &&
-            client->installer.system == PW_NEWEST_SYSTEM)
-            found.conflict = client->solution;
+    PW_FOREACH_VALUE(const InstallerSearch, search, searches) {
+        found.fails_for_some |= has_failed(search);
+        if (has_failed(search) && !search->installer.is_uv &&
+            search->installer.system == PW_NEWEST_SYSTEM)
+            found.conflict = search->solution;
     }
     return found;
 }

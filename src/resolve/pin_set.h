@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     GPtrArray *solutions;       /* PwSolution for the pins */
     GArray *siblings;           /* PwSiblingSolution, for wheels that none of those follows */
-    bool has_gaps;              /* some installer or machine has no solution */
+    bool fails_for_some;        /* some installer or machine has no solution */
     const PwSolution *conflict; /* if pip on the newest machine is one of those, its failure */
 } PwVariants;
 

@@ -105,6 +105,9 @@ void pw_plan_add_candidate(PwPlan *plan, const PwCandidate *candidate)
     pw_index_put(plan->files, entry);
     if (!candidate->entry)
         pw_link_array_append(plan->links, pw_link_ref(candidate->link));
+    if (candidate->real)
+        pw_renames_add(plan->renames, candidate->project, candidate->real->project,
+                       pw_version_text(candidate->version), candidate->rename_reason);
 }
 
 void pw_plan_refresh(PwPlan *plan)
@@ -148,9 +151,6 @@ static void gather_dependency(Collector *collector, const PwListResult *result,
     const PwResolveContext *context = collector->chooser->known->context;
     if (is_new && (pw_context_has_upstream(context) || context->guiding_pins))
         pw_warn_about_release(collector->chooser, solution, dependency);
-    if (is_new && chosen->real)
-        pw_renames_add(collector->plan->renames, chosen->project, chosen->real->project,
-                       pw_version_text(chosen->version), chosen->rename_reason);
 }
 
 /* Returns the node of `root`. The root of a sibling is no pin, and so no reason. */
@@ -248,7 +248,7 @@ PwPlan *pw_plan_solve(const PwResolveContext *context, const GPtrArray *lists)
         return NULL;
 
     g_autoptr(PwPlan) plan = new_plan(context, lists);
-    pw_pin_errors_report(plan, chooser, results);
+    pw_pin_errors_report(plan, context, results);
     gather_files(plan, chooser, results);
     PW_FOREACH(const PwHeldBack, held, held_back)
         pw_held_back_report(held, context->config, plan->problems);

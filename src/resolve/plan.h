@@ -7,6 +7,7 @@
 
 typedef struct {
     const PwPin *pin;
+    const PwPinList *list;
     PwTargetSet wanted;  /* those that its marker, or its one file's tags, admit */
     PwTargetSet lacking; /* those of them that cannot have it */
     bool failed;         /* then none of its files are in the plan */

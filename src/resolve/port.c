@@ -95,10 +95,7 @@ static PwPin *port_pin(const Port *port, const PwPin *pin)
     g_autofree char *name = named ? g_strdup(named->project) : port_name(port, old);
     g_autofree char *extras = port_extras(port, old->extras);
     g_autofree char *specifier = port_specifier(port, old, named);
-    g_autofree char *text =
-        g_strdup_printf("%s[%s]%s%s%s", name, extras, specifier, old->marker ? "; " : "",
-                        old->marker ? pw_marker_text(old->marker) : "");
-    g_autoptr(PwRequirement) requirement = pw_requirement_parse(text, NULL);
+    g_autoptr(PwRequirement) requirement = pw_requirement_new(name, extras, specifier, old->marker);
     PwPin *ported = pw_pin_new(requirement ? requirement : old, pin->place);
     ported->marker = g_strdup(pin->marker);
     ported->comment = g_strdup(pin->comment);

@@ -15,7 +15,7 @@ typedef struct {
     Pinning pinning;
     bool preferred;
     bool of_cuda;
-    bool is_refused;
+    bool has_denied_flaw;
     bool is_young;
     bool lowest_first;
     unsigned tier;       /* below all others for a build that does not suit the index */
@@ -70,12 +70,11 @@ static int compare_ranked(const void *left, const void *right)
     order = order ? order : b->preferred - a->preferred;
     order = order ? order : (b->tier > a->tier) - (b->tier < a->tier);
     order = order ? order : b->of_cuda - a->of_cuda;
-    order = order ? order : a->is_refused - b->is_refused;
+    order = order ? order : a->has_denied_flaw - b->has_denied_flaw;
     order = order ? order : a->is_young - b->is_young;
     if (order)
         return order;
-    order =
-        pw_version_compare_through(b->candidate->version, a->candidate->version, PW_VERSION_DEV);
+    order = pw_version_compare_public(b->candidate->version, a->candidate->version);
     if (!order && a->label_rank != b->label_rank)
         return (int)b->label_rank - (int)a->label_rank;
     order = order ? order : pw_version_compare(b->candidate->version, a->candidate->version);
@@ -151,7 +150,8 @@ PwReadiness pw_preference_sort(PwChooser *chooser, GPtrArray *candidates, bool i
             .is_young = pw_cooldown_holds(context, candidate),
             .of_cuda = is_named || (is_toolkit && pw_toolkit_is_of_cuda(candidate->version,
                                                                         context->config->cuda)),
-            .is_refused = pw_context_denied_flaw(context, candidate->project, candidate->version),
+            .has_denied_flaw =
+                pw_context_denied_flaw(context, candidate->project, candidate->version),
             .lowest_first = is_named && pw_specifier_anchor(named->specifier),
         };
         rank_build(context, &ranked);

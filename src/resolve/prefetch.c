@@ -39,11 +39,11 @@ void pw_prefetch_older(PwTrail *trail, const PwSlot *slot)
         return;
     want_next(facts->chooser, slot, pw_pubgrub_allowed(slot->project->variable), tried);
     /* A failure that has climbed through some projects may well climb through as many more. */
-    const PwDependency *above = tried == 1 && facts->walked > 1 ? slot->first->via : NULL;
-    for (unsigned i = 0; above && i < facts->walked; i++, above = above->via) {
+    const PwDependency *above = tried == 1 && facts->retried_projects > 1 ? slot->first->via : NULL;
+    for (unsigned i = 0; above && i < facts->retried_projects; i++, above = above->via) {
         PwProjectVariable *project =
             g_hash_table_lookup(facts->projects, above->requirement->project);
         want_next(facts->chooser, pw_trail_slot(trail, project), NULL,
-                  facts->walked_files / facts->walked);
+                  facts->retried_files / facts->retried_projects);
     }
 }

@@ -30,8 +30,7 @@ static void queue_extras(Walk *walk, PwEntry *release, const PwRequirement *requ
 
 static bool runs(PwTargetEval *eval, PwEntry *entry)
 {
-    return pw_target_eval_tags_fit(eval, entry->file) &&
-           !pw_target_eval_python_misfit(eval, entry->file);
+    return pw_target_eval_runs(eval, entry->file);
 }
 
 /* Lower is better: installers take a yanked release or a pre-release only if they must. */
@@ -55,8 +54,7 @@ static void meet(Walk *walk, const PwRequirement *requirement, PwIndex *needs)
     }
     if (!best)
         return;
-    while (position > 0 && pw_filename_same_release(entries->pdata[position - 1]->name, best->name))
-        position--;
+    position = pw_entry_array_release_start(entries, best->name, position);
     pw_index_put(needs, entries->pdata[position]);
     queue_extras(walk, entries->pdata[position], requirement);
 }

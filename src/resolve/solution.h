@@ -36,12 +36,12 @@ typedef struct {
 typedef struct {
     PwSolveStatus status;
     PwExplanation explanation;
-    GPtrArray *roots;       /* PwDependency, one for each pin, in their order */
-    GHashTable *picks;      /* project to PwPick */
-    GPtrArray *conflicting; /* for PW_UNSOLVED_CONFLICT, the PwPin that have a part in it */
-    const PwPin *toolkit;   /* the pin of cuda-toolkit that counted, or NULL */
-    bool passed_over;       /* it gave up on a project that had, say, a pre-release left */
-    guint64 steps;          /* the work that it took */
+    GPtrArray *roots;          /* PwDependency, one for each pin, in their order */
+    GHashTable *picks;         /* project to PwPick */
+    GPtrArray *conflicting;    /* for PW_UNSOLVED_CONFLICT, the PwPin that have a part in it */
+    const PwPin *toolkit;      /* the pin of cuda-toolkit that counted, or NULL */
+    bool had_conditional_left; /* it gave up on a project that had, say, a pre-release left */
+    guint64 steps;             /* the work that it took, on which tests put a bound */
 } PwSolution;
 
 PwSolution *pw_solution_new(void);

@@ -228,7 +228,7 @@ static void rule_out(Search *search, PwSlot *slot, const PwQuery *query, const P
         pw_trail_move(&search->trail, slot, PW_TURN_LAST);
         return;
     }
-    search->solution->passed_over |= is_conditional;
+    search->solution->had_conditional_left |= is_conditional;
     const PwFact *blamed = is_conditional ? narrowest : NULL;
     for (unsigned i = 0; i < slot->facts->len; i++) {
         const PwDependency *dependency = g_ptr_array_index(slot->dependencies, i);

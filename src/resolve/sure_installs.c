@@ -19,8 +19,7 @@ static bool has_unlike_sibling(const PwIndex *index, PwFile *file)
     unsigned start = 0;
     if (!pw_entry_array_locate(entries, file->name, &start))
         return true;
-    while (start && pw_filename_same_release(entries->pdata[start - 1]->name, file->name))
-        start--;
+    start = pw_entry_array_release_start(entries, file->name, start);
     for (unsigned i = start, end = pw_entry_array_release_end(entries, start); i < end; i++)
         if (!pw_metadata_same_requirements(entries->pdata[i]->file->metadata, file->metadata))
             return true;
@@ -28,8 +27,8 @@ static bool has_unlike_sibling(const PwIndex *index, PwFile *file)
 }
 
 /* Whether the dependency may get this file only because something else asked for it. */
-static bool is_borrowed(const PwResolveContext *context, const PwDependency *dependency,
-                        const PwPick *pick)
+static bool needs_another_pin(const PwResolveContext *context, const PwDependency *dependency,
+                              const PwPick *pick)
 {
     const PwCandidate *candidate = pick->candidate;
     return candidate->yanked || pw_naming_is_placeholder(candidate->file->name) ||
@@ -39,7 +38,7 @@ static bool is_borrowed(const PwResolveContext *context, const PwDependency *dep
 }
 
 /* The wheels that need, at any depth, what they might not get by themselves are not sure. */
-static void doubt_borrowers(Trial *trial, const PwSolution *solution)
+static void drop_dependents_from_sure(Trial *trial, const PwSolution *solution)
 {
     g_autoptr(GHashTable) dependents = pw_groups_new();
     g_autoptr(GPtrArray) doubted = g_ptr_array_new();
@@ -48,8 +47,8 @@ static void doubt_borrowers(Trial *trial, const PwSolution *solution)
     for (const PwPick *pick; g_hash_table_iter_next(&iter, NULL, (void **)&pick);)
         PW_FOREACH(const PwDependency, dependency, pick->dependencies) {
             pw_groups_add(dependents, dependency->requirement->project, pick->candidate->project);
-            if (is_borrowed(trial->chooser->known->context, dependency,
-                            pw_solution_pick(solution, dependency)))
+            if (needs_another_pin(trial->chooser->known->context, dependency,
+                                  pw_solution_pick(solution, dependency)))
                 g_ptr_array_add(doubted, (char *)pick->candidate->project);
         }
     g_autoptr(GHashTable) projects = g_hash_table_new(g_str_hash, g_str_equal);
@@ -75,7 +74,7 @@ static void try_together(Trial *trial, const GPtrArray *pins, unsigned start, un
     }
     g_autoptr(PwSolution) solution = pw_solve(trial->chooser, part, trial->no_constraints);
     if (solution->status == PW_SOLVED) {
-        doubt_borrowers(trial, solution);
+        drop_dependents_from_sure(trial, solution);
     } else {
         try_together(trial, pins, start, (start + end) / 2);
         try_together(trial, pins, (start + end) / 2, end);
@@ -90,8 +89,7 @@ static void try_target(Trial *trial, const GPtrArray *pins)
     g_autoptr(GPtrArray) layers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (unsigned i = pins->len; i-- > 0;) {
         PwPin *pin = g_ptr_array_index(pins, i);
-        if (!pw_target_eval_tags_fit(eval, pin->only) ||
-            pw_target_eval_python_misfit(eval, pin->only))
+        if (!pw_target_eval_runs(eval, pin->only))
             continue;
         unsigned layer = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pin->requirement->project));
         g_hash_table_insert(counts, pin->requirement->project, GUINT_TO_POINTER(layer + 1));

@@ -212,19 +212,16 @@ bool pw_target_eval_is_among(PwTargetEval *eval, PwTargetSet set)
     return holds(eval, set);
 }
 
+bool pw_target_eval_runs(PwTargetEval *eval, PwFile *file)
+{
+    return pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file);
+}
+
 PwTargetSet pw_target_eval_where_runs(PwTargetEval *eval, PwFile *file)
 {
     PwTargetSet set = PW_NO_TARGETS;
     PW_FOREACH_TARGET_GROUP(eval, pw_targets_all(eval->targets), PW_LATEST_PATCH)
-        if (pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file))
+        if (pw_target_eval_runs(eval, file))
             set = pw_target_set_union(set, eval->alike);
     return set;
-}
-
-bool pw_target_eval_runs_anywhere(PwTargetEval *eval, PwFile *file)
-{
-    PW_FOREACH_TARGET_GROUP(eval, pw_targets_all(eval->targets), PW_LATEST_PATCH)
-        if (pw_target_eval_tags_fit(eval, file) && !pw_target_eval_python_misfit(eval, file))
-            return true;
-    return false;
 }

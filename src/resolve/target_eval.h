@@ -36,9 +36,9 @@ void pw_target_eval_focus(PwTargetEval *eval, PwTargetSet targets, unsigned patc
          targets_left = pw_target_set_minus(targets_left, (eval)->alike))
 
 bool pw_target_eval_is_among(PwTargetEval *eval, PwTargetSet set);
-/* Whether any target can use the file. This moves the focus. */
-bool pw_target_eval_runs_anywhere(PwTargetEval *eval, PwFile *file);
-/* The targets that can. This moves the focus too. */
+/* Whether the file's tags fit, and its Requires-Python admits the target. */
+bool pw_target_eval_runs(PwTargetEval *eval, PwFile *file);
+/* The targets on which it does. This moves the focus. */
 PwTargetSet pw_target_eval_where_runs(PwTargetEval *eval, PwFile *file);
 bool pw_target_eval_tags_fit(PwTargetEval *eval, PwFile *file);
 /* The Requires-Python that rules the file out, or NULL. */

@@ -22,7 +22,7 @@ void pw_trail_init(PwTrail *trail, PwFacts *facts)
     *trail = (PwTrail){.facts = facts,
                        .slots = g_ptr_array_new_with_free_func(free_slot),
                        .dependencies = g_ptr_array_new(),
-                       .targets = g_ptr_array_new(),
+                       .dependency_slots = g_ptr_array_new(),
                        .extended = g_ptr_array_new(),
                        .decisions = g_array_new(false, false, sizeof(Decision)),
                        .waiting = g_sequence_new(NULL)};
@@ -32,7 +32,7 @@ void pw_trail_clear(PwTrail *trail)
 {
     g_ptr_array_unref(trail->slots);
     g_ptr_array_unref(trail->dependencies);
-    g_ptr_array_unref(trail->targets);
+    g_ptr_array_unref(trail->dependency_slots);
     g_ptr_array_unref(trail->extended);
     g_array_unref(trail->decisions);
     g_sequence_free(trail->waiting);
@@ -83,9 +83,9 @@ PwSlot *pw_trail_decided_at(const PwTrail *trail, unsigned level)
 
 PwSlot *pw_trail_slot(PwTrail *trail, PwProjectVariable *project)
 {
-    if (project->state)
-        return project->state;
-    PwSlot *slot = project->state = g_new(PwSlot, 1);
+    if (project->slot)
+        return project->slot;
+    PwSlot *slot = project->slot = g_new(PwSlot, 1);
     *slot = (PwSlot){.project = project,
                      .dependencies = pw_dependency_array_new(),
                      .facts = g_ptr_array_new(),
@@ -119,7 +119,7 @@ static void add(PwTrail *trail, PwFact *fact, PwDependency *dependency)
     g_ptr_array_add(slot->dependencies, dependency);
     g_ptr_array_add(slot->facts, fact);
     g_ptr_array_add(trail->dependencies, dependency);
-    g_ptr_array_add(trail->targets, slot);
+    g_ptr_array_add(trail->dependency_slots, slot);
     if (moves)
         update_line(trail, slot);
 }
@@ -131,7 +131,7 @@ static void *pop(GPtrArray *array)
 
 static void remove_last(PwTrail *trail)
 {
-    PwSlot *slot = pop(trail->targets);
+    PwSlot *slot = pop(trail->dependency_slots);
     PwDependency *dependency = pop(trail->dependencies);
     bool moves = slot->first == dependency || is_exact(dependency);
     slot->first = slot->first == dependency ? NULL : slot->first;
@@ -210,7 +210,7 @@ bool pw_trail_follow(PwTrail *trail)
 {
     while (trail->followed < trail->dependencies->len) {
         unsigned position = trail->followed++;
-        if (follow(trail, g_ptr_array_index(trail->targets, position),
+        if (follow(trail, g_ptr_array_index(trail->dependency_slots, position),
                    g_ptr_array_index(trail->dependencies, position)))
             return true;
     }

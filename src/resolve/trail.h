@@ -37,10 +37,10 @@ typedef struct {
 typedef struct {
     PwFacts *facts;
     GPtrArray *slots;
-    GPtrArray *dependencies; /* PwDependency in force, in the order in which they came */
-    GPtrArray *targets;      /* the PwSlot of each */
-    unsigned followed;       /* those before this one have had their extras followed */
-    GPtrArray *extended;     /* PwSlot, once for each extra that it gained */
+    GPtrArray *dependencies;     /* PwDependency in force, in the order in which they came */
+    GPtrArray *dependency_slots; /* the PwSlot of each */
+    unsigned followed;           /* those before this one have had their extras followed */
+    GPtrArray *extended;         /* PwSlot, once for each extra that it gained */
     GArray *decisions;
     GSequence *waiting; /* PwSlot that are needed and undecided */
     unsigned late_count;

@@ -10,9 +10,10 @@
 typedef struct {
     const PwRequirement *requirement;
     unsigned minor;
-    const PwPin *pin; /* at the top of the chain */
-    PwEntry *parent;  /* NULL for the pin itself */
-    PwPlanNode *node; /* of what has the requirement */
+    const PwPin *pin;      /* at the top of the chain */
+    PwEntry *parent;       /* NULL for the pin itself */
+    PwPlanNode *node;      /* of what has the requirement */
+    const PwPinList *list; /* of the pin */
 } Demand;
 
 typedef struct {
@@ -70,8 +71,9 @@ static void follow_extra(const Walk *walk, const Demand *demand, PwEntry *entry,
     if (g_hash_table_contains(walk->added, entry))
         g_ptr_array_add(node->filenames, pw_filename_ref(entry->name));
     PW_FOREACH(const PwRequirement, requirement, entry->file->metadata->requires) {
-        Demand next = {requirement, first_applying(walk, requirement, extra, minor), demand->pin,
-                       entry, node};
+        Demand next = {requirement, first_applying(walk, requirement, extra, minor),
+                       demand->pin, entry,
+                       node,        demand->list};
         if (next.minor && !requirement->url)
             g_array_append_val(walk->demands, next);
     }
@@ -178,6 +180,10 @@ static PwReadiness choose(const Walk *walk, const Demand *demand, unsigned minor
     g_autoptr(GPtrArray) dependencies = pw_dependency_array_new();
     g_ptr_array_add(dependencies,
                     pw_dependency_for_pin(demand->parent ? asked : demand->pin, false));
+    PW_FOREACH(const PwPin, bound, demand->list->constraints)
+        if (g_str_equal(bound->requirement->project, demand->requirement->project) &&
+            first_applying(walk, bound->requirement, "", minor) == minor)
+            g_ptr_array_add(dependencies, pw_dependency_for_pin(bound, true));
     g_auto(PwChoices) choices = {0};
     focus(walk, minor);
     PwReadiness readiness = pw_chooser_choose(walk->chooser, dependencies, &choices);
@@ -271,7 +277,7 @@ static void add_roots(const Walk *walk)
         if (outcome->failed || !minor ||
             (pin->only && !(outcome->newest && pw_context_has_upstream(walk->context))))
             continue;
-        Demand demand = {pin->requirement, minor, pin, NULL, new_node(walk)};
+        Demand demand = {pin->requirement, minor, pin, NULL, new_node(walk), outcome->list};
         g_ptr_array_add(outcome->roots, demand.node);
         g_array_append_val(walk->demands, demand);
     }

@@ -3,6 +3,7 @@
 #include "base/batch.h"
 #include "base/embedded.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "model/layout.h"
 #include "site/markup.h"
 #include "site/owner.h"
@@ -24,7 +25,7 @@ typedef struct {
 
 static bool is_foreign(const char *path)
 {
-    PwOwner owner = pw_owner_of(path, PW_MARK_BROWSE);
+    PwOwner owner = pw_owner_of(path, PW_GENERATOR_BROWSE);
     return owner != PW_OWNER_US && owner != PW_OWNER_NOBODY;
 }
 
@@ -57,7 +58,7 @@ static bool put_extra_stylesheet(const Output *output, GError **error)
     const PwConfig *config = output->config;
     g_autofree char *path = g_build_filename(config->root, EXTRA_STYLESHEET, NULL);
     if (!config->stylesheet) {
-        if (pw_owner_of(path, PW_MARK_BROWSE) == PW_OWNER_US)
+        if (pw_owner_of(path, PW_GENERATOR_BROWSE) == PW_OWNER_US)
             pw_batch_remove(output->batch, path);
         return true;
     }
@@ -70,8 +71,8 @@ static bool put_extra_stylesheet(const Output *output, GError **error)
                         source ? "it is not UTF-8; save it as that" : failure->message);
         return true;
     }
-    text += g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0;
-    char *marked = g_strconcat("/* generator: \"" PW_MARK_BROWSE "\" */\n", text, NULL);
+    text += pw_text_bom_size(text, strlen(text));
+    char *marked = g_strconcat("/* generator: \"" PW_GENERATOR_BROWSE "\" */\n", text, NULL);
     g_autoptr(GBytes) bytes = g_bytes_new_take(marked, strlen(marked));
     return put_file(output, EXTRA_STYLESHEET, bytes, error);
 }

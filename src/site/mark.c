@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/batch.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "model/layout.h"
 #include "site/owner.h"
 
@@ -71,7 +72,7 @@ char *pw_mark_read_id(const char *folder)
     const char *start = text ? g_bytes_get_data(text, NULL) : "";
     /* An admin may write this file, with any editor. */
     g_autofree char *id =
-        g_strstrip(g_ascii_strdown(start + 3 * g_str_has_prefix(start, "\uFEFF"), -1));
+        g_strstrip(g_ascii_strdown(start + pw_text_bom_size(start, strlen(start)), -1));
     return g_uuid_string_is_valid(id) ? g_steal_pointer(&id) : NULL;
 }
 

@@ -1,10 +1,8 @@
 #include "site/needs.h"
 
 #include "base/text.h"
+#include "model/target_markers.h"
 #include "site/coverage.h"
-
-/* Any recent patch release will do to tell a marker's Pythons apart. */
-#define PATCH 99
 
 typedef struct {
     PwEntry *parent;
@@ -60,30 +58,19 @@ static void collect_needs(const Search *search, const PwEntryArray *entries)
     }
 }
 
-static PwTargetSet where_true(const PwTargets *targets, const PwMarker *marker, const char *extra)
-{
-    PwTargetSet set = PW_NO_TARGETS;
-    for (unsigned i = 0; i < pw_targets_count(targets); i++) {
-        PwEnvironment environment = pw_platform_environment(pw_targets_platform(targets, i),
-                                                            pw_targets_python(targets, i), PATCH);
-        if (pw_marker_evaluate(marker, &environment, extra) == PW_MARKER_TRUE)
-            pw_target_set_add(&set, i);
-    }
-    return set;
-}
-
 static PwTargetSet where_needed(const Search *search, const Need *need)
 {
     const PwMarker *marker = need->requirement->marker;
     if (!marker)
         return pw_targets_all(search->targets);
-    PwTargetSet set = where_true(search->targets, marker, "");
+    g_autoptr(GPtrArray) asked = g_ptr_array_new();
     for (char **extra = need->parent->file->metadata->extras; *extra; extra++) {
         g_autofree char *key = g_strdup_printf("%s[%s]", need->parent->name->project, *extra);
         if (g_hash_table_contains(search->extras, key))
-            set = pw_target_set_union(set, where_true(search->targets, marker, *extra));
+            g_ptr_array_add(asked, *extra);
     }
-    return set;
+    g_ptr_array_add(asked, NULL);
+    return pw_targets_where(search->targets, marker, (const char *const *)asked->pdata);
 }
 
 /* How many of the sorted entries are no later than `version`, whatever their labels. */
@@ -93,7 +80,7 @@ static unsigned count_up_to(const PwEntryArray *entries, const PwVersion *versio
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
         const PwVersion *there = entries->pdata[middle]->name->version;
-        if (pw_version_compare_through(there, version, PW_VERSION_DEV) > 0)
+        if (pw_version_compare_public(there, version) > 0)
             high = middle;
         else
             low = middle + 1;
@@ -111,7 +98,7 @@ static void meet_need(const Search *search, const Need *need)
     for (unsigned i = exact ? count_up_to(entries, exact) : entries->len;
          i-- > 0 && pw_target_set_any(unmet);) {
         PwEntry *entry = entries->pdata[i];
-        if (exact && pw_version_compare_through(entry->name->version, exact, PW_VERSION_DEV) < 0)
+        if (exact && pw_version_compare_public(entry->name->version, exact) < 0)
             return;
         PwTargetSet covered = pw_coverage_of(search->coverage, entry->file);
         if (pw_entry_yanked(entry) || !pw_target_set_overlaps(unmet, covered) ||

@@ -75,3 +75,9 @@ bool pw_owner_file_holds(const char *path, GBytes *text)
     return g_str_has_suffix(path, ".gz") ? pw_gzip_holds(found, data, size)
                                          : g_bytes_equal(found, text);
 }
+
+bool pw_owner_fail_taken(const char *path, GError **error)
+{
+    return pw_fail(error, PW_ERROR_FAILED,
+                   "%s is the page of another index or project: rename the inner index", path);
+}

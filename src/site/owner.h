@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 
-#define PW_MARK_INDEX "pinwheel index"
-#define PW_MARK_STATE "pinwheel state"
-#define PW_MARK_BROWSE "pinwheel browse"
+#define PW_GENERATOR_INDEX "pinwheel index"
+#define PW_GENERATOR_STATE "pinwheel state"
+#define PW_GENERATOR_BROWSE "pinwheel browse"
 char *pw_owner_project_mark(const char *project);
 
 typedef enum {
@@ -21,3 +21,5 @@ typedef enum {
 PwOwner pw_owner_of(const char *path, const char *mark);
 /* Whether the file has exactly these bytes; for a .gz, once unpacked. */
 bool pw_owner_file_holds(const char *path, GBytes *text);
+/* For a page of PW_OWNER_OTHER. Returns false. */
+bool pw_owner_fail_taken(const char *path, GError **error);

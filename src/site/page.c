@@ -12,7 +12,7 @@ PwPage *pw_page_new(const char *root, const char *index, const char *project)
     PwPage *page = g_new0(PwPage, 1);
     for (unsigned i = 0; i < PW_PAGE_FILES; i++)
         page->paths[i] = g_strconcat(directory, "/", pw_layout_page_files[i], NULL);
-    page->mark = project ? pw_owner_project_mark(project) : g_strdup(PW_MARK_INDEX);
+    page->mark = project ? pw_owner_project_mark(project) : g_strdup(PW_GENERATOR_INDEX);
     return page;
 }
 
@@ -62,9 +62,7 @@ bool pw_page_write(const PwPage *page, PwBatch *batch, GError **error)
         if (!bytes)
             continue;
         if (is_another_page(page, i))
-            return pw_fail(error, PW_ERROR_FAILED,
-                           "%s is the page of another index or project: rename the inner index",
-                           page->paths[i]);
+            return pw_owner_fail_taken(page->paths[i], error);
         if (!pw_batch_write(batch, page->paths[i], bytes, error))
             return false;
     }

@@ -192,8 +192,7 @@ static bool check_file(const char *path, const char *mark, GError **error)
 {
     PwOwner owner = pw_owner_of(path, mark);
     if (owner == PW_OWNER_OTHER)
-        return pw_fail(error, PW_ERROR_FAILED,
-                       "%s is the page of another index or project: rename the inner index", path);
+        return pw_owner_fail_taken(path, error);
     return owner != PW_OWNER_STRANGER ||
            pw_fail(error, PW_ERROR_FAILED,
                    "cannot write %s: a file that pinwheel did not write is in the way; move it",
@@ -207,7 +206,7 @@ bool pw_pages_check_place(const char *root, const char *index, const char *proje
         if (!check_file(page->paths[i], page->mark, error))
             return false;
     g_autofree char *state = project ? NULL : pw_page_state_path(root, index);
-    return !state || check_file(state, PW_MARK_STATE, error);
+    return !state || check_file(state, PW_GENERATOR_STATE, error);
 }
 
 static void report_file(const char *root, const char *path, GPtrArray *faults)

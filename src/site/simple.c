@@ -104,7 +104,7 @@ GBytes *pw_simple_project_html(const char *index, const PwEntryArray *entries)
 
 GBytes *pw_simple_index_html(const GPtrArray *projects)
 {
-    GString *html = open_html(PW_MARK_INDEX, "Simple index", NULL);
+    GString *html = open_html(PW_GENERATOR_INDEX, "Simple index", NULL);
     PW_FOREACH(const char, project, projects)
         g_string_append_printf(html, "<a href=\"%s/\">%s</a><br>\n", project, project);
     return close_html(html);
@@ -201,13 +201,13 @@ GBytes *pw_simple_index_json(const GPtrArray *projects)
     json_t *items = json_array();
     PW_FOREACH(char, project, projects)
         json_array_append_new(items, json_pack("{ss}", "name", project));
-    return close_json(json_pack("{ss s{ss} so}", "_generator", PW_MARK_INDEX, "meta", "api-version",
-                                API_VERSION, "projects", items));
+    return close_json(json_pack("{ss s{ss} so}", "_generator", PW_GENERATOR_INDEX, "meta",
+                                "api-version", API_VERSION, "projects", items));
 }
 
 GBytes *pw_simple_state_json(const PwIndex *index)
 {
-    return close_json(json_pack("{ss sI so}", "_generator", PW_MARK_STATE, "snapshot",
+    return close_json(json_pack("{ss sI so}", "_generator", PW_GENERATOR_STATE, "snapshot",
                                 (json_int_t)index->snapshot, "hold", pw_json_text(index->hold)));
 }
 

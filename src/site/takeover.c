@@ -34,7 +34,7 @@ static char *saved_path(const PwConfig *config, const char *path)
 
 static bool is_strangers(const char *path)
 {
-    return pw_owner_of(path, PW_MARK_INDEX) == PW_OWNER_STRANGER;
+    return pw_owner_of(path, PW_GENERATOR_INDEX) == PW_OWNER_STRANGER;
 }
 
 static bool save_page(const PwConfig *config, const char *index, const char *project,

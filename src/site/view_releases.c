@@ -191,10 +191,7 @@ static json_t *add_row(Table *table, Release release, json_t *project)
 /* The release whose last file is just before `end`. */
 static Release release_before(const PwEntryArray *entries, unsigned end)
 {
-    unsigned start = end - 1;
-    while (start > 0 &&
-           pw_filename_same_release(entries->pdata[start - 1]->name, entries->pdata[end - 1]->name))
-        start--;
+    unsigned start = pw_entry_array_release_start(entries, entries->pdata[end - 1]->name, end);
     return (Release){(PwEntry *const *)&entries->pdata[start], end - start};
 }
 

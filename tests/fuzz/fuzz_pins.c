@@ -42,8 +42,9 @@ static void check_list(const PwPinList *list)
     g_assert_cmpuint(pins, ==, list->pins->len);
     PW_FOREACH(const PwProblem, problem, list->problems) {
         const char *message = problem->message;
-        g_assert_true(strchr("abc", message[0]) && message[1] == ':' &&
-                      g_ascii_isdigit(message[2]));
+        g_assert_true(
+            problem->code == PW_PROBLEM_EMPTY_PIN_LIST ||
+            (strchr("abc", message[0]) && message[1] == ':' && g_ascii_isdigit(message[2])));
     }
 }
 
@@ -53,7 +54,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         files[i] = fuzz_text(data + used, size - used);
         used += strlen(files[i]) + 1;
     }
-    g_autoptr(PwPinList) list = pw_pins_read_with(load, "/p/a", "/p");
+    g_autoptr(PwTargets) targets = pw_targets_new((const char *[]){"linux_x86_64", NULL},
+                                                  (const char *[]){"3.13", NULL}, NULL);
+    const PwConfig mirror = {.directory = "/p", .url_hosts = (char *[]){NULL}};
+    const PwIndexConfig index = {.name = "index", .targets = targets};
+    g_autoptr(PwPinList) list = pw_pins_read_for(load, "/p/a", &mirror, &index);
     check_list(list);
     for (size_t i = 0; i < FILES; i++)
         g_clear_pointer(&files[i], g_free);

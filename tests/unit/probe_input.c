@@ -1,5 +1,6 @@
 #include "probe.h"
 
+#include "base/fs.h"
 #include "input/config.h"
 #include "input/pins.h"
 
@@ -90,7 +91,13 @@ static json_t *describe_problem(const void *item)
 /* PATH DIRECTORY */
 json_t *ask_pins(const json_t *question, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(PwPinList) list = pw_pins_read(argument(question, 1), argument(question, 2));
+    g_autoptr(PwTargets) targets = pw_targets_new((const char *[]){"linux_x86_64", NULL},
+                                                  (const char *[]){"3.13", NULL}, NULL);
+    const PwConfig mirror = {.directory = (char *)argument(question, 2),
+                             .url_hosts = (char *[]){NULL}};
+    const PwIndexConfig index = {.name = "index", .targets = targets};
+    g_autoptr(PwPinList) list =
+        pw_pins_read_for(pw_fs_read, argument(question, 1), &mirror, &index);
     return json_pack("{so so sb so so}", "pins", map(list->pins, describe_pin), "constraints",
                      map(list->constraints, describe_pin), "pre", list->prereleases, "lines",
                      map(list->lines, describe_line), "problems",

@@ -22,6 +22,7 @@ static void test_files(void)
         {"torch-1.4.0+cu92", "CUDA 9.2"},
         {"torch-2.9.0+rocm6.4", "ROCm 6.4"},
         {"torch-2.7.1+rocm7.0.2.git1a2b", "ROCm 7.0"},
+        {"torch-2.9.1+rocm7.10.0", "ROCm 7.10"},
         {"vllm-0.9+rocm641", "ROCm 6.4"},
         {"torch-2.9.0+xpu", "XPU"},
         {"torch-2.6.0+cpu.cxx11.abi", "CPU"},

@@ -89,6 +89,14 @@ static void test_both_formats_say_the_same(void)
     }
 }
 
+static void test_only_what_is_read_must_be_text(void)
+{
+    assert_fails(JSON, FILES(ENTRY(",\"yanked\":\"a\\u0000b\"")), "not the JSON");
+    assert_fails(JSON, FILES(ENTRY(",\"yanked\":\"a\\udc00b\"")), "not the JSON");
+    assert_fails(JSON, FILES(ENTRY(",\"yanked\":\"a\xff\"")), "not the JSON");
+    assert_count(JSON, FILES(ENTRY(",\"new\":{\"\\u0000\":[{\"url\":\"\\u0000\"}]}")), 1);
+}
+
 static void test_links_are_resolved(void)
 {
     static const char *const cases[][2] = {
@@ -302,6 +310,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/page/both-formats-say-the-same", test_both_formats_say_the_same);
+    g_test_add_func("/page/text", test_only_what_is_read_must_be_text);
     g_test_add_func("/page/links-are-resolved", test_links_are_resolved);
     g_test_add_func("/page/no-credentials-are-inherited", test_no_credentials_are_inherited);
     g_test_add_func("/page/secrets-are-cut", test_secrets_are_cut_from_a_page);
