@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+from harness.browser import start_chromium
 from harness.mirror import Mirror
 from harness.upstream import Upstream
 
@@ -22,3 +23,9 @@ def keep():
     """Closes each server that it is given when the test ends."""
     with contextlib.ExitStack() as stack:
         yield lambda server: stack.enter_context(contextlib.closing(server))
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with start_chromium() as session:
+        yield session
