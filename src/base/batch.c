@@ -29,6 +29,7 @@ struct PwBatch {
     char *scratch;
     bool has_scratch;
     dev_t device;
+    char *same_device; /* the last folder that was found to be on it, or NULL */
     GArray *steps;
 };
 
@@ -55,6 +56,7 @@ void pw_batch_free(PwBatch *batch)
     if (batch->has_scratch)
         pw_fs_remove_tree(batch->scratch, NULL);
     g_array_unref(batch->steps);
+    g_free(batch->same_device);
     g_free(batch->scratch);
     g_free(batch->top);
     g_free(batch);
@@ -141,10 +143,14 @@ bool pw_batch_move(PwBatch *batch, const char *source, const char *path, GError 
     struct stat info;
     if (!make_scratch(batch, error))
         return false;
-    if (stat(source, &info) != 0)
-        return pw_fail_errno(error, "cannot read %s", source);
-    if (info.st_dev != batch->device)
-        return add_copy(batch, source, path, true, error);
+    g_autofree char *folder = g_path_get_dirname(source);
+    if (g_strcmp0(folder, batch->same_device) != 0) {
+        if (stat(source, &info) != 0)
+            return pw_fail_errno(error, "cannot read %s", source);
+        if (info.st_dev != batch->device)
+            return add_copy(batch, source, path, true, error);
+        pw_text_set(&batch->same_device, folder);
+    }
     add_step(batch, source, path, NULL);
     return true;
 }

@@ -4,7 +4,8 @@
 #include "base/error.h"
 
 GBytes *pw_gzip(const void *data, size_t size);
-/* Whether `packed` is one whole gzip stream of exactly these bytes. Far cheaper than pw_gzip(). */
+/* Whether `packed` is one whole gzip stream of exactly these bytes. Another build of the library,
+ * or another kind of processor, may have packed them in another way. */
 bool pw_gzip_holds(GBytes *packed, const void *data, size_t size);
 /* At most the first `most` bytes of what `packed` holds, with a NUL after them. NULL if the stream
  * is damaged before that point. */

@@ -129,6 +129,16 @@ void pw_db_begin(PwDb *db)
     pw_sql_script(db->sql, "BEGIN IMMEDIATE");
 }
 
+void pw_db_begin_reading(PwDb *db)
+{
+    pw_sql_script(db->sql, "SAVEPOINT reading");
+}
+
+void pw_db_end_reading(PwDb *db)
+{
+    pw_sql_script(db->sql, "RELEASE reading");
+}
+
 bool pw_db_commit(PwDb *db, GError **error)
 {
     pw_sql_script(db->sql, "COMMIT");

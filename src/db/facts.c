@@ -60,9 +60,11 @@ void pw_db_store_facts(PwDb *db, const char *sha256, const PwWheelFacts *facts)
     g_autoptr(GBytes) members = pw_gzip(facts->members->str, facts->members->len);
     g_autofree char *architectures = pw_architectures_text(facts->architectures);
     pw_sql_run(db->sql,
-               "INSERT INTO wheel_facts (sha256, architectures, cuda, refusal, members)"
+               "INSERT OR IGNORE INTO wheel_facts (sha256, architectures, cuda, refusal, members)"
                " VALUES (?1, nullif(?2, ''), nullif(?3, 0), ?4, ?5)",
                "ttitb", sha256, architectures, (int)facts->cuda, facts->refusal, members);
+    if (!sqlite3_changes(db->sql->handle))
+        return;
     gint64 wheel = sqlite3_last_insert_rowid(db->sql->handle);
     int position = 0;
     PW_FOREACH(const PwLibrary, library, facts->libraries)

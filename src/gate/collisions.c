@@ -19,6 +19,13 @@ static char *installed_path(const char *member)
     return g_strdup(g_str_has_prefix(rest, "/data/") ? rest + strlen("/data") : member);
 }
 
+/* That folder has the project's name, so no other wheel writes there. */
+static bool is_in_dist_info(const char *member)
+{
+    const char *found = strstr(member, ".dist-info/");
+    return found && found + strlen(".dist-info") == strchr(member, '/');
+}
+
 static bool is_document(const char *filename)
 {
     static const char *const starts[] = {"licen",   "copying",     "copyright",  "notice",
@@ -117,6 +124,8 @@ void pw_find_collisions(const PwWheelSet *set, PwFindings *findings)
         PwMember member;
         for (size_t at = 0;
              wheel->facts && pw_wheel_facts_next_member(wheel->facts, &at, &member);) {
+            if (is_in_dist_info(member.path))
+                continue;
             g_autofree char *path = installed_path(member.path);
             g_autofree char *key = ignores_case ? g_ascii_strdown(path, -1) : g_strdup(path);
             const Writer *writer = g_hash_table_lookup(writers, key);

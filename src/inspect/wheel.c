@@ -104,11 +104,8 @@ static void find_architectures(PwWheelFacts *facts)
             pw_architectures_add_all(facts->architectures, library->architectures);
 }
 
-static bool read_members(PwWheelFacts *facts, const char *path, GError **error)
+static bool read_members(PwWheelFacts *facts, zip_t *zip, GError **error)
 {
-    g_autoptr(zip_t) zip = pw_zip_open_file(path, error);
-    if (!zip)
-        return false;
     guint64 total = 0;
     for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
         zip_stat_t member;
@@ -127,7 +124,8 @@ PwWheelFacts *pw_inspect_wheel(const char *path, GError **error)
 {
     g_autoptr(PwWheelFacts) facts = pw_wheel_facts_new();
     g_autoptr(GError) cause = NULL;
-    if (!read_members(facts, path, &cause) && !pw_error_is(cause, PW_ERROR_INVALID)) {
+    g_autoptr(zip_t) zip = pw_zip_open_file(path, &cause);
+    if (!(zip && read_members(facts, zip, &cause)) && !pw_error_is(cause, PW_ERROR_INVALID)) {
         pw_fail_with(error, g_steal_pointer(&cause));
         return NULL;
     }
@@ -136,4 +134,13 @@ PwWheelFacts *pw_inspect_wheel(const char *path, GError **error)
     find_architectures(facts);
     facts->cuda = find_cuda_major(facts);
     return g_steal_pointer(&facts);
+}
+
+PwWheelFacts *pw_inspect_plain_wheel(zip_t *zip)
+{
+    for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++)
+        if (is_named_as_library(zip_get_name(zip, (zip_uint64_t)i, 0) ?: ""))
+            return NULL;
+    g_autoptr(PwWheelFacts) facts = pw_wheel_facts_new();
+    return read_members(facts, zip, NULL) ? g_steal_pointer(&facts) : NULL;
 }

@@ -168,10 +168,12 @@ static void read_metadata(PwFetcher *fetcher)
 {
     const PwLinkArray *wanted = fetcher->catalogue->wanted_metadata;
     g_autoptr(PwLinkArray) unknown = pw_link_array_borrowing();
+    pw_db_begin_reading(fetcher->mirror->db);
     PW_FOREACH(PwLink, link, wanted)
         if (!is_pooled(fetcher, link) && !link->metadata &&
             !pw_cache_load_metadata(fetcher->cache, link))
             pw_link_array_append(unknown, link);
+    pw_db_end_reading(fetcher->mirror->db);
     fetch_and_renew(fetcher, unknown, fetch_metadata);
     PW_FOREACH(const PwLink, link, unknown)
         pw_cache_store_metadata(fetcher->cache, link);

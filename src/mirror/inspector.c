@@ -73,6 +73,12 @@ static void note_skipped(const Task *task)
                        task->filename, count - MOST_NOTES_FOR_A_WHEEL);
 }
 
+static void keep(PwInspector *inspector, const char *sha256, const PwWheelFacts *facts)
+{
+    inspector->unstored_weight += pw_wheel_facts_weight(facts);
+    g_hash_table_insert(inspector->unstored, g_strdup(sha256), pw_wheel_facts_ref(facts));
+}
+
 static void take_result(void *data)
 {
     g_autofree Task *task = data;
@@ -81,9 +87,7 @@ static void take_result(void *data)
     inspector->progress.bytes_done += task->size;
     if (!task->error) {
         note_skipped(task);
-        inspector->unstored_weight += pw_wheel_facts_weight(task->facts);
-        g_hash_table_insert(inspector->unstored, g_steal_pointer(&task->sha256),
-                            g_steal_pointer(&task->facts));
+        keep(inspector, task->sha256, task->facts);
     } else if (!pw_error_is(task->error, PW_ERROR_STOPPED)) {
         pw_events_note(inspector->events, "cannot inspect %s: %s", task->filename,
                        task->error->message);
@@ -168,9 +172,15 @@ static void start_reading(PwInspector *inspector, PwFile *file)
     collect(inspector, false, NULL);
 }
 
-static void on_ready(const PwPool *pool G_GNUC_UNUSED, PwFile *file, void *data)
+static void on_ready(PwFile *file, const PwWheelFacts *facts, void *data)
 {
     PwInspector *inspector = data;
+    if (facts) {
+        if (g_hash_table_add(inspector->started, g_strdup(file->sha256)))
+            keep(inspector, file->sha256, facts);
+        collect(inspector, false, NULL);
+        return;
+    }
     if (g_hash_table_contains(inspector->expected, file->name->text)) {
         start_reading(inspector, file);
         return;
@@ -190,7 +200,8 @@ static GHashTable *new_facts_table(void)
                                  (GDestroyNotify)pw_wheel_facts_unref);
 }
 
-PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvents *events)
+PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, bool is_used,
+                              const PwEvents *events)
 {
     PwInspector *inspector = g_new(PwInspector, 1);
     *inspector =
@@ -207,7 +218,8 @@ PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvent
                       .early = new_file_table(),
                       .by_project = pw_groups_new(),
                       .progress.activity = "inspecting"};
-    pw_pool_watch(pool, on_ready, inspector);
+    pw_pool_watch(pool,
+                  (PwPoolWatch){is_used ? pw_inspect_plain_wheel : NULL, on_ready, inspector});
     return inspector;
 }
 

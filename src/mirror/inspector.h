@@ -7,8 +7,10 @@
 
 typedef struct PwInspector PwInspector;
 
-/* Unless it `stores`, what it reads lasts only as long as it does. */
-PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, const PwEvents *events);
+/* Unless it `stores`, what it reads lasts only as long as it does. `is_used` is false if no index
+ * has `inspect`. */
+PwInspector *pw_inspector_new(PwDb *db, PwPool *pool, bool stores, bool is_used,
+                              const PwEvents *events);
 void pw_inspector_free(PwInspector *inspector);
 
 /* Has the wheel read as soon as its download ends, while the others still arrive. */

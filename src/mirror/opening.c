@@ -136,7 +136,11 @@ PwMirror *pw_mirror_open(const PwConfig *config, const PwOpening *opening, PwPro
     if ((locks && !take_lock(mirror, error)) || !read_block_list(mirror, error) ||
         !open_database_and_root(mirror, error))
         return NULL;
-    mirror->inspector = pw_inspector_new(mirror->db, mirror->pool, writes, opening->events);
+    bool inspects = false;
+    PW_FOREACH(const PwIndexConfig, index, config->indexes)
+        inspects |= index->inspect;
+    mirror->inspector =
+        pw_inspector_new(mirror->db, mirror->pool, writes, inspects, opening->events);
     mirror->known_warnings = pw_db_load_known_warnings(mirror->db, opening->command);
     if ((writes && !start_run(mirror, error)) || !recover(mirror, error))
         return NULL;

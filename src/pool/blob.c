@@ -85,14 +85,14 @@ static void finish(PwBlob *blob)
     if (!blob->error && (!same_bytes || same_bytes->state != PW_BLOB_READY))
         g_hash_table_replace(pool->by_key, blob->sha256, blob);
     PwFile file = {.name = blob->expected->name, .sha256 = blob->sha256, .size = blob->size};
-    if (!blob->error && pool->watch)
-        pool->watch(pool, &file, pool->watch_data);
+    if (!blob->error && pool->watch.on_ready)
+        pool->watch.on_ready(&file, blob->contents.facts, pool->watch.data);
+    g_clear_pointer(&blob->contents.facts, pw_wheel_facts_unref);
 }
 
-void pw_pool_watch(PwPool *pool, PwPoolWatch watch, void *data)
+void pw_pool_watch(PwPool *pool, PwPoolWatch watch)
 {
     pool->watch = watch;
-    pool->watch_data = data;
 }
 
 char *pw_pool_find_copy(const PwPool *pool, PwFile *file)

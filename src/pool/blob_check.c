@@ -65,7 +65,7 @@ static void read_contents(PwBlob *blob, char *sha256)
     blob->sha256 = sha256;
     PwContents *contents = &blob->contents;
     if (pw_contents_read(contents, blob->expected->name, blob->pool_path ?: blob->part.path,
-                         &blob->error) &&
+                         blob->pool->watch.examine, &blob->error) &&
         contents->text)
         keep_metadata(blob, contents->text, &blob->error);
     g_clear_pointer(&contents->text, g_bytes_unref);

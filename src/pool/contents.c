@@ -8,6 +8,7 @@ void pw_contents_clear(PwContents *contents)
     g_clear_pointer(&contents->text, g_bytes_unref);
     g_clear_pointer(&contents->build_requires, g_ptr_array_unref);
     g_clear_error(&contents->defect);
+    g_clear_pointer(&contents->facts, pw_wheel_facts_unref);
     g_clear_pointer(&contents->dist_info, g_free);
 }
 

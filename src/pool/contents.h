@@ -2,7 +2,11 @@
 #pragma once
 
 #include "base/zip.h"
+#include "model/facts.h"
 #include "model/link.h"
+
+/* Reads what it can of a wheel that is open anyway. It may return NULL. */
+typedef PwWheelFacts *PwExamine(zip_t *zip);
 
 /* Starts as zeros. */
 typedef struct {
@@ -11,14 +15,15 @@ typedef struct {
     GBytes *text;              /* a wheel's METADATA, byte for byte */
     char *dist_info;           /* the name of a wheel's .dist-info folder */
     GError *defect; /* why installers refuse a wheel though its metadata can be read; or NULL */
+    PwWheelFacts *facts; /* from a PwExamine; or NULL */
 } PwContents;
 
 void pw_contents_clear(PwContents *contents);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwContents, pw_contents_clear)
 
-/* `name` only tells a wheel from an sdist. */
+/* `name` only tells a wheel from an sdist. `examine` may be NULL. */
 bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *path,
-                      GError **error);
+                      PwExamine *examine, GError **error);
 /* Only a zip that `has_all` of the file is searched for a defect. */
 bool pw_contents_read_wheel(PwContents *contents, zip_t *zip, bool has_all, GError **error);
 bool pw_contents_read_sdist(PwContents *contents, const char *path, GError **error);

@@ -23,8 +23,7 @@ struct PwPool {
     bool links_in_place; /* see pool/in_place.h */
     PwWorkers *workers;
     PwFlusher *flusher;
-    PwPoolWatch watch; /* or NULL */
-    void *watch_data;
+    PwPoolWatch watch;    /* zeros if nothing watches */
     GPtrArray *blobs;     /* owns every PwBlob of the run */
     GHashTable *by_key;   /* the newest PwBlob for each key */
     GHashTable *readings; /* "KEY/FILENAME" to the PwLink that had its metadata read */

@@ -5,6 +5,7 @@
 
 #include "model/entry.h"
 #include "net/net.h"
+#include "pool/contents.h"
 
 typedef struct PwPool PwPool;
 
@@ -29,9 +30,13 @@ void pw_pool_read_metadata(PwPool *pool, const PwLinkArray *links, bool will_fet
 void pw_pool_fetch(PwPool *pool, const PwLinkArray *links);
 /* Whether this run has fetched or staged the file. */
 bool pw_pool_is_ready(const PwPool *pool, const PwLink *link);
-/* Has `watch` called, on the main thread, as soon as a file is whole and checked. */
-typedef void (*PwPoolWatch)(const PwPool *pool, PwFile *file, void *data);
-void pw_pool_watch(PwPool *pool, PwPoolWatch watch, void *data);
+typedef struct {
+    PwExamine *examine; /* called on a worker; or NULL */
+    /* Called on the main thread, as soon as a file is whole and checked. `facts` may be NULL. */
+    void (*on_ready)(PwFile *file, const PwWheelFacts *facts, void *data);
+    void *data;
+} PwPoolWatch;
+void pw_pool_watch(PwPool *pool, PwPoolWatch watch);
 /* The path of the file's bytes, staged by this run or stored; NULL if they are neither. */
 char *pw_pool_find_copy(const PwPool *pool, PwFile *file);
 /* Checks a local wheel, every member's CRC too, and stages a copy. */

@@ -52,7 +52,7 @@ bool pw_pool_read_path(PwLink *link, const char *path, bool is_metadata, GError 
     g_auto(PwContents) contents = {0};
     g_autoptr(GBytes) text = is_metadata ? pw_fs_read(path, PW_METADATA_MAX_SIZE, error) : NULL;
     return (is_metadata ? text && pw_contents_parse(&contents, text, error)
-                        : pw_contents_read(&contents, link->name, path, error)) &&
+                        : pw_contents_read(&contents, link->name, path, NULL, error)) &&
            pw_contents_apply(&contents, link, error);
 }
 

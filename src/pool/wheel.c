@@ -154,10 +154,13 @@ bool pw_wheel_check_intact(const char *path, bool checks_members, GError **error
 }
 
 bool pw_contents_read(PwContents *contents, const PwFilename *name, const char *path,
-                      GError **error)
+                      PwExamine *examine, GError **error)
 {
     if (!name->tags)
         return pw_contents_read_sdist(contents, path, error);
     g_autoptr(zip_t) zip = open_wheel(path, error);
-    return zip && pw_contents_read_wheel(contents, zip, true, error);
+    if (!zip || !pw_contents_read_wheel(contents, zip, true, error))
+        return false;
+    contents->facts = examine ? examine(zip) : NULL;
+    return true;
 }

@@ -363,3 +363,16 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
     g_autofree char *other = pw_chooser_other_name(chooser, demand.project);
     return other ? choose_renamed(chooser, &demand, other, choices) : PW_READY;
 }
+
+PwReadiness pw_chooser_prepare_best(PwChooser *chooser, const PwChoices *choices)
+{
+    PwReadiness readiness = PW_READY;
+    PW_FOREACH(PwCandidate, candidate, choices->candidates) {
+        const PwCandidate *best = g_ptr_array_index(choices->candidates, 0);
+        if (pw_version_compare(candidate->version, best->version) != 0)
+            break;
+        PwReadiness one = pw_candidates_prepare(chooser->known, candidate);
+        readiness = MAX(readiness, one);
+    }
+    return readiness;
+}

@@ -57,3 +57,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwChoices, pw_choices_clear)
 /* `dependencies` (PwDependency) all name one project. `choices` is filled whatever the result. */
 PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
                               PwChoices *choices);
+/* Prepares the files of the best release, if there is one. */
+PwReadiness pw_chooser_prepare_best(PwChooser *chooser, const PwChoices *choices);

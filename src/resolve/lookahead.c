@@ -70,12 +70,7 @@ static bool follow(PwChooser *chooser, const Lead *lead)
     if (readiness != PW_READY || !choices.candidates->len)
         return readiness != PW_PENDING;
     const PwCandidate *best = g_ptr_array_index(choices.candidates, 0);
-    PW_FOREACH(PwCandidate, candidate, choices.candidates) {
-        if (pw_version_compare(candidate->version, best->version) != 0)
-            break;
-        PwReadiness one = pw_candidates_prepare(chooser->known, candidate);
-        readiness = MAX(readiness, one);
-    }
+    readiness = pw_chooser_prepare_best(chooser, &choices);
     if (readiness != PW_READY)
         return readiness != PW_PENDING;
     add_leads_of(chooser, best->file, "");

@@ -83,7 +83,10 @@ bool pw_pin_set_only_waits(const PwPinSetSolver *solver, const GPtrArray *pins)
         g_ptr_array_set_size(root, 0);
         g_ptr_array_add(root, pw_dependency_for_pin(pin, false));
         g_auto(PwChoices) choices = {0};
-        if (pw_chooser_choose(solver->chooser, root, &choices) != PW_PENDING)
+        PwReadiness readiness = pw_chooser_choose(solver->chooser, root, &choices);
+        if (readiness == PW_READY && pw_specifier_exact(pin->requirement->specifier))
+            readiness = pw_chooser_prepare_best(solver->chooser, &choices);
+        if (readiness != PW_PENDING)
             return false;
     }
     return true;
