@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from server import Server, round_trips, serve
-from tools import JOBS, Cost, Tools, install_peers, write_lines
+from tools import JOBS, UV_CONNECTIONS, Cost, Tools, install_peers, write_lines
 from workloads import MB, Workload
 
 RATE = 25 * 2**20
@@ -193,8 +193,7 @@ class Bench:
                 if self.tools.other_program:
                     self.cold(case, self.tools.baseline_dry_run, server)
                 server.take_hits()
-                self.cold(case, self.tools.pinwheel_dry_run, server)
-                trips.append(round_trips(server.take_hits()))
+                trips.append(self.trips(case, self.tools.pinwheel_dry_run, server))
         return statistics.median_high(trips)
 
     def latency(self) -> Iterator[Row]:
@@ -228,22 +227,27 @@ class Bench:
     def lockstep(self) -> Iterator[Row]:
         small, large = "lock step, 200 versions", "lock step, 2,000 versions"
         self.cold_and_idle(small, "lockstep200", [self.tools.pinwheel])
-        self.cold_and_idle(large, "lockstep2000", [self.tools.pinwheel, self.tools.uv])
+        set_ups: list[SetUp] = [self.tools.pinwheel, self.tools.uv]
+        self.cold_and_idle(large, "lockstep2000", set_ups)
         for state in ("cold", "idle"):
             case, cpu = f"{large}, {state}", self.cpu(f"{large}, {state}")
             yield at_most(f"{case}: CPU ÷ uv", cpu / self.cpu(case, "uv"), 1)
             yield at_most(f"{case}: CPU ÷ 200", cpu / self.cpu(f"{small}, {state}"), 12)
         workload = Workload(self.work, "lockstep600")
         for protocol in ("HTTP/2", "HTTP/1.1"):
-            case, trips = f"lock step, 600 versions, 100 ms a reply, {protocol}", []
+            case = f"lock step, 600 versions, 100 ms a reply, {protocol}"
             with serve(workload, next(self.folders), tls=protocol == "HTTP/2", delay=0.1) as server:
-                for set_up in (self.tools.pinwheel, self.tools.uv):
-                    self.cold(case, set_up, server)
-                    trips.append(round_trips(server.take_hits()))
-            if protocol == "HTTP/2":
-                yield at_most(f"{case}: round trips, beside uv's", trips[0], trips[1])
-            else:  # `jobs` limits our connections, and uv opens up to 50
-                yield f"{case}: round trips, and uv's", f"{trips[0]}, {trips[1]}", "", ""
+                ours, theirs = (self.trips(case, set_up, server) for set_up in set_ups)
+                if protocol == "HTTP/1.1":
+                    # Each connection carries one request at a time, so their number decides.
+                    yield f"{case}: round trips with jobs = {JOBS}", str(ours), "", ""
+                    case += f", {UV_CONNECTIONS} connections"
+                    ours = self.trips(case, self.tools.pinwheel_with_uv_connections, server)
+            yield at_most(f"{case}: round trips, beside uv's", ours, theirs)
+
+    def trips(self, case: str, set_up: SetUp, server: Server) -> int:
+        self.cold(case, set_up, server)
+        return round_trips(server.take_hits())
 
     def grow(self, shape: str, sizes: tuple[int, int], steps: list[Step]) -> Iterator[Row]:
         """Takes one mirror through `steps`, at both sizes."""

@@ -13,6 +13,7 @@ from pathlib import Path
 from server import Server
 
 JOBS = 8
+UV_CONNECTIONS = 50  # its default
 PEERS = ("bandersnatch", "morgan", "pip", "uv")
 
 
@@ -84,13 +85,18 @@ class Tools:
             raise SystemExit(f"{command}: failed\n{(folder / 'output.txt').read_text()[-2000:]}")
         return Cost(seconds, cpu, int((folder / "peak.txt").read_text()) / 1024)
 
-    def pinwheel(self, server: Server, folder: Path, index: str = "[index bench]") -> str:
+    def pinwheel(
+        self, server: Server, folder: Path, index: str = "[index bench]", jobs: int = JOBS
+    ) -> str:
         write_lines(folder / "pins.txt", pin_lines(server))
-        settings = ["[mirror]", "root = public", "state = state", f"jobs = {JOBS}"]
+        settings = ["[mirror]", "root = public", "state = state", f"jobs = {jobs}"]
         settings += [f"upstream = {server.pages}/simple/"]
         settings += [f"ca_bundle = {server.authority}"] if server.authority else []
         write_lines(folder / "pinwheel.conf", [*settings, index, "pins = pins.txt"])
         return '"$PINWHEEL" sync'
+
+    def pinwheel_with_uv_connections(self, server: Server, folder: Path) -> str:
+        return self.pinwheel(server, folder, jobs=UV_CONNECTIONS)
 
     def pinwheel_dry_run(self, server: Server, folder: Path) -> str:
         index = """[index cu130]
