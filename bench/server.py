@@ -104,7 +104,7 @@ def wait_for(port: int, process: "subprocess.Popen[bytes]") -> None:
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return
         time.sleep(0.02)
-    raise SystemExit("nginx ended as it started")
+    raise SystemExit(f"the server for port {port} ended as it started")
 
 
 @contextlib.contextmanager
