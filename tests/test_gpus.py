@@ -143,6 +143,24 @@ def test_a_small_helper_does_not_vouch_for_a_large_library(mirror, upstream):
     assert supports(mirror, "H100", "B200") == "native none"
 
 
+@pytest.mark.parametrize(
+    ("largest", "expected"), [("sm_70 sm_80", "native native none"), ("sm_80", "native native jit")]
+)
+def test_the_largest_library_decides_unless_it_is_for_some_gpus_only(
+    mirror, upstream, largest, expected
+):
+    """torch 1.13 has 59% of its GPU code in one library, and PTX only in another."""
+    codes = {"cu": (largest, 17 << 20), "cpp": ("sm_70 sm_80 compute_86", 4 << 20)}
+    libraries = {
+        f"torch/lib{name}.so": library(f"lib{name}.so", gpu=fatbin(code, payload=size))
+        for name, (code, size) in codes.items()
+    }
+    upstream.put(deflated(wheel("torch", "1.0", tag=X86, members=libraries)))
+    mirror.pin("torch")
+    mirror.sync()
+    assert supports(mirror, "V100", "A100", "H100") == expected
+
+
 def test_relocatable_code_counts_only_where_none_was_linked(mirror, upstream):
     code = fatbin("sm_80 compute_90")
     members = {

@@ -87,18 +87,37 @@ static unsigned find_cuda_major(const PwWheelFacts *facts)
     return linked ?: ptx;
 }
 
-/* A wheel runs where any of its libraries does, since some are for one GPU only. But a large
- * library with nearly all the code decides alone: a helper that is built for more GPUs than
- * libtorch_cuda.so does not make torch run on them. */
-static void find_architectures(PwWheelFacts *facts)
+static bool runs_natively_where_others_do(const PwLibrary *library, const PwWheelFacts *facts)
+{
+    PW_FOREACH(const PwLibrary, other, facts->libraries)
+        PW_FOREACH_VALUE(const PwArchitecture, code, other->architectures)
+            if (!code->is_ptx &&
+                pw_architectures_support(library->architectures, code->number) != PW_SUPPORT_NATIVE)
+                return false;
+    return true;
+}
+
+/* The library that the wheel cannot do without, or NULL. The largest one is not always that: it may
+ * be for one GPU only, or one of several builds. */
+static const PwLibrary *find_main_library(const PwWheelFacts *facts)
 {
     guint64 total = 0;
-    PW_FOREACH(const PwLibrary, library, facts->libraries)
+    const PwLibrary *largest = NULL;
+    PW_FOREACH(const PwLibrary, library, facts->libraries) {
         total += library->gpu_code_size;
-    const PwLibrary *main_library = NULL;
-    PW_FOREACH(const PwLibrary, library, facts->libraries)
-        if (library->gpu_code_size >= MAX(LARGE_GPU_CODE, total / 5 * 4))
-            main_library = library;
+        if (library->gpu_code_size >= (largest ? largest->gpu_code_size : LARGE_GPU_CODE))
+            largest = library;
+    }
+    bool is_main = largest && (largest->gpu_code_size >= total / 5 * 4 ||
+                               runs_natively_where_others_do(largest, facts));
+    return is_main ? largest : NULL;
+}
+
+/* A wheel runs where any of its libraries does, unless it has a main one: a helper that is built
+ * for more GPUs than libtorch_cuda.so does not make torch run on them. */
+static void find_architectures(PwWheelFacts *facts)
+{
+    const PwLibrary *main_library = find_main_library(facts);
     PW_FOREACH(const PwLibrary, library, facts->libraries)
         if (!main_library || library == main_library)
             pw_architectures_add_all(facts->architectures, library->architectures);
