@@ -58,6 +58,14 @@ def test_a_pin_steps_back_to_avoid_a_young_dependency(mirror, upstream):
     assert mirror.releases() == {"app==1", "lib==1", "app==2", "lib==2"}
 
 
+def test_warnings_come_in_the_order_of_their_lines(mirror, upstream):
+    names = [f"lib{number}" for number in range(11)]
+    for name in names:
+        aged(upstream.add(name, "1"), 1)
+    mirror.pin(*names)
+    assert [message.split()[1] for _, message in problems(mirror.json("sync"))] == names
+
+
 def test_an_urgent_fix_can_be_let_through(mirror, upstream):
     aged(upstream.add("fix", "1"), 1)
     aged(upstream.add("other", "1"), 1)

@@ -78,7 +78,7 @@ void pw_problem_blame_file(PwProblem *problem, const PwFilename *name)
 
 static int compare_messages(const void *a, const void *b)
 {
-    return strcmp((*(PwProblem *const *)a)->message, (*(PwProblem *const *)b)->message);
+    return strverscmp((*(PwProblem *const *)a)->message, (*(PwProblem *const *)b)->message);
 }
 
 void pw_problems_sort(PwProblems *problems)

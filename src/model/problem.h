@@ -43,7 +43,7 @@ void pw_problems_add_all(PwProblems *problems, const PwProblems *more, const cha
 void pw_problem_blame_pin(PwProblem *problem, const void *pin);
 void pw_problem_blame_file(PwProblem *problem, const PwFilename *name);
 
-/* By message. */
+/* By message, with line 2 before line 10. */
 void pw_problems_sort(PwProblems *problems);
 /* With a NULL `index`, counts them all. */
 unsigned pw_problems_count(const PwProblems *problems, PwSeverity severity, const char *index);
