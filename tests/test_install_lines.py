@@ -151,6 +151,14 @@ def test_the_line_names_the_top_pins(mirror, upstream, pins, arguments):
     assert line.replace(f"--index-url MIRROR_URL/{INDEX}/ ", "") == f"pip install {arguments}"
 
 
+def test_dependencies_do_not_take_the_place_of_a_yanked_project(mirror, upstream, tmp_path):
+    upstream.add("filelock", "1.0")
+    mirror.pin()
+    mirror.run("add", INDEX, wheel("torch", "1.0", ["filelock"]).save(tmp_path))
+    mirror.run("yank", INDEX, "torch==1.0")
+    assert text_of(mirror, '"pip-line">(.*?)</code>')[0].endswith("/ PACKAGE")
+
+
 def test_the_line_for_a_lock_leaves_out_what_comes_anyway(mirror, upstream):
     dists = [upstream.add("app", "1", ["large"]), upstream.add("large", "1", payload=9000)]
     mirror.write("uv.lock", locks.uv_lock(dists))

@@ -58,6 +58,13 @@ static int compare_candidates(const void *a, const void *b)
                ?: strcmp(files[0]->name->project, files[1]->name->project);
 }
 
+static Kind kind_of(const PwConfig *config, const PwEntry *entry, const PwReason *pin)
+{
+    if (entry->origin == PW_ORIGIN_LOCAL || pw_config_owns(config, entry->name->project))
+        return KIND_OWN;
+    return pin ? KIND_PINNED : KIND_OTHER;
+}
+
 /* The best first. `needs` has the PwReason of what each project needs. */
 static GArray *find_candidates(const PwConfig *config, const PwOverview *overview,
                                GHashTable *needs)
@@ -65,22 +72,25 @@ static GArray *find_candidates(const PwConfig *config, const PwOverview *overvie
     const PwIndex *index = overview->status->index;
     g_autoptr(GHashTable) pins = find_pins(index, overview->reasons);
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    bool has_own_or_pinned = false;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
         PwEntry *entry = newest_wheel(entries);
+        const PwReason *pin = g_hash_table_lookup(pins, project);
+        Kind kind = kind_of(config, entry ?: ((PwEntryArray *)entries)->pdata[0], pin);
+        has_own_or_pinned |= kind != KIND_OTHER;
         if (!entry || entry->origin == PW_ORIGIN_ALIAS)
             continue;
-        const PwReason *pin = g_hash_table_lookup(pins, project);
-        bool is_own = entry->origin == PW_ORIGIN_LOCAL || pw_config_owns(config, project);
-        Candidate candidate = {{entry, pin},
-                               is_own ? KIND_OWN
-                               : pin  ? KIND_PINNED
-                                      : KIND_OTHER,
-                               count_projects(g_hash_table_lookup(needs, project))};
+        Candidate candidate = {
+            {entry, pin}, kind, count_projects(g_hash_table_lookup(needs, project))};
         g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_candidates);
+    /* What the index is for may be all yanked. Its dependencies do not take its place. */
+    if (has_own_or_pinned && candidates->len &&
+        g_array_index(candidates, Candidate, 0).kind == KIND_OTHER)
+        g_array_set_size(candidates, 0);
     return candidates;
 }
 
