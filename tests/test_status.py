@@ -275,11 +275,11 @@ def test_a_folder_can_be_a_filesystem_of_its_own(mirror, destination, memory, pa
 
 
 class ServiceMirror(Mirror):
-    def run_as(self, user, *args):
+    def run_as(self, user, *args, code=0):
         command = [self.folder / "pinwheel", *self.command(*args)[1:]]
         options = {"user": user, "group": user, "extra_groups": [], "env": cron_environment()}
         done = subprocess.run(command, capture_output=True, text=True, cwd="/", **options)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == code, done.stderr
         return done
 
 
@@ -318,3 +318,8 @@ def test_others_can_read_after_the_owner_used_sqlite3(service):
     assert not (service.state / "pinwheel.db-wal").exists()
     for args in (["status"], ["log"], ["list", INDEX]):
         assert "app" in service.run_as(COLLEAGUE, *args).stdout or args == ["status"]
+
+
+def test_another_user_who_syncs_is_told_whose_the_mirror_is(service):
+    service.run_as(SERVICE, "sync")
+    assert "as its owner, or with sudo" in service.run_as(COLLEAGUE, "sync", code=1).stderr

@@ -14,6 +14,9 @@
 #include "mirror/mirror.h"
 #include "mirror/recover.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 /* With a line unread, something that was meant to be blocked could be published. */
 static bool read_block_list(PwMirror *mirror, GError **error)
 {
@@ -35,6 +38,10 @@ static bool take_lock(PwMirror *mirror, GError **error)
     g_autofree char *path = pw_mirror_state_path(mirror->config, "lock");
     if (!pw_fs_make_dirs(mirror->config->state, error))
         return false;
+    if (access(mirror->config->state, W_OK) != 0 && errno == EACCES)
+        return pw_fail(error, PW_ERROR_FAILED,
+                       "you may not write to %s\nrun this command as its owner, or with sudo",
+                       mirror->config->state);
     mirror->lock = pw_lock_take(path, mirror->config->wait, mirror->opening.events, error);
     return mirror->lock >= 0;
 }
