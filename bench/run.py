@@ -84,7 +84,9 @@ class Bench:
     def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
         for turn in range(self.rounds):
-            for set_up in [*self.ours, self.tools.copy, *always, *once * (turn == 0)]:
+            # The first to run in a round tends to be slower, so the builds swap places.
+            ours = self.ours[::-1] if turn % 2 else self.ours
+            for set_up in [*ours, self.tools.copy, *always, *once * (turn == 0)]:
                 _, folder = self.mirror(case, set_up, server)
                 # Small files stay until the end: deleting thousands slows the next run down.
                 for path in folder.rglob("*.whl"):
