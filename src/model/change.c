@@ -99,6 +99,8 @@ static void pair_newest(GPtrArray *changes, PwEntry *before, PwEntry *after, PwE
 
 static void compare_project(GPtrArray *changes, const PwEntryArray *old, const PwEntryArray *new)
 {
+    if (pw_entry_array_is_copy(old, new))
+        return;
     g_autoptr(PwEntryArray) gone = pw_entry_array_borrowing();
     g_autoptr(PwEntryArray) come = pw_entry_array_borrowing();
     Release before = {old, 0, 0};

@@ -107,6 +107,12 @@ void pw_entry_array_sort(PwEntryArray *entries)
     g_ptr_array_sort(&entries->untyped, compare_entries);
 }
 
+bool pw_entry_array_is_copy(const PwEntryArray *entries, const PwEntryArray *other)
+{
+    return entries && other && other->len == entries->len &&
+           memcmp(other->pdata, entries->pdata, entries->len * sizeof *entries->pdata) == 0;
+}
+
 bool pw_entry_array_locate(const PwEntryArray *entries, const PwFilename *name, unsigned *position)
 {
     unsigned end = entries ? entries->len : 0;

@@ -48,6 +48,8 @@ void pw_entry_array_extend(PwEntryArray *entries, const PwEntryArray *more);
 PwFileArray *pw_entry_array_files(const PwEntryArray *entries);
 /* In the order of pw_filename_compare(). */
 void pw_entry_array_sort(PwEntryArray *entries);
+/* Whether both hold the very same entries. False if either is NULL. */
+bool pw_entry_array_is_copy(const PwEntryArray *entries, const PwEntryArray *other);
 /* In a sorted array, which may be NULL: whether the name is there, and where it is or belongs. */
 bool pw_entry_array_locate(const PwEntryArray *entries, const PwFilename *name, unsigned *position);
 PwEntry *pw_entry_array_find(const PwEntryArray *entries, const PwFilename *name);

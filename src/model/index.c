@@ -26,13 +26,6 @@ PwIndex *pw_index_copy(const PwIndex *index)
     return copy;
 }
 
-/* `other` may be NULL. */
-static bool are_same_entries(const PwEntryArray *entries, const PwEntryArray *other)
-{
-    return other && other->len == entries->len &&
-           memcmp(other->pdata, entries->pdata, entries->len * sizeof *entries->pdata) == 0;
-}
-
 bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
 {
     if (index->snapshot != original->snapshot || g_strcmp0(index->hold, original->hold) != 0 ||
@@ -41,7 +34,7 @@ bool pw_index_is_unchanged(const PwIndex *index, const PwIndex *original)
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);)
-        if (!are_same_entries(entries, pw_index_project(original, project)))
+        if (!pw_entry_array_is_copy(entries, pw_index_project(original, project)))
             return false;
     return true;
 }
@@ -128,7 +121,7 @@ PwEntryArray *pw_index_entries_not_in(const PwIndex *index, const PwIndex *other
     g_hash_table_iter_init(&iter, index->projects);
     for (void *project, *entries; g_hash_table_iter_next(&iter, &project, &entries);) {
         PwEntryMerge merge = {.lefts = entries, .rights = pw_index_project(other, project)};
-        if (are_same_entries(merge.lefts, merge.rights))
+        if (pw_entry_array_is_copy(merge.lefts, merge.rights))
             continue;
         while (pw_entry_merge_next(&merge))
             if (merge.left && (!merge.right ||

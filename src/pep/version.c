@@ -30,10 +30,10 @@ enum {
 };
 
 struct PwVersion {
-    size_t ends[SEGMENTS]; /* of each segment in the key */
-    size_t length;
-    bool has[SEGMENTS];
     char *text;
+    unsigned ends[SEGMENTS]; /* of each segment in the key */
+    unsigned length;
+    bool has[SEGMENTS];
     guint8 key[];
 };
 
@@ -51,7 +51,7 @@ static void put_text(Writer *writer, const char *text)
 
 static void end_segment(Writer *writer, PwVersionSegment segment, bool present)
 {
-    writer->version->ends[segment] = (size_t)(writer->key - writer->version->key);
+    writer->version->ends[segment] = (unsigned)(writer->key - writer->version->key);
     writer->version->has[segment] = present;
 }
 

@@ -220,6 +220,11 @@ const PwProjectCandidates *pw_candidates_published(PwCandidates *known, const ch
 PwReadiness pw_candidates_of(PwCandidates *known, const char *project,
                              const PwProjectCandidates **available)
 {
+    const PwProjectCandidates *found = g_hash_table_lookup(known->by_project, project);
+    if (found) {
+        *available = found;
+        return PW_READY;
+    }
     bool asks = pw_context_has_upstream(known->context);
     const PwProject *upstream = asks ? pw_context_project(known->context, project) : NULL;
     if (asks && !upstream)

@@ -257,14 +257,16 @@ bool pw_chooser_is_own_pin(const PwChooser *chooser, const PwDependency *depende
 static const PwVersion *find_newest_own(PwChooser *chooser, const Demand *demand,
                                         const PwProjectCandidates *available)
 {
+    if (!demand->is_pinned || demand->is_pinned_exactly)
+        return NULL;
     g_autoptr(GPtrArray) pins = g_ptr_array_new();
     bool is_own = false;
-    PW_FOREACH(PwDependency, dependency, demand->is_pinned ? demand->dependencies : NULL) {
+    PW_FOREACH(PwDependency, dependency, demand->dependencies) {
         is_own = is_own || pw_chooser_is_own_pin(chooser, dependency);
         if (!dependency->parent)
             g_ptr_array_add(pins, dependency);
     }
-    if (!is_own || demand->is_pinned_exactly)
+    if (!is_own)
         return NULL;
     Demand of_pins = merge_dependencies(chooser, pins);
     const char *detail = NULL;

@@ -77,10 +77,12 @@ static void report_unread_page(const PwProject *project, const char *index, PwPr
 void pw_follow_upstream(const PwResolveContext *context, PwIndex *next, PwProblems *problems)
 {
     g_autoptr(PwEntryArray) entries = pw_index_entries(next);
+    const PwProject *project = NULL;
     PW_FOREACH(PwEntry, entry, entries) {
-        const PwProject *project = entry->origin == PW_ORIGIN_UPSTREAM
-                                       ? pw_context_project(context, entry->name->project)
-                                       : NULL;
+        if (entry->origin != PW_ORIGIN_UPSTREAM)
+            continue;
+        if (!project || g_strcmp0(project->name, entry->name->project) != 0)
+            project = pw_context_project(context, entry->name->project);
         const PwLink *link = project ? pw_link_array_find(project->links, entry->name) : NULL;
         if (link)
             follow_link(next, entry, link, problems);

@@ -129,9 +129,10 @@ GPtrArray *pw_needs_find(const PwIndexStatus *status)
                      planned,       named,   extras,   needs};
     PW_FOREACH(const PwReason, reason, status->reasons) {
         pw_reasons_add(search.reasons, reason);
-        if (reason->parent_project)
-            g_hash_table_add(planned,
-                             g_strjoin(" ", reason->parent_project, reason->parent_version, NULL));
+        if (!reason->parent_project)
+            continue;
+        g_hash_table_add(planned,
+                         g_strjoin(" ", reason->parent_project, reason->parent_version, NULL));
         is_first_mention(&search, reason);
     }
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(status->index->projects);

@@ -277,7 +277,9 @@ void pw_view_add_releases(json_t *view, const PwOverview *overview)
     unsigned most_rows = pw_summary_totals(status->index).releases > MOST_ROWS
                              ? MAX(MOST_ROWS / projects->len, 1)
                              : MOST_ROWS;
+    bool is_cut = false;
     PW_FOREACH(char, project, projects)
-        if (add_project(&table, project, most_rows, view))
-            pw_view_set_count(view, "row_limit", most_rows, "newest release");
+        is_cut |= add_project(&table, project, most_rows, view);
+    if (is_cut)
+        pw_view_set_count(view, "row_limit", most_rows, "newest release");
 }
