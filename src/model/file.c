@@ -1,30 +1,20 @@
 #include "model/file.h"
 
+#include "base/copy.h"
 #include "model/layout.h"
 
 PwFile *pw_file_copy(PwFile *file)
 {
-    PwFileFields copy = {.name = pw_filename_ref(file->name),
-                         .sha256 = g_strdup(file->sha256),
-                         .size = file->size,
-                         .url = g_strdup(file->url),
-                         .validator = g_strdup(file->validator),
-                         .requires_python = g_strdup(file->requires_python),
-                         .upload_time = g_strdup(file->upload_time),
-                         .metadata_sha256 = g_strdup(file->metadata_sha256),
-                         .metadata = file->metadata ? pw_metadata_ref(file->metadata) : NULL};
-    return g_memdup2(&copy, sizeof copy);
+    pw_filename_ref(file->name);
+    if (file->metadata)
+        pw_metadata_ref(file->metadata);
+    return PW_COPY_WITH_STRINGS(file, &file->sha256, &file->url, &file->validator,
+                                &file->requires_python, &file->upload_time, &file->metadata_sha256);
 }
 
 void pw_file_free(PwFile *file)
 {
     pw_filename_unref(file->name);
-    g_free(file->sha256);
-    g_free(file->url);
-    g_free(file->validator);
-    g_free(file->requires_python);
-    g_free(file->upload_time);
-    g_free(file->metadata_sha256);
     if (file->metadata)
         pw_metadata_unref(file->metadata);
     g_free((void *)file);

@@ -1,29 +1,17 @@
 #include "model/status.h"
 
-static void free_reason(void *data)
-{
-    PwReason *reason = data;
-    g_free(reason->project);
-    g_free(reason->version);
-    g_free(reason->requirement);
-    g_free(reason->place);
-    g_free(reason->parent_project);
-    g_free(reason->parent_version);
-    g_free(reason);
-}
+#include "base/copy.h"
 
 GPtrArray *pw_reasons_new(void)
 {
-    return g_ptr_array_new_with_free_func(free_reason);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
 void pw_reasons_add(GPtrArray *reasons, const PwReason *reason)
 {
-    PwReason *copy = g_new(PwReason, 1);
-    *copy = (PwReason){g_strdup(reason->project),        g_strdup(reason->version),
-                       g_strdup(reason->requirement),    g_strdup(reason->place),
-                       g_strdup(reason->parent_project), g_strdup(reason->parent_version)};
-    g_ptr_array_add(reasons, copy);
+    g_ptr_array_add(reasons, PW_COPY_WITH_STRINGS(
+                                 reason, &reason->project, &reason->version, &reason->requirement,
+                                 &reason->place, &reason->parent_project, &reason->parent_version));
 }
 
 static const PwReason *first_reason(const GPtrArray *reasons, const char *project,
@@ -54,28 +42,17 @@ const char *pw_reasons_trace(const GPtrArray *reasons, const PwFilename *release
     return place;
 }
 
-static void free_rename(void *data)
-{
-    PwRename *rename = data;
-    g_free(rename->requested);
-    g_free(rename->resolved);
-    g_free(rename->version);
-    g_free(rename->reason);
-    g_free(rename);
-}
-
 GPtrArray *pw_renames_new(void)
 {
-    return g_ptr_array_new_with_free_func(free_rename);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
 void pw_renames_add(GPtrArray *renames, const char *requested, const char *resolved,
                     const char *version, const char *reason)
 {
-    PwRename *rename = g_new(PwRename, 1);
-    *rename =
-        (PwRename){g_strdup(requested), g_strdup(resolved), g_strdup(version), g_strdup(reason)};
-    g_ptr_array_add(renames, rename);
+    PwRename rename = {(char *)requested, (char *)resolved, (char *)version, (char *)reason};
+    g_ptr_array_add(renames, PW_COPY_WITH_STRINGS(&rename, &rename.requested, &rename.resolved,
+                                                  &rename.version, &rename.reason));
 }
 
 static void free_snapshot(void *data)

@@ -9,9 +9,7 @@
 
 static void clear_filename(void *data)
 {
-    PwFilename *filename = data;
-    g_free(filename->project);
-    pw_version_free(filename->version);
+    pw_version_free(((PwFilename *)data)->version);
 }
 
 PwFilename *pw_filename_ref(const PwFilename *filename)
@@ -27,11 +25,11 @@ void pw_filename_unref(PwFilename *filename)
 
 /* Each read_*() function returns what is wrong, or NULL. */
 
-static const char *read_release(PwFilename *filename, const char *name, const char *version)
+static const char *read_release(PwFilename *filename, char *name, const char *version)
 {
     if (!pw_name_is_valid(name))
         return "it does not start with a project's name";
-    filename->project = pw_name_normalize(name);
+    filename->project = pw_name_normalize_in_place(name);
     filename->version = pw_version_parse(version, NULL);
     return filename->version ? NULL : "no valid version follows the project's name";
 }
@@ -68,7 +66,7 @@ static const char *read_wheel(PwFilename *filename, char *stem)
         parts += *at == '-';
     if (parts != MOST_WHEEL_PARTS && parts != MOST_WHEEL_PARTS - 1)
         return "it is not NAME-VERSION-PYTHON-ABI-PLATFORM.whl";
-    const char *name = cut_part(&stem);
+    char *name = cut_part(&stem);
     const char *version = cut_part(&stem);
     if (strstr(name, "__"))
         return "its project's name has two underscores in a row";

@@ -2,18 +2,22 @@
 
 #include "pep/scan.h"
 
-char *pw_name_normalize(const char *name)
+char *pw_name_normalize_in_place(char *name)
 {
-    char *normal = g_malloc(strlen(name) + 1);
-    char *out = normal;
-    for (; *name; name++) {
-        if (!pw_scan_is_separator(*name))
-            *out++ = g_ascii_tolower(*name);
-        else if (!pw_scan_is_separator(name[1]))
+    char *out = name;
+    for (const char *at = name; *at; at++) {
+        if (!pw_scan_is_separator(*at))
+            *out++ = g_ascii_tolower(*at);
+        else if (!pw_scan_is_separator(at[1]))
             *out++ = '-';
     }
     *out = '\0';
-    return normal;
+    return name;
+}
+
+char *pw_name_normalize(const char *name)
+{
+    return pw_name_normalize_in_place(g_strdup(name));
 }
 
 bool pw_name_is_valid(const char *name)

@@ -5,5 +5,6 @@
 
 /* Lower case, with each run of "-", "_" and "." as one "-". */
 char *pw_name_normalize(const char *name);
+char *pw_name_normalize_in_place(char *name);
 /* ASCII letters and digits, with "-", "_" and "." only between them. */
 bool pw_name_is_valid(const char *name);

@@ -12,16 +12,28 @@ static void follow_entry(PwIndex *next, PwEntry *entry, const PwLinkArray *links
     pw_index_put(next, updated);
 }
 
+static bool has_any_status(const PwLinkArray *links)
+{
+    PW_FOREACH(const PwLink, link, links)
+        if (link->project_status)
+            return true;
+    return false;
+}
+
 /* Gives the error of a page that could not be read, or NULL. */
 static const GError *follow_project(const PwResolveContext *context, PwIndex *next,
                                     const PwEntryArray *entries)
 {
     const PwProject *project = NULL;
+    bool has_status = false;
     PW_FOREACH(PwEntry, entry, entries) {
         if (entry->origin != PW_ORIGIN_UPSTREAM)
             continue;
-        project = project ?: pw_context_project(context, entry->name->project);
-        if (project && project->links->len)
+        if (!project) {
+            project = pw_context_project(context, entry->name->project);
+            has_status = project && has_any_status(project->links);
+        }
+        if (project && project->links->len && (has_status || entry->project_status))
             follow_entry(next, entry, project->links);
     }
     return project && !pw_error_is(project->error, PW_ERROR_NOT_FOUND) ? project->error : NULL;

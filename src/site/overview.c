@@ -139,7 +139,7 @@ static void add_headline(PwOverview *overview, PwHeadline headline, GHashTable *
 PwOverview *pw_overview_new(const PwConfig *config, const PwIndexStatus *status)
 {
     PwOverview *overview = g_new(PwOverview, 1);
-    *overview = (PwOverview){status, pw_needs_find(status),
+    *overview = (PwOverview){status, pw_needs_find(status), pw_summary_totals(status->index),
                              .headlines = g_array_new(false, false, sizeof(PwHeadline))};
     g_autoptr(GHashTable) needs = pw_groups_new();
     PW_FOREACH(const PwReason, reason, overview->reasons)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/status.h"
+#include "model/summary.h"
 #include "site/coverage.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     const PwIndexStatus *status;
     GPtrArray *reasons; /* PwReason, from pw_needs_find() */
+    PwTotals totals;
     /* PwHeadline: the own projects, else the pinned ones, else any. The first needs the most
      * others, and the rest are those that it does not bring and that install wherever it does. */
     GArray *headlines;

@@ -3,7 +3,6 @@
 
 #include "base/groups.h"
 #include "base/text.h"
-#include "model/summary.h"
 #include "site/redact.h"
 
 /* Past this many releases, only the newest of each project have a row. */
@@ -274,9 +273,8 @@ void pw_view_add_releases(json_t *view, const PwOverview *overview)
     const PwIndexStatus *status = overview->status;
     g_auto(Table) table = open_table(overview);
     g_autoptr(GPtrArray) projects = pw_text_sorted_keys(status->index->projects);
-    unsigned most_rows = pw_summary_totals(status->index).releases > MOST_ROWS
-                             ? MAX(MOST_ROWS / projects->len, 1)
-                             : MOST_ROWS;
+    unsigned most_rows =
+        overview->totals.releases > MOST_ROWS ? MAX(MOST_ROWS / projects->len, 1) : MOST_ROWS;
     bool is_cut = false;
     PW_FOREACH(char, project, projects)
         is_cut |= add_project(&table, project, most_rows, view);

@@ -23,7 +23,7 @@ json_t *pw_view_summary(const PwOverview *overview)
 {
     const PwIndexStatus *status = overview->status;
     const PwIndex *index = status->index;
-    PwTotals totals = pw_summary_totals(index);
+    PwTotals totals = overview->totals;
     json_t *view = json_object();
     pw_view_set(view, "name", index->name);
     pw_view_take(view, "path", pw_markup_url(index->name));
