@@ -14,6 +14,9 @@ struct PwSpecifier {
     char *text;
     size_t count;
     Clause *clauses;
+    /* The solver asks for these two all the time. */
+    const PwVersion *exact;
+    bool names_prerelease;
 };
 
 static void clear_clause(Clause *clause)
@@ -91,8 +94,13 @@ static bool read_clause(const char **at, PwSpecifier *specifier, GError **error)
     if (!pw_operator_scan(at, &clause->op))
         return pw_scan_expected(error, "an operator such as == or >=", *at);
     pw_scan_spaces(at);
-    return clause->op == PW_OP_IDENTICAL ? read_identity(at, clause, error)
-                                         : read_version(at, clause, error);
+    if (!(clause->op == PW_OP_IDENTICAL ? read_identity : read_version)(at, clause, error))
+        return false;
+    if ((clause->op == PW_OP_EQUAL || clause->op == PW_OP_IDENTICAL) && !clause->wildcard)
+        specifier->exact = specifier->exact ?: clause->version;
+    if (clause->op != PW_OP_UNEQUAL && clause->version)
+        specifier->names_prerelease |= pw_version_is_prerelease(clause->version);
+    return true;
 }
 
 /* What lies between `start` and `end`, less spaces and stray commas. */
@@ -286,24 +294,12 @@ bool pw_specifier_is_uniform(const PwSpecifier *specifier, const PwVersion *low,
 
 bool pw_specifier_names_prerelease(const PwSpecifier *specifier)
 {
-    for (size_t i = 0; i < specifier->count; i++) {
-        const Clause *clause = &specifier->clauses[i];
-        if (clause->op != PW_OP_UNEQUAL && clause->version &&
-            pw_version_is_prerelease(clause->version))
-            return true;
-    }
-    return false;
+    return specifier->names_prerelease;
 }
 
 const PwVersion *pw_specifier_exact(const PwSpecifier *specifier)
 {
-    for (size_t i = 0; i < specifier->count; i++) {
-        const Clause *clause = &specifier->clauses[i];
-        if ((clause->op == PW_OP_EQUAL || clause->op == PW_OP_IDENTICAL) && clause->version &&
-            !clause->wildcard)
-            return clause->version;
-    }
-    return NULL;
+    return specifier->exact;
 }
 
 const PwVersion *pw_specifier_anchor(const PwSpecifier *specifier)

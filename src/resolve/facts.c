@@ -185,12 +185,15 @@ const GPtrArray *pw_facts_of_file(PwFacts *facts, PwProjectVariable *project,
     FileFacts *file = g_hash_table_lookup(facts->requirements, candidate);
     if (!file) {
         file = g_new0(FileFacts, 1);
-        file->values = values_like(&project->domain, candidate, facts->by_release ? NULL : release);
         g_hash_table_insert(facts->requirements, (void *)candidate, file);
         project->tried++;
         facts->retried_projects += project->tried == 2;
         facts->retried_files += project->tried > 2 ? 1 : 2 * (project->tried - 1);
     }
+    if (!candidate->file->metadata->requires->len)
+        return NULL;
+    if (!file->values)
+        file->values = values_like(&project->domain, candidate, facts->by_release ? NULL : release);
     if (*extra && !file->by_extra)
         file->by_extra =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);

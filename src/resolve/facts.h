@@ -49,8 +49,8 @@ void pw_facts_init(PwFacts *facts, PwChooser *chooser, const GPtrArray *pins,
 void pw_facts_clear(PwFacts *facts);
 
 PwFact *pw_facts_of_pin(PwFacts *facts, PwDependency *root);
-/* The PwFact of one extra of `candidate`, or of "" for the file itself. `release` (PwCandidate) has
- * its siblings, and `via` is what asks for it. */
+/* The PwFact of one extra of `candidate`, or of "" for the file itself; NULL may stand for none.
+ * `release` (PwCandidate) has its siblings, and `via` is what asks for it. */
 const GPtrArray *pw_facts_of_file(PwFacts *facts, PwProjectVariable *project,
                                   const PwCandidate *candidate, const GPtrArray *release,
                                   PwDependency *via, const char *extra);

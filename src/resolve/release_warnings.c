@@ -49,14 +49,13 @@ static void warn_about_file(PwCandidates *known, const PwDependency *dependency,
                             const PwCandidate *candidate)
 {
     PwFile *file = candidate->file;
-    g_autofree char *release = pw_filename_release_text(file->name);
     bool is_asked_for_as_published = !dependency->parent && dependency->pin->only;
     if (pw_context_has_upstream(known->context) && !candidate->link && !is_asked_for_as_published &&
         pw_candidate_origin(candidate) == PW_ORIGIN_UPSTREAM)
         warn(known, PW_PROBLEM_DELISTED, dependency, file,
-             "%s is gone from upstream, and stays published\nif it was withdrawn as harmful, "
+             "%s %s is gone from upstream, and stays published\nif it was withdrawn as harmful, "
              "add it to the block list",
-             release);
+             file->name->project, pw_version_text(file->name->version));
     if (!pw_filename_is_wheel(file->name) && !file->metadata->is_static &&
         known->context->config->dependencies && !dependency->pin->is_locked)
         warn(known, PW_PROBLEM_UNKNOWN_DEPENDENCIES, dependency, file,
