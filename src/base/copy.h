@@ -1,4 +1,4 @@
-/* Copies a struct and its strings into one allocation, which is far quicker to make and to read. */
+/* Copies a struct and its strings into one allocation, which is quicker to make and to read. */
 #pragma once
 
 #include <glib.h>
