@@ -286,8 +286,8 @@ bool pw_metadata_same_requirements(const PwMetadata *a, const PwMetadata *b)
         return true;
     if (!g_strv_equal((const char *const *)a->extras, (const char *const *)b->extras))
         return false;
-    if (!a->requires->len || !b->requires->len)
-        return a->requires->len == b->requires->len;
+    if (a->requires->len == 0 && b->requires->len == 0)
+        return true;
     g_auto(GStrv) of_a = requirement_set(a);
     g_auto(GStrv) of_b = requirement_set(b);
     return g_strv_equal((const char *const *)of_a, (const char *const *)of_b);

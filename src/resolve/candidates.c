@@ -199,13 +199,10 @@ static PwProjectCandidates *merge_candidates(PwCandidates *known, const char *pr
     return available;
 }
 
-static const PwProjectCandidates *find_candidates(PwCandidates *known, GHashTable *by_project,
-                                                  const char *project, const PwProject *upstream)
+static const PwProjectCandidates *add_project(PwCandidates *known, GHashTable *by_project,
+                                              const char *project, const PwProject *upstream)
 {
-    PwProjectCandidates *available = g_hash_table_lookup(by_project, project);
-    if (available)
-        return available;
-    available = merge_candidates(known, project, upstream);
+    PwProjectCandidates *available = merge_candidates(known, project, upstream);
     g_hash_table_insert(by_project, (char *)available->project, available);
     PW_FOREACH(const PwProblem, warning, upstream ? upstream->warnings : NULL)
         pw_candidates_warn(known, warning->code, warning->subject, warning->message);
@@ -214,7 +211,8 @@ static const PwProjectCandidates *find_candidates(PwCandidates *known, GHashTabl
 
 const PwProjectCandidates *pw_candidates_published(PwCandidates *known, const char *project)
 {
-    return find_candidates(known, known->published_by_project, project, NULL);
+    return g_hash_table_lookup(known->published_by_project, project)
+               ?: add_project(known, known->published_by_project, project, NULL);
 }
 
 PwReadiness pw_candidates_of(PwCandidates *known, const char *project,
@@ -231,7 +229,7 @@ PwReadiness pw_candidates_of(PwCandidates *known, const char *project,
         return PW_PENDING;
     if (upstream && upstream->error && !pw_error_is(upstream->error, PW_ERROR_NOT_FOUND))
         return fail_with(known, upstream->error);
-    *available = find_candidates(known, known->by_project, project, upstream);
+    *available = add_project(known, known->by_project, project, upstream);
     return PW_READY;
 }
 
