@@ -8,11 +8,12 @@ import os
 import random
 
 import pytest
-from harness.clients import client_environment, pip_install, uv_resolve
+from harness.clients import client_environment, pip_install, uv_install, uv_resolve
 from harness.pip_worker import PipWorker
 from harness.wheels import ARM, WIN, X86
 
 SEEDS = range(int(os.environ.get("PINWHEEL_SEEDS", 4)))
+SEEDS_THAT_CRASH_PIP = (190, 432)  # pip 26.3 recurses without end on these upstreams
 PROJECTS = [f"p{number}" for number in range(7)]
 VERSIONS = ["1.0", "2.0", "3.0", "4.0"]
 TARGETS = [
@@ -75,12 +76,21 @@ def test_uv_resolves_the_same_on_foreign_targets(seed, mirror, upstream):
     assert everything_resolves or problems, "what cannot be had must be reported"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_pip_installs_the_same(seed, mirror, upstream):
+@pytest.fixture(scope="module")
+def pip():
+    with contextlib.closing(PipWorker(client_environment())) as worker:
+        yield worker
+
+
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *SEEDS_THAT_CRASH_PIP}))
+def test_pip_installs_the_same(seed, mirror, upstream, pip):
     pins, _ = sync_at_random(seed, mirror, upstream)
     for wanted in [pins, pins[:1]]:
-        possible = pip_install(upstream.url, *wanted, check=False) is not None
-        assert (pip_install(mirror.url(), *wanted, check=False) is not None) == possible, wanted
+        install, possible = pip_install, pip.can_install(upstream.url, wanted)
+        if possible is None:  # A crash of pip says nothing about the mirror, so uv judges.
+            install = uv_install
+            possible = install(upstream.url, *wanted, check=False) is not None
+        assert (install(mirror.url(), *wanted, check=False) is not None) == possible, wanted
 
 
 def awkward_requirement(rng, project, markers):
@@ -112,12 +122,6 @@ def sets_that_users_install(pins, problems):
     if not any(problem["code"] == "conflict" for problem in problems):
         sets += [[*others, first], [*others, second]]
     return sets
-
-
-@pytest.fixture(scope="module")
-def pip():
-    with contextlib.closing(PipWorker(client_environment())) as worker:
-        yield worker
 
 
 @pytest.mark.parametrize("seed", SEEDS)
