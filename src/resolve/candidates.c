@@ -396,3 +396,29 @@ PwReadiness pw_candidates_prepare(PwCandidates *known, PwCandidate *candidate)
 {
     return candidate->file ? prepare_file(known, candidate) : make_alias(known, candidate);
 }
+
+GPtrArray *pw_candidates_release_at(const GPtrArray *ranked, unsigned position)
+{
+    const PwVersion *version = ((PwCandidate *)g_ptr_array_index(ranked, position))->version;
+    GPtrArray *release = g_ptr_array_new();
+    for (int step = 1; step >= -1; step -= 2)
+        for (unsigned i = position - (step < 0); i < ranked->len; i += (unsigned)step) {
+            PwCandidate *candidate = g_ptr_array_index(ranked, i);
+            if (pw_version_compare(candidate->version, version) != 0)
+                break;
+            g_ptr_array_add(release, candidate);
+        }
+    return release;
+}
+
+PwReadiness pw_candidates_prepare_release(PwCandidates *known, const GPtrArray *release)
+{
+    PwReadiness readiness = PW_READY;
+    PW_FOREACH(PwCandidate, candidate, release) {
+        PwReadiness one = pw_candidates_prepare(known, candidate);
+        if (one == PW_FAILED)
+            return one;
+        readiness = MAX(readiness, one);
+    }
+    return readiness;
+}

@@ -61,6 +61,10 @@ PwCandidate *pw_candidates_alias(PwCandidates *known, const char *project,
                                  const char *reason);
 /* When ready, the candidate has a file, and the file has its metadata. */
 PwReadiness pw_candidates_prepare(PwCandidates *known, PwCandidate *candidate);
+/* The files of the release at that position among `ranked` (PwCandidate), the one there first. */
+GPtrArray *pw_candidates_release_at(const GPtrArray *ranked, unsigned position);
+/* Prepares each of them, until one fails. */
+PwReadiness pw_candidates_prepare_release(PwCandidates *known, const GPtrArray *release);
 
 /* Returns PW_FAILED. */
 PwReadiness pw_candidates_fail_shadowed(PwCandidates *known, const PwLink *namesake);

@@ -368,13 +368,18 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
 
 PwReadiness pw_chooser_prepare_best(PwChooser *chooser, const PwChoices *choices)
 {
-    PwReadiness readiness = PW_READY;
-    PW_FOREACH(PwCandidate, candidate, choices->candidates) {
-        const PwCandidate *best = g_ptr_array_index(choices->candidates, 0);
-        if (pw_version_compare(candidate->version, best->version) != 0)
-            break;
-        PwReadiness one = pw_candidates_prepare(chooser->known, candidate);
-        readiness = MAX(readiness, one);
-    }
-    return readiness;
+    if (!choices->candidates->len)
+        return PW_READY;
+    g_autoptr(GPtrArray) release = pw_candidates_release_at(choices->candidates, 0);
+    return pw_candidates_prepare_release(chooser->known, release);
+}
+
+GPtrArray *pw_chooser_constraints(PwChooser *chooser, GHashTable *constraints, const char *project)
+{
+    GPtrArray *in_force = pw_dependency_array_new();
+    const GPtrArray *pins = g_hash_table_lookup(constraints, project);
+    PW_FOREACH(const PwPin, pin, pins)
+        if (pw_target_eval_marker(chooser->eval, pin->requirement->marker, "") == PW_MARKER_TRUE)
+            g_ptr_array_add(in_force, pw_dependency_for_pin(pin, true));
+    return in_force;
 }

@@ -59,3 +59,6 @@ PwReadiness pw_chooser_choose(PwChooser *chooser, const GPtrArray *dependencies,
                               PwChoices *choices);
 /* Prepares the files of the best release, if there is one. */
 PwReadiness pw_chooser_prepare_best(PwChooser *chooser, const PwChoices *choices);
+/* A PwDependency for each of the project's constraints that applies to the target. `constraints`
+ * maps a project to a GPtrArray of PwPin. */
+GPtrArray *pw_chooser_constraints(PwChooser *chooser, GHashTable *constraints, const char *project);

@@ -128,12 +128,11 @@ static PwProjectVariable *find_project(PwFacts *facts, char *name)
     pw_domain_init(&project->domain, facts->chooser, name, g_hash_table_lookup(facts->only, name));
     project->stated = project->domain;
     g_hash_table_insert(facts->projects, name, project);
-    const GPtrArray *constraints = g_hash_table_lookup(facts->constraints, name);
-    PW_FOREACH(const PwPin, pin, constraints)
-        if (pw_target_eval_marker(facts->chooser->eval, pin->requirement->marker, "") ==
-            PW_MARKER_TRUE)
-            add_requirement(facts, &(PwFact){.dependency = pw_dependency_for_pin(pin, true),
-                                             .project = project});
+    g_autoptr(GPtrArray) constraints =
+        pw_chooser_constraints(facts->chooser, facts->constraints, name);
+    PW_FOREACH(PwDependency, constraint, constraints)
+        add_requirement(facts,
+                        &(PwFact){.dependency = pw_dependency_ref(constraint), .project = project});
     return project;
 }
 

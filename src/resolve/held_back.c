@@ -57,11 +57,10 @@ static GHashTable *find_bounds(const PwSolution *solution)
 static bool is_out_of_bounds(Check *check, const PwPinSolution *solved, const PwVersion *version)
 {
     const char *project = solved->root->requirement->project;
-    PW_FOREACH(const PwPin, constraint,
-               (const GPtrArray *)g_hash_table_lookup(check->constraints, project))
-        if (pw_target_eval_marker(check->chooser->eval, constraint->requirement->marker, "") ==
-                PW_MARKER_TRUE &&
-            !pw_specifier_contains(constraint->requirement->specifier, version))
+    g_autoptr(GPtrArray) constraints =
+        pw_chooser_constraints(check->chooser, check->constraints, project);
+    PW_FOREACH(const PwDependency, constraint, constraints)
+        if (!pw_specifier_contains(constraint->requirement->specifier, version))
             return true;
     if (check->solution != solved->solution) {
         g_clear_pointer(&check->bounds, g_hash_table_unref);

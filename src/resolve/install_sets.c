@@ -19,9 +19,8 @@ static unsigned add_member(Builder *builder, const PwDependency *dependency, uns
     if (known)
         return known - 1;
     const PwCandidate *chosen =
-        builder->installer
-            ? pw_installer_best_file(builder->installer, builder->eval, pick->release)
-            : pick->candidate;
+        builder->installer ? pw_installer_file(builder->installer, builder->eval, pick->release)
+                           : pick->candidate;
     const PwPin *pin = dependency->pin;
     unsigned position = builder->members->len;
     PwSetMember member = {chosen->entry, MIN(named, position), pin->only ? NULL : pin->place};
@@ -99,7 +98,7 @@ GPtrArray *pw_install_sets_find(const PwIndexConfig *config, const PwIndex *inde
 {
     PwResolveContext context = {PW_RESOLVE_AS_PIP, config, .published = index};
     g_autoptr(PwChooser) chooser = pw_chooser_new(&context, NULL);
-    PwInstaller installer = {.system = glibc ? system_number(glibc) : 0};
+    PwInstaller installer = {.takes_best_wheel = true, .system = glibc ? system_number(glibc) : 0};
     GPtrArray *sets = g_ptr_array_new_with_free_func(free_set);
     PW_FOREACH(const PwPinList, list, lists)
         for (unsigned i = 0; i < MAX(list->selections->len, 1); i++) {

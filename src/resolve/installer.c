@@ -40,11 +40,11 @@ static bool is_better(const Merit *a, const Merit *b)
     return false;
 }
 
-PwCandidate *pw_installer_best_file(const PwInstaller *installer, const PwTargetEval *eval,
-                                    const GPtrArray *release)
+PwCandidate *pw_installer_file(const PwInstaller *installer, const PwTargetEval *eval,
+                               const GPtrArray *release)
 {
     PwCandidate *best = g_ptr_array_index(release, 0);
-    if (release->len == 1)
+    if (release->len == 1 || !installer->takes_best_wheel)
         return best;
     Merit highest = {{0}};
     PW_FOREACH(PwCandidate, candidate, release) {

@@ -16,8 +16,9 @@ typedef struct {
     GHashTable *left_out; /* PwFile that the index will not have; or NULL */
 } PwInstaller;
 
-/* The file that the installer takes of a `release` (PwCandidate) that the target can use. */
-PwCandidate *pw_installer_best_file(const PwInstaller *installer, const PwTargetEval *eval,
-                                    const GPtrArray *release);
+/* The file that the installer takes of a `release` (PwCandidate) that the target can use.
+ * With a free choice, it is the first. */
+PwCandidate *pw_installer_file(const PwInstaller *installer, const PwTargetEval *eval,
+                               const GPtrArray *release);
 /* The oldest system on which the file runs. */
 unsigned pw_installer_system_for(const PwTargetEval *eval, const PwCandidate *candidate);

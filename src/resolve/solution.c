@@ -25,14 +25,19 @@ void pw_solution_free(PwSolution *solution)
     g_free(solution);
 }
 
-PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate)
+PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate,
+                             const GPtrArray *release)
 {
     PwPick *pick = g_new(PwPick, 1);
     *pick = (PwPick){.candidate = candidate,
                      .extras = g_ptr_array_new(),
-                     .release = g_ptr_array_new(),
+                     .release = g_ptr_array_sized_new(release->len),
                      .dependencies = pw_dependency_array_new(),
                      .any_version = true};
+    g_ptr_array_add(pick->release, (void *)candidate);
+    PW_FOREACH(PwCandidate, sibling, release)
+        if (sibling != candidate)
+            g_ptr_array_add(pick->release, sibling);
     g_hash_table_insert(solution->picks, (char *)candidate->project, pick);
     return pick;
 }

@@ -47,7 +47,9 @@ typedef struct {
 PwSolution *pw_solution_new(void);
 void pw_solution_free(PwSolution *solution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSolution, pw_solution_free)
-PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate);
+/* `release` (PwCandidate) has `candidate` and its siblings. */
+PwPick *pw_solution_add_pick(PwSolution *solution, const PwCandidate *candidate,
+                             const GPtrArray *release);
 const PwPick *pw_solution_pick(const PwSolution *solution, const PwDependency *dependency);
 
 /* `root` and the dependencies that follow from it, less those in `seen`, to which they are added.

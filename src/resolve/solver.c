@@ -3,6 +3,7 @@
 #include "base/groups.h"
 #include "resolve/cooldown.h"
 #include "resolve/derivation.h"
+#include "resolve/exact_pins.h"
 #include "resolve/explain.h"
 #include "resolve/lookahead.h"
 #include "resolve/prefetch.h"
@@ -161,39 +162,12 @@ static bool reopens_capped(Search *search, const GPtrArray *facts)
     return level != G_MAXUINT;
 }
 
-/* The files of the release at the position, the one there first. */
-static GPtrArray *release_at(const PwRanked *ranked)
-{
-    const GPtrArray *all = ranked->candidates;
-    const PwVersion *version = ((PwCandidate *)g_ptr_array_index(all, ranked->position))->version;
-    GPtrArray *release = g_ptr_array_new();
-    for (int step = 1; step >= -1; step -= 2)
-        for (unsigned i = ranked->position - (step < 0); i < all->len; i += (unsigned)step) {
-            PwCandidate *candidate = g_ptr_array_index(all, i);
-            if (pw_version_compare(candidate->version, version) != 0)
-                break;
-            g_ptr_array_add(release, candidate);
-        }
-    return release;
-}
-
-static PwReadiness prepare_release(Search *search, const GPtrArray *release)
-{
-    PwReadiness readiness = PW_READY;
-    PW_FOREACH(PwCandidate, candidate, release) {
-        PwReadiness one = pw_candidates_prepare(search->chooser->known, candidate);
-        if (one == PW_FAILED)
-            return one;
-        readiness = MAX(readiness, one);
-    }
-    return readiness;
-}
-
 static void try_release(Search *search, PwSlot *slot)
 {
     PwProjectVariable *project = slot->project;
-    g_autoptr(GPtrArray) release = release_at(&slot->ranked);
-    PwReadiness readiness = prepare_release(search, release);
+    g_autoptr(GPtrArray) release =
+        pw_candidates_release_at(slot->ranked.candidates, slot->ranked.position);
+    PwReadiness readiness = pw_candidates_prepare_release(search->chooser->known, release);
     if (readiness == PW_FAILED) {
         end_with_fault(search, slot->first);
         return;
@@ -202,10 +176,7 @@ static void try_release(Search *search, PwSlot *slot)
         pw_prefetch_older(&search->trail, slot);
         pw_lookahead_note(search->chooser, slot->first);
     }
-    PwCandidate *candidate =
-        search->installer.takes_best_wheel
-            ? pw_installer_best_file(&search->installer, search->chooser->eval, release)
-            : g_ptr_array_index(release, 0);
+    PwCandidate *candidate = pw_installer_file(&search->installer, search->chooser->eval, release);
     unsigned value = pw_domain_value(&project->domain, g_ptr_array_index(release, 0));
     slot->last_tried = value;
 
@@ -274,17 +245,13 @@ static void write_picks(Search *search)
 {
     for (unsigned level = 1; level <= search->trail.decisions->len; level++) {
         const PwSlot *slot = pw_trail_decided_at(&search->trail, level);
-        PwPick *pick = pw_solution_add_pick(search->solution, slot->chosen);
+        PwPick *pick = pw_solution_add_pick(search->solution, slot->chosen, slot->release);
         pick->is_pinned_exactly = pw_dependencies_pin_exactly(slot->dependencies);
         pick->stands_in = slot->ranked.stands_in;
         pick->pin = slot->first->pin;
         PW_FOREACH(char, extra, slot->extras)
             if (*extra)
                 g_ptr_array_add(pick->extras, extra);
-        g_ptr_array_add(pick->release, slot->chosen);
-        PW_FOREACH(PwCandidate, sibling, slot->release)
-            if (sibling != slot->chosen)
-                g_ptr_array_add(pick->release, sibling);
         PW_FOREACH(const PwDependency, dependency, slot->dependencies)
             pick->any_version &= !*pw_specifier_text(dependency->requirement->specifier);
     }
@@ -341,6 +308,9 @@ static PwSolution *run_search(PwChooser *chooser, const GPtrArray *pins, GHashTa
 PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
                         PwInstaller installer)
 {
+    PwSolution *plain = pw_exact_pins_solve(chooser, pins, constraints, &installer);
+    if (plain)
+        return plain;
     const PwResolveContext *context = chooser->known->context;
     g_autoptr(PwSolution) first = run_search(chooser, pins, constraints, installer);
     if (!pw_cooldown_holds_dependency(context, first))
