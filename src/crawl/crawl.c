@@ -70,9 +70,9 @@ static Source *source_of(PwCrawler *crawler, const PwUpstream *upstream)
 PwCrawler *pw_crawler_new(PwNet *net, const PwPageCache *cache, bool offline)
 {
     PwCrawler *crawler = g_new(PwCrawler, 1);
-    *crawler =
-        (PwCrawler){{net, cache ? *cache : (PwPageCache){0}, offline, pw_workers_new(NULL, NULL)},
-                    g_hash_table_new_full(NULL, NULL, NULL, source_free)};
+    *crawler = (PwCrawler){
+        {net, cache ? *cache : (PwPageCache){0}, offline, .workers = pw_workers_new(NULL, NULL)},
+        g_hash_table_new_full(NULL, NULL, NULL, source_free)};
     return crawler;
 }
 

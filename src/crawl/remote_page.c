@@ -9,6 +9,8 @@
 
 /* A larger page is read by itself, so that memory does not grow with the number of cores. */
 #define SMALL_PAGE_SIZE (1024 * 1024)
+/* Waking a worker costs as much as reading a short page, so it gets this much at a time. */
+#define BATCH_SIZE (64 * 1024)
 
 typedef struct {
     PwRemotePages *pages;
@@ -90,15 +92,13 @@ static PwPageCopy *copy_of_reply(const Request *request, const PwReply *reply)
 
 static void send_request(Request *request, bool reloads);
 
-static void read_answer(void *data)
+static void read_answer(Request *request)
 {
-    Request *request = data;
     read_copy(request, request->answer, &request->error);
 }
 
-static void on_answer_read(void *data)
+static void on_answer_read(Request *request)
 {
-    Request *request = data;
     g_autoptr(GError) error = g_steal_pointer(&request->error);
     if (!error)
         store_answer(request);
@@ -109,6 +109,38 @@ static void on_answer_read(void *data)
         end_request(request, error);
 }
 
+static void read_batch(void *data)
+{
+    const GPtrArray *batch = data;
+    PW_FOREACH(Request, request, batch)
+        read_answer(request);
+}
+
+static void on_batch_read(void *data)
+{
+    g_autoptr(GPtrArray) batch = data;
+    PW_FOREACH(Request, request, batch)
+        on_answer_read(request);
+}
+
+static void submit_batch(PwRemotePages *pages)
+{
+    if (pages->batch)
+        pw_workers_submit(pages->workers,
+                          (PwTask){read_batch, on_batch_read, g_steal_pointer(&pages->batch),
+                                   .memory = pages->batch_size});
+    pages->batch_size = 0;
+}
+
+static void add_to_batch(PwRemotePages *pages, Request *request, size_t size)
+{
+    pages->batch = pages->batch ?: g_ptr_array_new();
+    g_ptr_array_add(pages->batch, request);
+    pages->batch_size += size;
+    if (pages->batch_size >= BATCH_SIZE)
+        submit_batch(pages);
+}
+
 /* Most pages are read on other cores while the requests go on. */
 static void take_answer(Request *request, const PwReply *reply)
 {
@@ -117,8 +149,7 @@ static void take_answer(Request *request, const PwReply *reply)
     size_t size = g_bytes_get_size(request->answer->body);
     pw_workers_collect(request->pages->workers, false);
     if (size <= SMALL_PAGE_SIZE && pw_upstream_page_is_json(request->answer->content_type)) {
-        pw_workers_submit(request->pages->workers,
-                          (PwTask){read_answer, on_answer_read, request, .memory = size});
+        add_to_batch(request->pages, request, size);
     } else {
         read_answer(request);
         on_answer_read(request);
@@ -186,7 +217,8 @@ void pw_remote_pages_ask(PwRemotePages *pages, const char *url, bool reloads, Pw
 void pw_remote_pages_wait(PwRemotePages *pages)
 {
     pw_net_run(pages->net);
-    while (!pw_workers_are_idle(pages->workers)) {
+    while (pages->batch || !pw_workers_are_idle(pages->workers)) {
+        submit_batch(pages);
         pw_workers_collect(pages->workers, true);
         pw_net_run(pages->net);
     }

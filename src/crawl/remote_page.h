@@ -17,6 +17,8 @@ typedef struct {
     PwPageCache cache;
     bool offline; /* then pages come from the cache alone */
     PwWorkers *workers;
+    GPtrArray *batch; /* answers that no worker has been given yet, or NULL */
+    size_t batch_size;
 } PwRemotePages;
 
 /* By the end of pw_remote_pages_wait(), the new `project` has the page's links or an error.

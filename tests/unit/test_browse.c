@@ -23,6 +23,8 @@ static void test_template(void)
     assert_renders("{{n}} {{zero}} [{{missing}}]", "7 0 []");
     assert_renders("{{#words}}({{.}}){{/words}}", "(x)(y)");
     assert_renders("{{#rows}}({{n}}){{/rows}}", "(1)(7)()");
+    assert_renders("{{#rows}}{{#words}}{{n}}{{.}}{{/words}}{{n}},{{/rows}}{{n}}",
+                   "1x1y1,7x7y7,xy,7");
     assert_renders("{{?rows}}once{{/rows}}{{?none}}never{{/none}}", "once");
     assert_renders("{{^none}}a{{/none}}{{^zero}}b{{/zero}}{{^n}}c{{/n}}{{^x}}d{{/x}}", "abd");
     assert_renders("a\n    b {{n}} c", "a\nb 7 c");
