@@ -181,6 +181,24 @@ static void deliver_ended(PwNet *net)
         pw_transfer_deliver(transfer);
 }
 
+static bool shares_a_connection(const PwNet *net)
+{
+    PW_FOREACH(const PwHost, host, net->hosts)
+        if (host->streams > 1)
+            return true;
+    return false;
+}
+
+/* libcurl 7.88 may read the replies of other streams, and set no timer to deliver them. Without a
+ * second pass they would wait for the connection's next bytes, which costs a round trip. */
+static void advance_transfers(PwNet *net)
+{
+    int running;
+    check(curl_multi_perform(net->multi, &running));
+    if (shares_a_connection(net))
+        check(curl_multi_perform(net->multi, &running));
+}
+
 void pw_net_step(PwNet *net)
 {
     g_autoptr(GError) stop = NULL;
@@ -188,8 +206,7 @@ void pw_net_step(PwNet *net)
     schedule(net, stop);
     if (!net->ended.head)
         wait_for_network(net);
-    int running;
-    check(curl_multi_perform(net->multi, &running));
+    advance_transfers(net);
     collect_finished(net);
     deliver_ended(net);
 }
