@@ -1,8 +1,10 @@
 """An admin's slips: root, database and destination that do not belong together."""
 
+import contextlib
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 
 import pytest
@@ -331,6 +333,30 @@ def test_a_copy_of_an_index_is_no_index(mirror, destination, original, database)
     mirror.sync()
     assert not copy.exists() and not list(destination.rglob("*.bak"))
     assert not codes(mirror, "verify", code=0) | codes(mirror, "status", code=0)
+
+
+def make_empty_database(mirror):
+    migrations = sorted((SOURCE / "schema").glob("[0-9]*.sql"))
+    with contextlib.closing(sqlite3.connect(mirror.state / "pinwheel.db")) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.executescript("".join(path.read_text() for path in migrations))
+        db.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+@pytest.mark.parametrize("root", ["whole", "lost"])
+def test_no_database_reads_as_an_empty_one(mirror, destination, root):
+    if root == "lost":
+        shutil.rmtree(mirror.root)
+    LATER.save(mirror.root / "packages" / LATER.sha256[:2] / LATER.sha256)
+    readers = [["status"], ["log"], ["outdated"], ["list", INDEX], ["check", INDEX], ["verify"]]
+    readers += [[*args, "--dry-run"] for args in (["sync"], ["gc", "--unknown"], ["publish"])]
+
+    mishaps.lose_database(mirror)
+    without = [mirror.json(*args, code=None) for args in readers]
+    mishaps.lose_database(mirror)
+    make_empty_database(mirror)
+    assert without == [mirror.json(*args, code=None) for args in readers]
+    assert root == "whole" or LATER.filename in json.dumps(without)
 
 
 def test_a_wheel_that_the_database_does_not_know_stays(mirror, tmp_path):

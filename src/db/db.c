@@ -45,7 +45,7 @@ static bool refuse_newer(PwSql *sql, unsigned version, GError **error)
                    sql->path, version);
 }
 
-static void prepare_to_write(PwSql *sql)
+static void prepare_to_write(PwSql *sql, unsigned version)
 {
     /* With its WAL files left in place, a user who may not write can still read the database. */
     int persist = 1;
@@ -53,9 +53,9 @@ static void prepare_to_write(PwSql *sql)
     pw_sql_use_wal(sql);
     pw_sql_script(sql, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0;"
                        "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+    migrate(sql, version);
 }
 
-/* A reader migrates a copy. */
 static PwSql *copy_to_memory(PwSql *sql, unsigned version)
 {
     PwSql *copy = pw_sql_open(sql->path, ":memory:", SQLITE_OPEN_READWRITE);
@@ -92,6 +92,18 @@ static PwSql *open_to_read(const char *path)
     return copy_without_log(path) ?: pw_sql_open(path, path, SQLITE_OPEN_READONLY);
 }
 
+/* A reader migrates a copy. Before the first run that writes, there is nothing to migrate. */
+static PwSql *prepare_to_read(PwSql *sql, unsigned version)
+{
+    sql->has_no_tables = version == 0;
+    if (version && migration(version + 1)) {
+        sql = copy_to_memory(sql, version);
+        migrate(sql, version);
+    }
+    pw_sql_script(sql, "BEGIN");
+    return sql;
+}
+
 PwDb *pw_db_open(const char *path, bool writable, GError **error)
 {
     g_autoptr(PwDb) db = g_new(PwDb, 1);
@@ -103,12 +115,9 @@ PwDb *pw_db_open(const char *path, bool writable, GError **error)
     if (!pw_db_check(db, error) || !refuse_newer(db->sql, version, error))
         return NULL;
     if (writable)
-        prepare_to_write(db->sql);
-    else if (migration(version + 1))
-        db->sql = copy_to_memory(db->sql, version);
-    migrate(db->sql, version);
-    if (!writable)
-        pw_sql_script(db->sql, "BEGIN");
+        prepare_to_write(db->sql, version);
+    else
+        db->sql = prepare_to_read(db->sql, version);
     return pw_db_check(db, error) ? g_steal_pointer(&db) : NULL;
 }
 

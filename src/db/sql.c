@@ -80,11 +80,16 @@ static PwRows start(PwSql *sql, const char *text, const char *types, va_list *ar
     return (PwRows){sql, statement};
 }
 
+static PwRows start_query(PwSql *sql, const char *text, const char *types, va_list *args)
+{
+    return sql->has_no_tables ? (PwRows){sql, NULL} : start(sql, text, types, args);
+}
+
 PwRows pw_sql_query(PwSql *sql, const char *text, const char *types, ...)
 {
     va_list args;
     va_start(args, types);
-    PwRows rows = start(sql, text, types, &args);
+    PwRows rows = start_query(sql, text, types, &args);
     va_end(args);
     return rows;
 }
@@ -102,7 +107,7 @@ gint64 pw_sql_number(PwSql *sql, const char *text, const char *types, ...)
 {
     va_list args;
     va_start(args, types);
-    g_auto(PwRows) rows = start(sql, text, types, &args);
+    g_auto(PwRows) rows = start_query(sql, text, types, &args);
     va_end(args);
     return pw_rows_next(&rows) ? pw_rows_number(&rows, 0) : 0;
 }
@@ -134,7 +139,7 @@ void pw_rows_clear(PwRows *rows)
 
 bool pw_rows_next(PwRows *rows)
 {
-    if (rows->sql->failure)
+    if (rows->sql->failure || !rows->statement)
         return false;
     int code = sqlite3_step(rows->statement);
     return pw_sql_note(rows->sql, code) && code == SQLITE_ROW;

@@ -11,6 +11,7 @@ typedef struct {
     char *path;
     GHashTable *statements; /* by the address of their text */
     GError *failure;
+    bool has_no_tables; /* then every query gives no rows, even one of aggregates */
 } PwSql;
 
 /* Always returns a connection; a failure to open is its first. `path` names it in messages. */

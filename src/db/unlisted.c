@@ -17,8 +17,9 @@ PwUnlisted pw_db_find_unlisted(PwDb *db, const char *filename, const char *sha25
                      " EXISTS (SELECT 1 FROM files" THIS_FILE
                      ") OR EXISTS (SELECT 1 FROM found_files" THIS_FILE ")",
                      "tt", filename, sha256);
+    /* A failed query must not lead to a deletion. */
     if (!pw_rows_next(&rows))
-        return PW_UNLISTED_KEPT; /* a failed query must not lead to a deletion */
+        return db->sql->failure ? PW_UNLISTED_KEPT : PW_UNLISTED_UNKNOWN;
     if (pw_rows_number(&rows, 0))
         return PW_UNLISTED_COLLECTED;
     return pw_rows_number(&rows, 1) ? PW_UNLISTED_KEPT : PW_UNLISTED_UNKNOWN;
