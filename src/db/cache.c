@@ -17,10 +17,12 @@ PwCache *pw_cache_open(const char *path)
     PwCache *cache = g_new0(PwCache, 1);
     cache->sql = pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     sqlite3_busy_timeout(cache->sql->handle, BUSY_MILLISECONDS);
+    /* Empty tables are not worth a wait for the disk. */
+    pw_sql_script(cache->sql, "PRAGMA synchronous = OFF");
     pw_sql_use_wal(cache->sql);
+    pw_sql_script(cache->sql, pw_embedded_text("schema/cache.sql"));
     /* A checkpoint waits for the disk, which downloads keep busy. Closing makes the only one. */
     pw_sql_script(cache->sql, "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
-    pw_sql_script(cache->sql, pw_embedded_text("schema/cache.sql"));
     return cache;
 }
 
