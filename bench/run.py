@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from server import Server, round_trips, serve
 from tools import JOBS, UV_CONNECTIONS, Cost, Tools, install_peers, write_lines
@@ -20,6 +21,8 @@ from workloads import MB, Workload
 
 RATE = 25 * 2**20
 DELAY = 0.05
+REPEATS = 10  # of a run that takes well under a second, in each round
+Turn = TypeVar("Turn")
 SetUp = Callable[[Server, Path], str]
 Row = tuple[str, str, str, str]  # what is measured, the result, the target, the verdict
 
@@ -44,6 +47,11 @@ def at_least(what: str, value: float, target: float) -> Row:
 
 def exactly(what: str, value: int, target: int) -> Row:
     return what, str(value), str(target), "met" if value == target else "MISSED"
+
+
+def in_turn(runs: list[Turn], number: int) -> list[Turn]:
+    """The first to run in a round tends to be slower, so every other round is in reverse."""
+    return runs[::-1] if number % 2 else runs
 
 
 def has_sha_instructions() -> bool:
@@ -84,8 +92,7 @@ class Bench:
     def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
         for turn in range(self.rounds):
-            # The first to run in a round tends to be slower, so the builds swap places.
-            ours = self.ours[::-1] if turn % 2 else self.ours
+            ours = in_turn(self.ours, turn)
             for set_up in [*ours, self.tools.copy, *always, *once * (turn == 0)]:
                 _, folder = self.mirror(case, set_up, server)
                 # Small files stay until the end: deleting thousands slows the next run down.
@@ -159,8 +166,9 @@ class Bench:
         case = "WIDE, nothing changed"
         set_ups = [*self.parallel_peers(), *reversed(self.ours)]
         mirrors = [(set_up.__name__, *self.mirror(cold, set_up, server)) for set_up in set_ups]
-        for _, (tool, command, folder) in itertools.product(range(self.rounds), mirrors):
-            self.record(case, tool, command, server, folder)
+        for turn in range(self.rounds * REPEATS):
+            for tool, command, folder in in_turn(mirrors, turn):
+                self.record(case, tool, command, server, folder)
         yield at_most(f"{case}: time ÷ cold", self.seconds(case) / self.seconds(cold), 0.15)
         if self.parallel_peers():
             yield at_most(f"{case}: time ÷ bandersnatch", self.ratio(case, "bandersnatch"), 1)
@@ -189,13 +197,14 @@ class Bench:
     def dry_runs(self, case: str, name: str) -> int:
         """Returns the round trips."""
         trips = []
+        set_ups: list[SetUp] = [self.tools.pinwheel_dry_run, self.tools.uv]
+        set_ups += [self.tools.baseline_dry_run] if self.tools.other_program else []
         with serve(Workload(self.work, name), next(self.folders), tls=True, delay=DELAY) as server:
-            for _ in range(self.rounds):
-                self.cold(case, self.tools.uv, server)
-                if self.tools.other_program:
-                    self.cold(case, self.tools.baseline_dry_run, server)
-                server.take_hits()
-                trips.append(self.trips(case, self.tools.pinwheel_dry_run, server))
+            for turn in range(self.rounds * REPEATS):
+                for set_up in in_turn(set_ups, turn):
+                    count = self.trips(case, set_up, server)
+                    if set_up == self.tools.pinwheel_dry_run:
+                        trips.append(count)
         return statistics.median_high(trips)
 
     def latency(self) -> Iterator[Row]:
@@ -209,8 +218,9 @@ class Bench:
         case = "verify on BIG"
         with serve(Workload(self.work, "big"), next(self.folders)) as server:
             mirrors = [self.mirror("BIG, before verify", set_up, server) for set_up in self.ours]
-            for _ in range(self.rounds):
-                for set_up, (sync, folder) in zip(self.ours, mirrors, strict=True):
+            builds = list(zip(self.ours, mirrors, strict=True))
+            for turn in range(self.rounds):
+                for set_up, (sync, folder) in in_turn(builds, turn):
                     self.record(
                         case, set_up.__name__, sync.replace("sync", "verify"), server, folder
                     )
