@@ -1,9 +1,11 @@
 """The main job, from pins to an index that installs."""
 
+import contextlib
 import itertools
 import os
 import pty
 import re
+import sqlite3
 import subprocess
 
 import pytest
@@ -253,6 +255,25 @@ def test_a_long_chain_and_a_long_walk_back_resolve(mirror, upstream):
     mirror.pin("p0")
     mirror.sync()
     assert mirror.releases() == {f"p{number}==1" for number in range(151)}
+
+
+@pytest.mark.parametrize("damaged", ["min", "max"])
+def test_a_damaged_record_among_many_is_noticed_and_repaired(mirror, upstream, damaged):
+    """Other threads parse the first records, and the main thread the last."""
+    for number in range(200):
+        upstream.add(f"p{number}", "1", ["other>=1; extra == 'x'"])
+    mirror.pin(*(f"p{number}==1" for number in range(200)))
+    mirror.sync()
+    before = mirror.links()
+    with contextlib.closing(sqlite3.connect(mirror.state / "pinwheel.db")) as db, db:
+        db.execute(
+            f"UPDATE metadata SET headers = '' WHERE id = (SELECT {damaged}(id) FROM metadata)"
+        )
+
+    assert "the record of a file cannot be read" in mirror.sync(code=1).stderr
+    mirror.run("verify", "--repair")
+    mirror.sync()
+    assert mirror.links() == before and len(before) == 200
 
 
 def test_a_search_that_explodes_stops_and_names_the_pins(mirror, upstream):

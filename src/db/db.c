@@ -106,7 +106,7 @@ static PwSql *prepare_to_read(PwSql *sql, unsigned version)
 
 PwDb *pw_db_open(const char *path, bool writable, GError **error)
 {
-    g_autoptr(PwDb) db = g_new(PwDb, 1);
+    g_autoptr(PwDb) db = g_new0(PwDb, 1);
     db->metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pw_metadata_unref);
     db->sql = writable ? pw_sql_open(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)
                        : open_to_read(path);

@@ -4,6 +4,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "db/internal.h"
+#include "db/metadata_rows.h"
 
 enum {
     FILENAME,
@@ -24,15 +25,8 @@ enum {
 
 static PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
 {
-    void *id = GSIZE_TO_POINTER(pw_rows_number(rows, METADATA_ID));
-    PwMetadata *metadata = g_hash_table_lookup(db->metadata, id);
-    const char *headers = metadata ? NULL : pw_rows_text(rows, HEADERS);
-    if (headers) {
-        metadata = pw_metadata_parse(headers, strlen(headers), NULL);
-        if (metadata)
-            g_hash_table_insert(db->metadata, id, metadata);
-    }
-    return metadata;
+    return (PwMetadata *)pw_db_parse_metadata(db, pw_rows_number(rows, METADATA_ID),
+                                              pw_rows_text(rows, HEADERS));
 }
 
 static char *column(const PwRows *rows, int number)

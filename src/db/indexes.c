@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "db/internal.h"
+#include "db/metadata_rows.h"
 
 PwIndexRecord *pw_index_record_new(const char *name)
 {
@@ -41,6 +42,7 @@ GPtrArray *pw_db_load_indexes(PwDb *db)
                                        "SELECT name, snapshot, hold, rendered, filled, retired"
                                        " FROM indexes ORDER BY name",
                                        "");
+    pw_db_begin_parsing(db);
     while (pw_rows_next(&rows)) {
         PwIndexRecord *record = pw_index_record_new(pw_rows_text(&rows, 0));
         record->index->snapshot = (unsigned)pw_rows_number(&rows, 1);
@@ -52,6 +54,7 @@ GPtrArray *pw_db_load_indexes(PwDb *db)
         load_current(db, record->index);
         g_ptr_array_add(records, record);
     }
+    pw_db_end_parsing(db);
     return records;
 }
 

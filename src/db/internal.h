@@ -4,9 +4,12 @@
 #include "db/sql.h"
 #include "model/entry.h"
 
+typedef struct PwMetadataParser PwMetadataParser;
+
 struct PwDb {
     PwSql *sql;
-    GHashTable *metadata; /* id to PwMetadata, so that each is parsed once */
+    GHashTable *metadata;     /* id to PwMetadata, so that each is parsed once */
+    PwMetadataParser *parser; /* or NULL */
 };
 
 /* The columns that pw_db_read_entry() takes, from `files f`, `metadata m` and `entries e`. */

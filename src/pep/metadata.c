@@ -189,7 +189,7 @@ static char *format_headers(const PwMetadata *metadata)
     return g_string_free(text, false);
 }
 
-static PwMetadata *metadata_new(void)
+PwMetadata *pw_metadata_new(void)
 {
     PwMetadata *metadata = g_atomic_rc_box_new0(PwMetadata);
     metadata->requires = g_ptr_array_new_with_free_func((GDestroyNotify)pw_requirement_unref);
@@ -203,17 +203,16 @@ static bool check_size(size_t size, GError **error)
                    PW_METADATA_MAX_SIZE >> 20);
 }
 
-PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
+bool pw_metadata_fill(PwMetadata *metadata, const char *data, size_t size, GError **error)
 {
     if (!check_size(size, error))
-        return NULL;
+        return false;
     const char *start = size > 0 ? data : "";
     g_auto(Headers) headers = {0};
     read_headers(&headers, start, start + size);
-    g_autoptr(PwMetadata) metadata = metadata_new();
     if (!read_identity(metadata, &headers, error) ||
         !read_requirements(metadata, headers.values[REQUIRES_DIST], error))
-        return NULL;
+        return false;
     metadata->summary = g_strdup(first(&headers, SUMMARY));
     metadata->is_license_expression = first(&headers, LICENSE_EXPRESSION) != NULL;
     metadata->license =
@@ -226,12 +225,18 @@ PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
     metadata->is_static = is_static(&headers);
     metadata->headers = format_headers(metadata);
     /* The normal form can be the longer one, and has to parse too. */
-    return check_size(strlen(metadata->headers), error) ? g_steal_pointer(&metadata) : NULL;
+    return check_size(strlen(metadata->headers), error);
+}
+
+PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error)
+{
+    g_autoptr(PwMetadata) metadata = pw_metadata_new();
+    return pw_metadata_fill(metadata, data, size, error) ? g_steal_pointer(&metadata) : NULL;
 }
 
 PwMetadata *pw_metadata_unknown(const char *project, const PwVersion *version)
 {
-    PwMetadata *metadata = metadata_new();
+    PwMetadata *metadata = pw_metadata_new();
     metadata->project = pw_name_normalize(project);
     metadata->version = pw_version_copy(version);
     metadata->extras = g_new0(char *, 1);

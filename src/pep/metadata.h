@@ -21,6 +21,10 @@ typedef struct {
 
 /* Fails with PW_ERROR_INVALID where pip would refuse the file. */
 PwMetadata *pw_metadata_parse(const char *data, size_t size, GError **error);
+/* The same in two steps, so that another thread can take the second. Nothing may read the metadata
+ * unless that step has succeeded. */
+PwMetadata *pw_metadata_new(void);
+bool pw_metadata_fill(PwMetadata *metadata, const char *data, size_t size, GError **error);
 /* Stands in for the metadata of an sdist that has none: no requirements, and not static. */
 PwMetadata *pw_metadata_unknown(const char *project, const PwVersion *version);
 /* A copy with `build_requires`, which may be NULL. */
