@@ -91,6 +91,9 @@ class Bench:
 
     def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
+        # The first run would also pay for bringing the upstream's files into the page cache.
+        self.mirror("warm-up", self.tools.copy, server)
+        del self.costs["warm-up", "copy"]
         for turn in range(self.rounds):
             ours = in_turn(self.ours, turn)
             for set_up in [*ours, self.tools.copy, *always, *once * (turn == 0)]:
