@@ -4,6 +4,7 @@
 #include "base/stop.h"
 
 #include <fcntl.h>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -15,6 +16,12 @@ struct PwDigest {
 };
 
 static EVP_MD *sha256_type;
+
+/* The exit frees all memory at once, so OpenSSL need not free its tables first. */
+void pw_digest_init(void)
+{
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+}
 
 static void fetch_sha256_type(void)
 {

@@ -5,6 +5,9 @@
 
 typedef struct PwDigest PwDigest;
 
+/* For the start of a program, before anything has used OpenSSL. */
+void pw_digest_init(void);
+
 /* `algorithm` is hashlib's name, such as "sha256" or "md5". NULL if it is unknown. */
 PwDigest *pw_digest_new(const char *algorithm);
 void pw_digest_update(PwDigest *digest, const void *data, size_t size);

@@ -1,3 +1,4 @@
+#include "base/digest.h"
 #include "base/stop.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -8,7 +9,6 @@
 #include "input/values.h"
 #include "mirror/finish.h"
 
-#include <openssl/crypto.h>
 #include <sys/stat.h>
 
 /* A web server must be able to read what we write, whatever cron's umask is. */
@@ -78,8 +78,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     /* Our times are UTC. With no TZ, glibc looks at /etc/localtime for each zip member. */
     g_setenv("TZ", "UTC0", false);
-    /* The exit frees all memory at once, so OpenSSL need not free its tables first. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+    pw_digest_init();
     open_umask_for_reading();
     pw_stop_catch_signals();
     PwProgressLine progress;
