@@ -7,6 +7,11 @@ bool pw_context_has_upstream(const PwResolveContext *context)
     return context->mode == PW_RESOLVE_FROM_UPSTREAM;
 }
 
+bool pw_context_follows_dependencies(const PwResolveContext *context, const GPtrArray *pins)
+{
+    return context->config->dependencies && !pw_pins_are_locked(pins);
+}
+
 const PwProject *pw_context_project(const PwResolveContext *context, const char *name)
 {
     const PwProject *listed = pw_catalogue_project_for(context->catalogue, context->mirror,

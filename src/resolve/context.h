@@ -34,6 +34,8 @@ typedef struct {
 } PwResolveContext;
 
 bool pw_context_has_upstream(const PwResolveContext *context);
+/* Whether the needs of what `pins` (PwPin) choose are mirrored too. A lock lists them itself. */
+bool pw_context_follows_dependencies(const PwResolveContext *context, const GPtrArray *pins);
 /* The project as this index's upstream has it. NULL, and a want, if its page has not been read. */
 const PwProject *pw_context_project(const PwResolveContext *context, const char *name);
 /* Grows whenever an answer has to wait for the catalogue. */

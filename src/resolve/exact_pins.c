@@ -72,7 +72,7 @@ PwSolution *pw_exact_pins_solve(PwChooser *chooser, const GPtrArray *pins, GHash
     unsigned misses = pw_context_misses(context);
     g_autoptr(PwSolution) solution = pw_solution_new();
     Picker picker = {chooser, constraints, installer,
-                     context->config->dependencies && !pw_pins_are_locked(pins), solution};
+                     pw_context_follows_dependencies(context, pins), solution};
     PW_FOREACH(const PwPin, pin, pins)
         if (!pick_release(&picker, pin) || pw_context_misses(context) != misses)
             return NULL;

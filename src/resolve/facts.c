@@ -45,7 +45,7 @@ void pw_facts_init(PwFacts *facts, PwChooser *chooser, const GPtrArray *pins,
                   .projects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_project),
                   .requirements = g_hash_table_new_full(NULL, NULL, NULL, free_file_facts),
                   .all = g_ptr_array_new_with_free_func(free_fact)};
-    facts->is_lock = pw_pins_are_locked(pins);
+    facts->follows_dependencies = pw_context_follows_dependencies(chooser->known->context, pins);
     PW_FOREACH(const PwPin, pin, pins)
         if (pin->only)
             g_hash_table_insert(facts->only, pin->requirement->project, (void *)pin->only);

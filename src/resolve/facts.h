@@ -40,7 +40,7 @@ typedef struct {
     /* The projects with several files tried, and those files. */
     unsigned retried_projects, retried_files;
     GPtrArray *all; /* PwFact */
-    bool is_lock;   /* the pins are all that is needed */
+    bool follows_dependencies;
 } PwFacts;
 
 /* `constraints` maps a project to a GPtrArray of PwPin. */

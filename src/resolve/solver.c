@@ -308,9 +308,9 @@ static PwSolution *run_search(PwChooser *chooser, const GPtrArray *pins, GHashTa
 PwSolution *pw_solve_as(PwChooser *chooser, const GPtrArray *pins, GHashTable *constraints,
                         PwInstaller installer)
 {
-    PwSolution *plain = pw_exact_pins_solve(chooser, pins, constraints, &installer);
-    if (plain)
-        return plain;
+    PwSolution *without_search = pw_exact_pins_solve(chooser, pins, constraints, &installer);
+    if (without_search)
+        return without_search;
     const PwResolveContext *context = chooser->known->context;
     g_autoptr(PwSolution) first = run_search(chooser, pins, constraints, installer);
     if (!pw_cooldown_holds_dependency(context, first))

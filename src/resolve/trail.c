@@ -151,8 +151,7 @@ void pw_trail_add_pin(PwTrail *trail, PwDependency *root)
 static bool is_followed(const PwTrail *trail, const PwCandidate *candidate)
 {
     return candidate && candidate->file && candidate->file->metadata &&
-           ((trail->facts->chooser->known->context->config->dependencies &&
-             !trail->facts->is_lock) ||
+           (trail->facts->follows_dependencies ||
             pw_candidate_origin(candidate) == PW_ORIGIN_ALIAS);
 }
 
