@@ -25,8 +25,7 @@ enum {
 
 static PwMetadata *read_metadata(PwDb *db, const PwRows *rows)
 {
-    return (PwMetadata *)pw_db_parse_metadata(db, pw_rows_number(rows, METADATA_ID),
-                                              pw_rows_text(rows, HEADERS));
+    return pw_db_parse_metadata(db, pw_rows_number(rows, METADATA_ID), pw_rows_text(rows, HEADERS));
 }
 
 static char *column(const PwRows *rows, int number)
@@ -48,7 +47,7 @@ PwEntry *pw_db_read_entry(PwDb *db, const PwRows *rows)
                    .metadata_sha256 = column(rows, METADATA_SHA256),
                    .metadata = read_metadata(db, rows)};
     if (!name || !file.metadata || !pw_sha256_is_valid(file.sha256)) {
-        pw_db_note_damage(db, "the record of a file cannot be read");
+        pw_db_note_damage(db, PW_UNREADABLE_FILE_RECORD);
         return NULL;
     }
     return pw_entry_new(&(PwEntry){.file = &file,
@@ -158,6 +157,6 @@ PwFile *pw_db_read_bare_file(PwDb *db, const PwRows *rows)
     PwFile file = {name, (char *)pw_rows_text(rows, 1), .size = pw_rows_number(rows, 2)};
     if (name && pw_sha256_is_valid(file.sha256))
         return pw_file_copy(&file);
-    pw_db_note_damage(db, "the record of a file cannot be read");
+    pw_db_note_damage(db, PW_UNREADABLE_FILE_RECORD);
     return NULL;
 }

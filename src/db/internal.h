@@ -28,6 +28,7 @@ PwEntry *pw_db_read_entry(PwDb *db, const PwRows *rows);
 PwEntry *pw_db_write_file(PwDb *db, PwEntry *entry, gint64 *id);
 /* The id of its row. */
 gint64 pw_db_write_metadata(PwDb *db, const PwMetadata *metadata);
+#define PW_UNREADABLE_FILE_RECORD "the record of a file cannot be read"
 void pw_db_note_damage(PwDb *db, const char *what);
 /* From the columns filename, sha256 and size. NULL if they are damaged, which it notes. */
 PwFile *pw_db_read_bare_file(PwDb *db, const PwRows *rows);

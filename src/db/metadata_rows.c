@@ -38,7 +38,7 @@ static void on_batch_parsed(void *data)
 {
     g_autofree Batch *batch = data;
     if (batch->is_damaged)
-        pw_db_note_damage(batch->db, "the record of a file cannot be read");
+        pw_db_note_damage(batch->db, PW_UNREADABLE_FILE_RECORD);
 }
 
 static PwMetadata *parse_later(PwDb *db, const char *headers)
@@ -54,7 +54,7 @@ static PwMetadata *parse_later(PwDb *db, const char *headers)
     return batch->metadata[batch->count++] = pw_metadata_new();
 }
 
-const PwMetadata *pw_db_parse_metadata(PwDb *db, gint64 id, const char *headers)
+PwMetadata *pw_db_parse_metadata(PwDb *db, gint64 id, const char *headers)
 {
     PwMetadata *metadata = g_hash_table_lookup(db->metadata, GSIZE_TO_POINTER(id));
     if (metadata || !headers)

@@ -5,7 +5,7 @@
 #include "pep/metadata.h"
 
 /* It stays the database's. NULL if `headers` is NULL or damaged. */
-const PwMetadata *pw_db_parse_metadata(PwDb *db, gint64 id, const char *headers);
+PwMetadata *pw_db_parse_metadata(PwDb *db, gint64 id, const char *headers);
 
 /* Between these two, other cores do the parsing, which is much of the work of loading. What
  * pw_db_parse_metadata() gives may then be referenced, but not read. The end notes any damage. */
