@@ -54,6 +54,13 @@ def in_turn(runs: list[Turn], number: int) -> list[Turn]:
     return runs[::-1] if number % 2 else runs
 
 
+def delete_large_wheels(folder: Path) -> None:
+    """Small files stay until the end: deleting thousands slows the next run down."""
+    for path in folder.rglob("*.whl"):
+        if path.stat().st_size > MB:
+            path.unlink()
+
+
 def has_sha_instructions() -> bool:
     return bool(re.search(r"\b(sha_ni|sha2)\b", Path("/proc/cpuinfo").read_text()))
 
@@ -92,16 +99,12 @@ class Bench:
     def race(self, case: str, server: Server, always: list[SetUp], once: list[SetUp]) -> None:
         """Takes turns, so that a change in the machine's load falls on all alike."""
         # The first run would also pay for bringing the upstream's files into the page cache.
-        self.mirror("warm-up", self.tools.copy, server)
+        delete_large_wheels(self.mirror("warm-up", self.tools.copy, server)[1])
         del self.costs["warm-up", "copy"]
         for turn in range(self.rounds):
             ours = in_turn(self.ours, turn)
             for set_up in [*ours, self.tools.copy, *always, *once * (turn == 0)]:
-                _, folder = self.mirror(case, set_up, server)
-                # Small files stay until the end: deleting thousands slows the next run down.
-                for path in folder.rglob("*.whl"):
-                    if path.stat().st_size > MB:
-                        path.unlink()
+                delete_large_wheels(self.mirror(case, set_up, server)[1])
 
     def seconds(self, case: str, tool: str = "pinwheel") -> float:
         return statistics.median(cost.seconds for cost in self.costs[case, tool])
